@@ -1,0 +1,1 @@
+"""A compiler from YAML specs to checked Python."""

@@ -1,0 +1,1 @@
+"""The text of modules, tests and docs."""

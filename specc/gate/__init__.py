@@ -1,0 +1,1 @@
+"""The checks that code must pass, and the verdict."""

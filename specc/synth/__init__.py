@@ -1,0 +1,1 @@
+"""The attempt loop that gets code from a model."""
