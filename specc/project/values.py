@@ -1,0 +1,85 @@
+"""The kinds of value that a setting can have.
+
+Each reader takes a value from TOML, or text from a flag or a variable, and raises `ValueError` with what it
+expected.
+"""
+
+import math
+import posixpath
+import sys
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
+_BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
+
+
+def folder(value: object) -> str:
+    """A folder inside the project, as a normalised relative path."""
+    if isinstance(value, str) and value.strip() and not {"\0", ":"} & set(value):
+        path = posixpath.normpath(value.replace("\\", "/"))
+        if path.split("/")[0] not in ("", "..", "~", ".git", ".specc"):
+            return path
+    raise ValueError("a folder inside the project, relative to its root")
+
+
+def url(value: object) -> str:
+    """The address of a server."""
+    if isinstance(value, str) and value.lower().startswith(("http://", "https://")):
+        return value
+    raise ValueError("a URL that starts with http:// or https://")
+
+
+def models(value: object) -> tuple[str, ...]:
+    """One model or several. Text is never split at commas, which a `command:` may hold."""
+    names = [value] if isinstance(value, str) else value
+    if isinstance(names, list | tuple) and names and all(isinstance(n, str) and n.strip() for n in names):
+        return tuple(name.strip() for name in names)
+    raise ValueError("a model's name, or a list of names")
+
+
+def standard_modules(value: object) -> tuple[str, ...]:
+    """Names of standard modules, as a list or separated by commas."""
+    names = value.replace(",", " ").split() if isinstance(value, str) else value
+    if not isinstance(names, list | tuple):
+        raise ValueError("a list of standard modules")
+    for name in names:
+        if not isinstance(name, str) or name.split(".")[0] not in sys.stdlib_module_names:
+            raise ValueError(f"a list of standard modules ({name!r} is not one)")
+    return tuple(sorted(set(names)))
+
+
+def natural(value: object) -> int:
+    """A whole number from 0."""
+    return _integer(value, 0)
+
+
+def count(value: object) -> int:
+    """A whole number from 1."""
+    return _integer(value, 1)
+
+
+def dollars(value: object) -> float:
+    """An amount from 0."""
+    try:
+        amount = float(str(value))
+    except ValueError:
+        amount = math.nan
+    if 0 <= amount < math.inf:
+        return amount
+    raise ValueError("a number of US dollars, 0 or more")
+
+
+def boolean(value: object) -> bool:
+    """A switch."""
+    if (word := str(value).strip().lower()) in _BOOLEANS:
+        return _BOOLEANS[word]
+    raise ValueError("true or false")
+
+
+def _integer(value: object, least: int) -> int:
+    try:
+        number = int(str(value))
+    except ValueError:
+        number = least - 1
+    if number >= least:
+        return number
+    raise ValueError(f"a whole number, {least} or more")
