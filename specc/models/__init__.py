@@ -1,0 +1,40 @@
+"""Hosted, command and local models behind one small interface.
+
+Importing this package is cheap: a model's libraries load with its first request.
+"""
+
+from specc.models.base import Message, Model, Price, Progress, PromptTooLong, Quote, Reply, Request
+from specc.models.ledger import Ledger, OverBudget, Spend
+
+__all__ = [
+    "Ledger",
+    "Message",
+    "Model",
+    "OverBudget",
+    "Price",
+    "Progress",
+    "PromptTooLong",
+    "Quote",
+    "Reply",
+    "Request",
+    "Spend",
+    "open_model",
+]
+
+
+def open_model(name: str, api_base: str | None, progress: Progress) -> Model | None:
+    """The model that a `--model` value names, or None for `none`. Nothing is read or contacted yet."""
+    kind, _, rest = name.partition(":")
+    if name == "none":
+        return None
+    if kind == "command":
+        from specc.models.command import CommandModel
+
+        return CommandModel(rest)
+    if kind == "local":
+        from specc.models.local import LocalModel
+
+        return LocalModel(rest, progress)
+    from specc.models.hosted import HostedModel
+
+    return HostedModel(name, api_base, progress)

@@ -1,0 +1,163 @@
+"""A program as a model: the prompt on standard input, the reply on standard output."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from specc.models.base import Quote, Reply, Request, failure, stopped
+from specc.models.text import (
+    BYTES_A_TOKEN,
+    MAX_REPLY_CHARACTERS,
+    answer_of,
+    encodable,
+    estimate_tokens,
+    excerpt,
+    without_secrets,
+)
+
+TIMEOUT = 900.0
+REPLY_TOKENS = 16_000
+MAX_OUTPUT_BYTES = 8 * MAX_REPLY_CHARACTERS
+_USAGE = 'write it as --model "command:PROGRAM ARGS"'
+
+
+class CommandModel:
+    """Runs the program once for each request, with no shell, in an empty folder."""
+
+    small = False
+
+    def __init__(self, command: str, timeout: float = TIMEOUT) -> None:
+        try:
+            self._words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        except ValueError as error:
+            raise failure("bad-command", f"cannot read the model's command: {error}", _USAGE) from None
+        if not self._words:
+            raise failure("bad-command", "the model's command is empty", _USAGE)
+        self.name = f"command:{Path(self._words[0]).name}"
+        self.identity = f"command:{command}"
+        self._timeout = timeout
+        self._folder = Path.cwd()
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def quote(self, request: Request) -> Quote:
+        return Quote(estimate_tokens(_prompt(request)), request.max_tokens or REPLY_TOKENS, None)
+
+    def ask(self, request: Request) -> Reply:
+        quote = self.quote(request)
+        text, cut = answer_of(without_secrets(self._run(_prompt(request)).decode("utf-8-sig", "replace")))
+        kept = text.encode()[: quote.tokens_out * BYTES_A_TOKEN].decode(errors="ignore")
+        return Reply(kept, self.name, quote.tokens_in, estimate_tokens(kept), None, cut or kept != text)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                _kill(process)
+
+    def _run(self, prompt: str) -> bytes:
+        """Files stand in for pipes, so that neither a deaf program nor its children can block specc."""
+        with (
+            tempfile.TemporaryDirectory(prefix="specc-", ignore_cleanup_errors=True) as empty,
+            tempfile.TemporaryFile() as stdin,
+            tempfile.TemporaryFile() as stdout,
+            tempfile.TemporaryFile() as stderr,
+        ):
+            stdin.write(prompt.encode())
+            stdin.seek(0)
+            process = self._start(empty, stdin, stdout, stderr)
+            try:
+                status = self._wait(process, stdout, stderr)
+            finally:
+                with self._lock:
+                    _kill(process)
+                    self._running.discard(process)
+                process.wait()
+            if self._closed:
+                raise stopped(self.name)
+            if status != 0:
+                said = self._last_words(stderr) or self._last_words(stdout) or "it printed nothing"
+                message = f"{self.name} exited with status {status}: {said}"
+                raise failure("command-failed", message, "run it by hand with a prompt on standard input")
+            stdout.seek(0)
+            return stdout.read(MAX_OUTPUT_BYTES)
+
+    def _start(
+        self, empty: str, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]
+    ) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise stopped(self.name)
+            try:
+                process = subprocess.Popen(
+                    [self._anchored(word) for word in self._words],
+                    cwd=empty,
+                    env={"PYTHONIOENCODING": "utf-8", **os.environ, "PWD": empty},
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    process_group=None if os.name == "nt" else 0,
+                )
+            except OSError as error:
+                message = f"cannot run {self._words[0]}: {error.strerror}"
+                fix = "name a program that is on PATH, or the path of an executable file; no shell is used"
+                raise failure("command-not-found", message, fix) from None
+            self._running.add(process)
+            return process
+
+    def _wait(self, process: subprocess.Popen[bytes], *outputs: IO[bytes]) -> int:
+        deadline = time.monotonic() + self._timeout
+        while time.monotonic() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.05)
+            if any(os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES for output in outputs):
+                message = f"{self.name} printed more than {MAX_OUTPUT_BYTES:,} bytes"
+                raise failure("reply-too-large", message, "make it print one reply and exit")
+            if process.returncode is not None:
+                return process.returncode
+        message = f"{self.name} did not finish in {self._timeout:g} s"
+        raise failure(
+            "command-timeout", message, "make it print one reply and exit, without asking questions"
+        )
+
+    def _anchored(self, word: str) -> str:
+        """A word that names a file in the user's folder, made absolute. A bare word such as `run` is left."""
+        option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        slashed = "/" in value or os.sep in value
+        path = self._folder / value
+        if os.path.exists(path) if slashed else "." in value and os.path.isfile(path):
+            return f"{option}{equals}{path}"
+        return word
+
+    def _last_words(self, output: IO[bytes]) -> str:
+        output.seek(0)
+        lines = output.read(MAX_OUTPUT_BYTES).decode(errors="replace").strip().splitlines()
+        arguments = [word.rpartition("=")[2] for word in self._words[1:] if "/" not in word]
+        return excerpt(" ".join(lines[-3:]), [word for word in arguments if len(word) >= 20])
+
+
+def _prompt(request: Request) -> str:
+    """The conversation as one text, with the model's own earlier turns marked."""
+    turns = [
+        f"Your earlier reply:\n{message.content}" if message.role == "assistant" else message.content
+        for message in request.messages
+    ]
+    return encodable("\n\n".join(turns) + "\n")
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """End the program and whatever it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
