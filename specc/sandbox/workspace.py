@@ -1,0 +1,126 @@
+"""A sandbox's folder and interpreters, all in the care of a keeper."""
+
+import itertools
+import json
+import os
+import site
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from specc.sandbox import keeper, wire
+from specc.sandbox.paths import PACKAGE
+
+STARTUP_SECONDS = 600  # for an interpreter to start and preload
+
+# What an interpreter may need in order to start. Nothing else is inherited.
+_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+
+_FIXED = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "NUMEXPR_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # otherwise each thread takes 64 MiB of the memory limit
+    "HYPOTHESIS_STORAGE_DIRECTORY": ".hypothesis",  # relative, so that it follows a job into its folder
+}
+
+# specc is loaded by location, because the folder that holds it may be the working folder.
+_BOOTSTRAP = """\
+import importlib.machinery, importlib.util, json, sys
+home, sys.path[:], module, args = json.loads(sys.argv.pop())
+spec = importlib.machinery.PathFinder.find_spec("specc", [home])
+sys.modules["specc"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["specc"])
+importlib.import_module(module).main(*args)
+"""
+
+
+class Workspace:
+    """Makes folders and starts interpreters, none of which outlives it."""
+
+    def __init__(self, imports: Sequence[str]) -> None:
+        self._imports = imports
+        self._numbers = itertools.count()
+        self._root = Path(tempfile.gettempdir()).resolve() / f"specc-{os.urandom(8).hex()}"
+        # The keeper comes first, so that the folder never exists without it.
+        self._keeper = _detached(
+            ["-I", "-S", keeper.__file__, str(self._root)], self._root.parent, stdin=subprocess.PIPE
+        )
+        self._root.mkdir(mode=0o700)
+
+    def folder(self) -> Path:
+        """A new folder that holds an empty scratch folder."""
+        folder = self._root / str(next(self._numbers))
+        folder.mkdir()
+        (folder / wire.SCRATCH).mkdir()
+        return folder
+
+    def spawn(
+        self, module: str, args: Sequence[str], folder: Path, pass_fds: Sequence[int] = ()
+    ) -> subprocess.Popen[bytes]:
+        """Start an interpreter that calls `main(*args)` of a module, in the scratch folder of `folder`."""
+        plan = json.dumps([str(PACKAGE.parent), self._imports, module, args])
+        with (folder / wire.LOG).open("ab") as log:
+            process = _detached(
+                ["-P", "-c", _BOOTSTRAP, plan], folder / wire.SCRATCH, stderr=log.fileno(), pass_fds=pass_fds
+            )
+        self._tell_keeper(process.pid)
+        return process
+
+    def end(self, process: subprocess.Popen[bytes]) -> None:
+        """Kill a spawned interpreter and whatever it started, and wait for it."""
+        keeper.kill(process.pid)
+        self._tell_keeper(-process.pid)
+        process.wait()
+
+    def close(self) -> None:
+        """Kill what still runs, and remove every folder."""
+        self._keeper.communicate()
+
+    def _tell_keeper(self, number: int) -> None:
+        assert self._keeper.stdin is not None
+        with suppress(OSError, ValueError):  # closed from another thread
+            self._keeper.stdin.write(b"%d\n" % number)
+
+
+def last_words(folder: Path) -> str:
+    """The end of what an interpreter wrote to standard error before it ran a job."""
+    try:
+        return (folder / wire.LOG).read_text("utf-8", "replace")[-wire.DETAIL_CHARS :]
+    except OSError:
+        return ""
+
+
+def _detached(
+    args: Sequence[str],
+    home: Path,
+    *,
+    stdin: int = subprocess.DEVNULL,
+    stderr: int = subprocess.DEVNULL,
+    pass_fds: Sequence[int] = (),
+) -> subprocess.Popen[bytes]:
+    """Start Python with a clean environment, out of reach of the terminal and its Ctrl-C."""
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= _FIXED | dict.fromkeys(wire.FOLDER_VARIABLES, str(home))
+    if site.ENABLE_USER_SITE:
+        environment["PYTHONUSERBASE"] = site.getuserbase()
+    return subprocess.Popen(
+        [sys.executable, *args],
+        bufsize=0,
+        cwd=home,
+        env=environment,
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=stderr,
+        pass_fds=pass_fds,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
