@@ -16,7 +16,7 @@ from specc.project import disk, layout
 from specc.project.evidence import digest
 from specc.project.settings import Settings
 
-_PATH = f"{layout.PRIVATE}/journal.json"
+_PATH = f"{layout.PRIVATE}/journal"
 
 
 class Change(NamedTuple):

@@ -57,7 +57,7 @@ def find_flaw(evidence: Evidence, name: str) -> str | None:
     return None
 
 
-def listings(settings: Settings, path: str, *, besides: str) -> Iterator[str | None]:
+def listings(settings: Settings, path: str, *, besides: str = "") -> Iterator[str | None]:
     """The digest that each other module's evidence gives for `path`.
 
     Unreadable evidence that mentions the path gives None: it may still need the file.

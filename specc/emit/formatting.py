@@ -1,0 +1,26 @@
+"""Layout by ruff, the same in every project and folder."""
+
+import subprocess
+
+from ruff import find_ruff_bin  # type: ignore[import-untyped]
+
+
+def formatted(source: str, python: str = "3.11") -> str:
+    """`source` as `ruff format` writes it for that version of Python. Raises `SyntaxError`."""
+    return _ruff(["format"], source, python)
+
+
+def ordered(source: str, python: str = "3.11") -> str:
+    """`source` with its imports merged and sorted, and its `__all__` sorted."""
+    return _ruff(["check", "--select=I001,RUF022", "--fix-only", "--config=src=[]"], source, python)
+
+
+def _ruff(command: list[str], source: str, python: str) -> str:
+    options = ["--isolated", "--no-cache", "--quiet", f"--target-version=py{python.replace('.', '')}"]
+    # An empty environment, because RUFF_OUTPUT_FILE and its like would redirect the result.
+    done = subprocess.run(
+        [find_ruff_bin(), *command, *options, "-"], input=source.encode(), capture_output=True, env={}
+    )
+    if done.returncode:
+        raise SyntaxError(f"ruff cannot format the code: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout.decode()

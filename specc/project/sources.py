@@ -1,0 +1,188 @@
+"""Choosing specs by the names that a user gives, and loading them with all that they use."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from specc.findings import Finding, SpeccError
+from specc.project import disk, ledger
+from specc.project.cache import Cache, Summary
+from specc.project.settings import Settings, nearest
+from specc.spec.files import find_specs
+
+if TYPE_CHECKING:
+    from specc.spec.model import Spec
+
+_EVERYTHING = "*"
+"""The package that holds every spec."""
+
+
+class Selection(NamedTuple):
+    """What some NAME arguments stand for."""
+
+    paths: dict[str, str]
+    """Every spec of the project."""
+    specs: list[str]
+    orphans: list[str]
+    findings: list[Finding]
+    """About chosen files that cannot be specs, such as `my-utils.yaml`."""
+
+
+def select(settings: Settings, names: Sequence[str]) -> Selection:
+    """Resolve names, packages and paths. No names stand for the whole project."""
+    paths, findings = find_specs(settings.root, settings.specs)
+    orphans = [name for name in ledger.built_names(settings) if name not in paths]
+    if not (paths or orphans or findings):
+        message = f"there are no specs in {settings.root / settings.specs}"
+        raise SpeccError(Finding("spec", "no-specs", message, help="run `specc init` to write a first one"))
+    if not names:
+        return Selection(paths, sorted(paths), orphans, list(findings))
+
+    owners = {path: name for name, path in paths.items()}
+    owners |= {f.path: _name_at(settings, f.path) for f in findings if f.path}
+    chosen: set[str] = set()
+    unknown = []
+    for argument in names:
+        packages = [argument, *_names_of_path(settings, argument)]
+        matches = (_within(package, [*owners.values(), *orphans]) for package in packages)
+        if found := next(filter(None, matches), None):
+            chosen.update(found)
+        else:
+            unknown.append(_unknown(argument, packages[-1], [*paths, *orphans]))
+    findings = [f for f in findings if not f.path or owners[f.path] in chosen]
+    if unknown:
+        raise SpeccError(*unknown, *findings)
+    return Selection(paths, sorted(chosen & paths.keys()), sorted(chosen.intersection(orphans)), findings)
+
+
+def read_specs(settings: Settings, names: Sequence[str] = ()) -> dict[str, "Spec"]:
+    """Load the named specs and all that they use. Raises `SpeccError` with every fault."""
+    specs, findings = lint_specs(settings, names)
+    _raise_faults(findings)
+    return specs
+
+
+def lint_specs(settings: Settings, names: Sequence[str] = ()) -> tuple[dict[str, "Spec"], list[Finding]]:
+    """Like `read_specs`, but returns the faults, and the warnings with them."""
+    selection = select(settings, names)
+    specs, findings = _load(_Files(settings, selection.paths), selection.specs)
+    return specs, [*selection.findings, *findings]
+
+
+def summarise(settings: Settings, selection: Selection, cache: Cache) -> dict[str, Summary]:
+    """Summaries of the selected specs and all that they use, parsing only those that the cache lacks."""
+    files = _Files(settings, selection.paths)
+    unseen = [name for name in selection.specs if not files.fit(cache.specs.get(name))]
+    specs, findings = _load(files, unseen) if unseen else ({}, [])
+    _raise_faults([*selection.findings, *findings])
+    if specs:
+        cache.specs.update(_summaries(specs, files))
+    reached = {used for name in selection.specs for used in cache.specs[name].sources}
+    # A run on one spec may have filed another version of it since, which has now been put back.
+    if replaced := [name for name in sorted(reached) if not files.fit(cache.specs.get(name))]:
+        cache.specs.update(_summaries(_load(files, replaced)[0], files))
+    return {name: cache.specs[name] for name in sorted(reached)}
+
+
+class _Files:
+    """The spec files, each read once, so that a hash is always of the bytes that were parsed."""
+
+    def __init__(self, settings: Settings, paths: Mapping[str, str]) -> None:
+        self.root = settings.root
+        self.paths = paths
+        self._read: dict[str, tuple[bytes, str]] = {}
+
+    def data(self, name: str) -> bytes:
+        return self._entry(name)[0]
+
+    def hash(self, name: str) -> str:
+        return self._entry(name)[1]
+
+    def fit(self, summary: Summary | None) -> bool:
+        """Whether `summary` was made from the files as they are now."""
+        return summary is not None and all(
+            name in self.paths and self.hash(name) == hashed for name, hashed in summary.sources.items()
+        )
+
+    def _entry(self, name: str) -> tuple[bytes, str]:
+        if name not in self._read:
+            path = self.paths[name]
+            data = disk.read(self.root, path)
+            if data is None:
+                message = f"cannot read {path}: it leads to no file"
+                raise SpeccError(Finding("spec", "cannot-read", message, path=path))
+            self._read[name] = data, sha256(data).hexdigest()
+        return self._read[name]
+
+
+def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[Finding]]:
+    from specc.spec.load import load_specs
+    from specc.spec.reader import parse_spec
+
+    wanted, unread = set(names), list(names)
+    while unread and len(wanted) < len(files.paths):
+        name = unread.pop()
+        spec, _ = parse_spec(files.data(name), name, files.paths[name])
+        for use in spec.uses if spec else ():
+            # The spec that a misspelt name is nearest to comes along, so that the fault can suggest it.
+            used = use.text if use.text in files.paths else nearest(use.text, files.paths.keys() - {name})
+            if used and used not in wanted:
+                wanted.add(used)
+                unread.append(used)
+    specs, findings = load_specs({name: (files.paths[name], files.data(name)) for name in sorted(wanted)})
+    return specs, list(findings)
+
+
+def _summaries(specs: Mapping[str, "Spec"], files: _Files) -> Iterator[tuple[str, Summary]]:
+    from specc.spec.fingerprint import meaning
+    from specc.spec.graph import closure
+
+    uses = {name: [use.text for use in spec.uses] for name, spec in specs.items()}
+    for name, spec in specs.items():
+        sources = {used: files.hash(used) for used in closure(uses, [name])}
+        yield name, Summary(meaning(spec), uses[name], sources)
+
+
+def _raise_faults(findings: Sequence[Finding]) -> None:
+    if any(finding.severity == "error" for finding in findings):
+        raise SpeccError(*findings)
+
+
+def _names_of_path(settings: Settings, argument: str) -> Iterator[str]:
+    """The dotted names that `argument` may have as a path, from the working folder and from the root.
+
+    The file need not exist, so that the path of a deleted spec names its orphan.
+    """
+    top = os.path.realpath(settings.root / settings.specs)
+    for base in (Path.cwd(), settings.root) if argument else ():
+        path = Path(os.path.abspath(base / argument))
+        # Links on the way to the specs are followed, and those among them are not.
+        for folder in (*reversed(path.parents), path):
+            if os.path.realpath(folder) == top:
+                yield _dotted(path.relative_to(folder).parts)
+                break
+        else:
+            if path == settings.root:
+                yield _EVERYTHING
+
+
+def _name_at(settings: Settings, path: str) -> str:
+    return _dotted(Path(os.path.relpath(path, settings.specs)).parts)
+
+
+def _dotted(parts: Sequence[str]) -> str:
+    return ".".join(parts).removesuffix(".yaml").removesuffix(".yml") or _EVERYTHING
+
+
+def _within(package: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if package in (_EVERYTHING, name) or name.startswith(f"{package}.")]
+
+
+def _unknown(argument: str, dotted: str, names: Sequence[str]) -> Finding:
+    packages = {name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1)}
+    endings = (name for name in sorted(packages) if name.endswith(f".{dotted}"))
+    match = next(endings, None) or nearest(dotted, packages)
+    help = f"did you mean `{match}`?" if match else "give a spec's name or path, or a package"
+    return Finding("spec", "unknown-spec", f"there is no spec or package `{argument}`", help=help)

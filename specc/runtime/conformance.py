@@ -1,0 +1,180 @@
+"""Whether a value has a type, all the way down."""
+
+import dataclasses
+import functools
+import inspect
+import types
+import typing
+from collections import abc
+from collections.abc import Collection
+from typing import Any, get_args, get_origin
+
+from specc.runtime.plans import SCALARS, Recipe, Stream, array_kind
+from specc.runtime.values import Reader
+
+BUILT_INS = (int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset)
+ITERATORS = (abc.Iterator, abc.Generator, abc.AsyncIterator, abc.AsyncGenerator)
+ITERABLES = (*ITERATORS, abc.Iterable, abc.AsyncIterable)
+
+
+def unwrapped(annotation: Any, namespace: dict[str, Any]) -> Any:
+    """The type behind strings, aliases, `NewType`, `Annotated`, `Final` and the like."""
+    while type(annotation) is not type:
+        origin = get_origin(annotation)
+        if annotation is None:
+            annotation = type(None)
+        elif isinstance(annotation, str | typing.ForwardRef):
+            annotation = eval(getattr(annotation, "__forward_arg__", str(annotation)), namespace)
+        elif isinstance(annotation, typing.NewType):
+            annotation = annotation.__supertype__
+        elif type(annotation).__name__ == "TypeAliasType":
+            annotation = annotation.__value__
+        elif type(origin).__name__ == "TypeAliasType":
+            annotation = origin.__value__[get_args(annotation)]
+        elif origin in (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired):
+            annotation = get_args(annotation)[0]
+        elif annotation is typing.LiteralString:
+            annotation = str
+        else:
+            break
+    return annotation
+
+
+def is_union(annotation: Any) -> bool:
+    """In either spelling."""
+    return get_origin(annotation) in (typing.Union, types.UnionType)
+
+
+def fields_of(annotation: Any) -> dict[str, Any] | None:
+    """The field types of a dataclass, a named tuple or a `TypedDict`, with its type arguments filled in."""
+    kind = get_origin(annotation) or annotation
+    if not (dataclasses.is_dataclass(kind) or typing.is_typeddict(kind) or hasattr(kind, "_fields")):
+        return None
+    given = dict(zip(getattr(kind, "__parameters__", ()), get_args(annotation), strict=False))
+
+    def filled(hint: Any) -> Any:
+        if isinstance(hint, typing.TypeVar):
+            return given.get(hint, hint)
+        variables = getattr(hint, "__parameters__", ()) if get_origin(hint) else ()
+        return hint[tuple(map(filled, variables))] if given and variables else hint
+
+    return {name: filled(hint) for name, hint in _hints(kind).items()}
+
+
+@functools.cache
+def _hints(kind: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind)
+    if dataclasses.is_dataclass(kind):
+        return {item.name: hints[item.name] for item in dataclasses.fields(kind)}
+    return {name: hints.get(name, Any) for name in getattr(kind, "_fields", hints)}
+
+
+class Conformance:
+    """One check of values against types.
+
+    A result may be an int where a float is due. A generated input may not, and there each type
+    variable stands for one type.
+    """
+
+    def __init__(self, namespace: dict[str, Any], declared: Collection[type], *, is_input: bool = False) -> None:
+        self.namespace = namespace
+        self.declared = declared
+        self.is_input = is_input
+        self.variables: dict[Any, type] = {}
+        self.offender: tuple[Any, Any] | None = None
+        """The innermost value that did not fit, and the type that was due."""
+
+    def fits(self, value: Any, annotation: Any) -> bool:
+        """Whether `value` has the type."""
+        if type(value) is annotation and annotation in SCALARS:
+            return True
+        annotation = unwrapped(annotation, self.namespace)
+        if is_union(annotation):
+            fitting = any(self.fits(value, option) for option in get_args(annotation))
+            self.offender = None
+        else:
+            fitting = self._fits(value, annotation)
+        if not fitting and self.offender is None:
+            self.offender = (value, annotation)
+        return fitting
+
+    def _all(self, values: Any, annotation: Any) -> bool:
+        return all(self.fits(value, annotation) for value in values)
+
+    def _fits(self, value: Any, annotation: Any) -> bool:
+        kind, origin, arguments = type(value), get_origin(annotation) or annotation, get_args(annotation)
+        if self._is_undeclared(kind):
+            return False
+        if origin is typing.Literal:
+            return any(kind is type(option) and value == option for option in arguments)
+        if origin in (typing.NoReturn, typing.Never):
+            return False
+        if isinstance(annotation, typing.TypeVar):
+            return self._fits_variable(value, annotation)
+        if origin is typing.TypeGuard or getattr(origin, "_name", "") == "TypeIs":
+            return kind is bool
+        if origin is Any or origin is object or not isinstance(origin, type):
+            return kind not in (list, tuple, set, frozenset, dict) or self._fits(value, kind)
+        if kind is Recipe:
+            return bool(value.cls == origin.__name__)
+        if kind is Stream or kind is Reader:
+            items = value.items if kind is Stream else value.seen
+            return origin in ITERABLES and self._all(items, arguments[0] if arguments else Any)
+        if typing.is_typeddict(origin):
+            fields = fields_of(annotation) or {}
+            keys_fit = kind is dict and origin.__required_keys__ <= value.keys() <= fields.keys()  # type: ignore[attr-defined]
+            return keys_fit and all(self.fits(value[key], fields[key]) for key in value)
+        if not self._is_instance(value, origin):
+            return False
+        if (fields := fields_of(annotation)) is not None:
+            return all(self.fits(getattr(value, name), hint) for name, hint in fields.items())
+        return self._fits_inside(value, origin, arguments)
+
+    def _fits_inside(self, value: Any, origin: type, arguments: tuple[Any, ...]) -> bool:
+        if array_kind(value) == "ndarray" and len(arguments) == 2:
+            scalar = next(iter(get_args(arguments[1])), None)
+            return not isinstance(scalar, type) or scalar is Any or issubclass(value.dtype.type, scalar)
+        if origin is type:
+            return not arguments or not isinstance(arguments[0], type) or issubclass(value, arguments[0])
+        if origin.__module__ not in ("builtins", "collections", "collections.abc") or origin is abc.Callable:
+            return True
+        if origin is tuple and arguments and arguments[-1] is not ...:
+            return len(value) == len(arguments) and all(map(self.fits, value, arguments))
+        first, second, *_ = (*arguments, Any, Any)
+        if isinstance(value, abc.Mapping):
+            return self._all(value, first) and self._all(value.values(), second)
+        if isinstance(value, str | bytes | bytearray | range):
+            return not arguments or self._all(value[:1], first)
+        return not isinstance(value, abc.Collection) or self._all(value, first)
+
+    def _fits_variable(self, value: Any, variable: typing.TypeVar) -> bool:
+        if self.is_input and self.variables.setdefault(variable, type(value)) is not type(value):
+            return False
+        if variable.__constraints__:
+            return any(self.fits(value, option) for option in variable.__constraints__)
+        return self.fits(value, variable.__bound__ or Any)
+
+    def _is_instance(self, value: Any, origin: type) -> bool:
+        kind = type(value)
+        if origin in BUILT_INS:
+            wider = {float: (int,), complex: (int, float)}.get(origin, ()) if not self.is_input else ()
+            return kind is origin or kind in wider or (kind in self.declared and issubclass(kind, origin))
+        if getattr(origin, "_is_protocol", False):
+            members = [name for name, member in vars(origin).items() if inspect.isfunction(member)]
+            return all(hasattr(value, name) for name in members if name not in ("__init__", "__subclasshook__"))
+        return isinstance(value, origin)
+
+    def _is_undeclared(self, kind: type) -> bool:
+        """A class of the candidate's own that could pass for something else."""
+        if not kind.__module__.startswith("_specc_") or kind in self.declared:
+            return False
+        return issubclass(kind, (*BUILT_INS, *self.declared)) or kind.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+
+
+def type_name(annotation: Any) -> str:
+    """A type, as a person would write it."""
+    if annotation is type(None):
+        return "None"
+    if type(annotation) is not types.GenericAlias and isinstance(annotation, type):
+        return annotation.__name__
+    return str(annotation).replace("typing.", "").replace("collections.abc.", "")

@@ -1,0 +1,89 @@
+"""A spec in the form that the generated tests state it. Every string is Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Hint(NamedTuple):
+    """What a precondition says of a parameter (depth 0), its items (depth 1), and so on.
+
+    Hints only steer the search. The preconditions themselves decide whether an input is tried.
+    """
+
+    name: str
+    depth: int
+    kind: str
+    expression: str = "None"
+
+
+@dataclass(frozen=True)
+class Example:
+    """An expression or a block. With `raises`, it must raise that exception."""
+
+    code: str
+    raises: str | None = None
+
+
+@dataclass(frozen=True)
+class Complexity:
+    """Bounds on the growth of `call`, an expression in `n`."""
+
+    call: str
+    time: str | None = None
+    memory: str | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function or a method. Each of `regions` describes one part of its domain."""
+
+    name: str
+    signature: str
+    preconditions: Sequence[str] = ()
+    raises: Sequence[tuple[str, str]] = ()
+    postconditions: Sequence[str] = ()
+    mutates: Sequence[str] = ()
+    examples: Sequence[Example] = ()
+    holdout: Sequence[Example] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    regions: Sequence[Sequence[Hint]] = ()
+    complexity: Complexity | None = None
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class. Its first method is always `__init__`."""
+
+    name: str
+    methods: Sequence[Function]
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    invariants: Sequence[str] = ()
+    examples: Sequence[Example] = ()
+    holdout: Sequence[Example] = ()
+
+
+@dataclass(frozen=True)
+class Law:
+    """An invariant across calls."""
+
+    name: str
+    for_all: str
+    holds: str
+    given: Sequence[str] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    regions: Sequence[Sequence[Hint]] = ()
+
+
+@dataclass(frozen=True)
+class Module:
+    """One spec. `uses` maps each used spec to the names that it offers."""
+
+    name: str
+    dependencies: Sequence[str] = ()
+    uses: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    types: str = ""
+    helpers: str = ""
+    classes: Sequence[Class] = ()
+    functions: Sequence[Function] = ()
+    laws: Sequence[Law] = ()

@@ -1,0 +1,161 @@
+"""Inputs as plain data that can be edited, shrunk, shown and built afresh for each run."""
+
+import dataclasses
+import datetime
+import enum
+import types
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+Case = dict[str, Any]
+"""Plans by parameter name. An optional parameter may be absent."""
+
+SCALARS = frozenset(
+    {int, float, str, bool, bytes, complex, type(None), Decimal, Fraction, range, object}
+    | {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
+    | {types.FunctionType, types.BuiltinFunctionType, type}
+)
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The plan of an iterator."""
+
+    items: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One call of a method. `raised` names the exception that it ended with, when it was run."""
+
+    method: str
+    arguments: Case
+    raised: str | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The plan of an instance of a spec's class: `__init__`, and then more calls."""
+
+    cls: str
+    steps: tuple[Step, ...]
+
+
+class Parts(NamedTuple):
+    """A container taken apart. `rebuild` raises if the items do not fit."""
+
+    items: list[Any]
+    rebuild: Callable[[list[Any]], Any]
+    resizable: bool = True
+
+
+def is_scalar(value: Any) -> bool:
+    """Whether a value has no parts and never changes."""
+    return type(value) in SCALARS or isinstance(value, enum.Enum)
+
+
+def array_kind(value: Any) -> str | None:
+    """`ndarray`, `Series` or `DataFrame`, told without importing NumPy or pandas."""
+    kind = type(value)
+    known = kind.__name__ in ("ndarray", "Series", "DataFrame")
+    return kind.__name__ if known and kind.__module__.partition(".")[0] in ("numpy", "pandas") else None
+
+
+def parts_of(value: Any) -> Parts | None:
+    """The parts of a container, or None for anything else."""
+    kind = type(value)
+    if kind in SCALARS:
+        return None
+    if kind in (list, tuple):
+        return Parts(list(value), kind)
+    if kind in (set, frozenset):
+        return Parts(sorted(value, key=repr), kind)
+    if kind in (dict, OrderedDict, Counter):
+        return Parts(list(value.items()), lambda items: kind(dict(items)))
+    if kind is deque:
+        return Parts(list(value), lambda items: deque(items, value.maxlen))
+    if kind is Stream:
+        return Parts(list(value.items), lambda items: Stream(tuple(items)))
+    if kind is Recipe:
+        return Parts(list(value.steps), lambda steps: Recipe(value.cls, tuple(steps)))
+    if kind is Step:
+        return _record(value.arguments, lambda **arguments: Step(value.method, arguments))
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return _record(dict(zip(value._fields, value, strict=True)), kind)
+    if dataclasses.is_dataclass(kind):
+        return _record({item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}, kind)
+    return _array_parts(value) if array_kind(value) else None
+
+
+def walk_plan(value: Any) -> Iterator[Any]:
+    """A value and everything inside it."""
+    yield value
+    if parts := parts_of(value):
+        for item in parts.items:
+            yield from walk_plan(item)
+
+
+def size_of(case: Case) -> tuple[float, int]:
+    """The largest number in an input, and the greatest length."""
+    largest, longest = 0.0, 0
+    for value in walk_plan(list(case.values())):
+        if type(value) in (int, float, Decimal, Fraction):
+            largest = max(largest, float(min(abs(value), 10**300))) if value == value else largest
+        elif type(value) in (str, bytes):
+            longest = max(longest, len(value))
+        elif parts := parts_of(value):
+            longest = max(longest, len(parts.items))
+    return largest, longest
+
+
+def _record(fields: Case, build: Callable[..., Any]) -> Parts:
+    return Parts(list(fields.values()), lambda items: build(**dict(zip(fields, items, strict=True))), False)
+
+
+def _array_parts(value: Any) -> Parts | None:
+    """Rows. Whatever is rebuilt keeps the columns and dtypes, and numbers that cannot overflow them."""
+    kind = array_kind(value)
+    if kind == "ndarray":
+        if not value.ndim:
+            return None
+        numpy = __import__("numpy")
+
+        def array(rows: list[Any]) -> Any:
+            _check_cells(rows, value.tolist())
+            return numpy.array(rows, dtype=value.dtype).reshape(len(rows), *value.shape[1:])
+
+        return Parts(value.tolist(), array)
+    pandas = __import__("pandas")
+    frame = value.to_frame() if kind == "Series" else value
+    labelled = not frame.index.equals(pandas.RangeIndex(len(frame)))
+    columns = [frame.iloc[:, index].tolist() for index in range(frame.shape[1])]
+    before = list(zip(*columns, *([frame.index.tolist()] if labelled else []), strict=True))
+
+    def table(rows: list[Any]) -> Any:
+        _check_cells(rows, before)
+        if any(len(row) != len(columns) + labelled for row in rows):
+            raise ValueError("a row has the wrong length")
+        cells = {i: pandas.Series([row[i] for row in rows], dtype=dtype) for i, dtype in enumerate(frame.dtypes)}
+        built = pandas.DataFrame(cells).set_axis(frame.columns, axis=1)
+        if labelled:
+            built.index = pandas.Index([row[-1] for row in rows], dtype=frame.index.dtype, name=frame.index.name)
+            if frame.index.is_unique and not built.index.is_unique:
+                raise ValueError("a label is repeated")
+        return built.iloc[:, 0].rename(value.name) if kind == "Series" else built
+
+    return Parts(before, table)
+
+
+def _check_cells(rows: list[Any], before: list[Any]) -> None:
+    known = [cell for cell in walk_plan(before) if not parts_of(cell)]
+    limit = max([10**6, *(abs(cell) for cell in known if type(cell) in (int, float) and cell == cell)])
+    kinds = set(map(type, known))
+    for cell in walk_plan(rows):
+        if type(cell) in (int, float) and abs(cell) > limit:
+            raise ValueError("a number is too large")
+        if known and not parts_of(cell) and type(cell) not in kinds:
+            raise ValueError("a cell has a new type")

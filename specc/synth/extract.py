@@ -1,0 +1,216 @@
+"""A unit's code from whatever a model replied. Nothing here runs it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from specc.emit.outline import Outline
+from specc.emit.source import FILENAME, Def, Definition, is_filler, parse, unix_text
+from specc.emit.units import split
+from specc.spec.model import Class, Spec, Unit
+from specc.spec.names import parameters
+from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
+
+MAX_REPLY = 200_000
+"""In characters, not counting reasoning."""
+
+_THOUGHT = re.compile(r"^[ \t]*+<(think|thinking|reasoning)>.*?(?:</\1>|(?P<open>\Z))", re.M | re.S)
+_THOUGHT_END = re.compile(r"^</think>", re.M)
+_END_TOKEN = re.compile(r"(?:<\|\w++\|>|</s>)\Z")
+_REFUSAL = re.compile(
+    r"\b(?:sorry|I (?:can.?t|cannot|won.t|will not)|I(?:.m| am) (?:unable|not able))\b", re.I
+)
+_NAMED = re.compile(r"^(?:(?:async +)?(?:def|class) +(\w+)|(\w++) *+[:=])", re.M)
+_UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
+
+
+class NoCode(Exception):
+    """The reply holds no usable code. The message is written for the model."""
+
+
+@dataclass(frozen=True)
+class _Broken:
+    """A statement that does not parse."""
+
+    name: str
+    message: str
+
+
+@dataclass(frozen=True)
+class _Salvage:
+    """The statements of a block that parse, and those that do not."""
+
+    good: str
+    broken: tuple[_Broken, ...] = ()
+
+
+def extract(reply: str, spec: Spec, unit: Unit) -> str:
+    """The last complete version of the unit in `reply`, with the imports and helpers that it reaches."""
+    text = _answer(reply)
+    failures = []
+    for reading in _readings(text, unit):
+        try:
+            if code := _code(reading, spec, unit):
+                return code
+        except NoCode as failure:
+            failures.append(failure)
+        except SyntaxError as error:
+            failures.append(NoCode(f"The code has a syntax error: {error.msg}."))
+    raise failures[0] if failures else NoCode(_absent(text, unit))
+
+
+def _answer(reply: str) -> str:
+    """The reply without its reasoning."""
+    text = unix_text(reply)
+    unfinished = any(thought["open"] is not None for thought in _THOUGHT.finditer(text))
+    text = _THOUGHT_END.split(_THOUGHT.sub("", text))[-1]
+    text = _END_TOKEN.sub("", text.rstrip())
+    if len(text) > MAX_REPLY:
+        raise NoCode(f"The reply is longer than {MAX_REPLY:,} characters. Send only the code.")
+    if not text.strip() and unfinished:
+        raise NoCode("The reply was cut off before any code. Think less, and send the code.")
+    if not text.strip():
+        raise NoCode("The reply was empty. Send the code in one ```python block.")
+    return text
+
+
+def _readings(text: str, unit: Unit) -> Iterator[list[Block]]:
+    """Ways to read the reply as blocks of code, the likeliest first."""
+    found = [block for block in blocks(text) if block.text.strip()]
+    yield [_dedented(block, unit) for block in found if block.fenced]
+    yield [_dedented(block, unit) for block in found]
+    yield [_dedented(block, unit) for block in blocks(text, mind_strings=False) if block.fenced]
+    if not _definition(unit).search(text):
+        for block in sorted(found, key=lambda block: not block.fenced)[:4]:
+            yield from ([whole] for whole in _under_signature(block, unit))
+
+
+def _definition(unit: Unit) -> re.Pattern[str]:
+    return re.compile(rf"^([ \t]*+)(?:async +)?(?:def|class) +{re.escape(unit.name)}\b", re.M)
+
+
+def _dedented(block: Block, unit: Unit) -> Block:
+    """The block, moved left if all its definitions are indented."""
+    found = _definition(unit).search(block.text)
+    if not found or re.search(r"^(?:async +)?(?:def|class) ", block.text, re.M):
+        return block
+    return replace(block, text="\n".join(line.removeprefix(found[1]) for line in block.text.split("\n")))
+
+
+def _under_signature(block: Block, unit: Unit) -> Iterator[Block]:
+    """The block as the unit's body, if it looks like one. Its first line may have lost its indentation."""
+    text = re.sub(r"\A(?:[ \t]*+\n)++", "", block.text)
+    quoted = lines_in_strings(text)
+    lines = (line if number in quoted else f"    {line}" for number, line in enumerate(text.split("\n")))
+    bodies = [text] if text[0] in " \t" else ["\n".join(lines), f"    {text}"]
+    for body in bodies:
+        whole = replace(block, text=f"{unit.signature.text}:\n{body}")
+        node = next(iter(parse(_salvage(whole).good).body), None)
+        if isinstance(node, Definition) and node.name == unit.name and _is_body(node.body, unit):
+            yield whole
+
+
+def _is_body(body: list[ast.stmt], unit: Unit) -> bool:
+    if isinstance(unit, Class):
+        return any(isinstance(node, Def) and node.name == m.name for node in body for m in unit.methods)
+    nodes = [node for each in body if not isinstance(each, Definition) for node in ast.walk(each)]
+    if any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in nodes):
+        return True
+    changed = {arg.arg for arg in parameters(unit.node.args)}.intersection(unit.mutates)
+    return any(isinstance(node, ast.Name) and node.id in changed for node in nodes)
+
+
+def _salvage(block: Block) -> _Salvage:
+    try:
+        parse(block.text)
+    except SyntaxError:
+        pass
+    else:
+        return _Salvage(block.text)
+    good, broken, after = "", [], 0
+    for line, chunk in chunks(block.text):
+        try:
+            parse(chunk)
+        except SyntaxError as error:
+            if named := _NAMED.search(chunk):
+                last = not block.closed and block.text.rstrip().endswith(chunk.rstrip())
+                broken.append(_Broken(named[1] or named[2], _explained(error, chunk, line, last)))
+        else:
+            good += ("" if line == after else "\n") + chunk.rstrip("\n") + "\n"
+            after = line + chunk.count("\n")
+    return _Salvage(good, tuple(broken))
+
+
+def _explained(error: SyntaxError, text: str, offset: int = 0, ends_reply: bool = False) -> str:
+    lines = text.rstrip().split("\n")
+    line = min(error.lineno or 1, len(lines))
+    if ends_reply and (line == len(lines) or _UNFINISHED.search(error.msg)) and "nested" not in error.msg:
+        return "The reply was cut off before the code was complete. Send shorter code, with no explanation."
+    shown = lines[line - 1].strip()[:200].encode(errors="replace").decode().replace("\0", "?")
+    problem = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+    return f"The code has a syntax error on line {offset + line}: {problem}\n    {shown}"
+
+
+def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
+    """None if these blocks do not try to define the unit."""
+    if not any(_definition(unit).search(block.text) for block in reading):
+        return None
+    salvaged = [_salvage(block) for block in reading]
+    broken = {each.name: each.message for salvage in salvaged for each in salvage.broken}
+    outlines = [Outline(salvage.good, [unit.name]) for salvage in salvaged]
+    defining = [outline for outline in outlines if unit.name in outline.definitions]
+    complete = [outline for outline in defining if not _is_stub(outline.definitions[unit.name].node)]
+    if not complete:
+        if unit.name in broken:
+            raise NoCode(broken[unit.name])
+        if not defining:
+            return None
+        if not isinstance(unit, Class) or unit.methods:
+            raise NoCode(f"`{unit.name}` has no body. Write the whole of it.")
+    code = split(spec, _merged(outlines, (complete or defining)[-1], unit))[unit.name]
+    result = Outline(code)
+    known = {*result.bound, *(each.name for each in spec.units), *Outline(spec.types.text).bound}
+    for name in result.reach(unit.name)[1]:
+        if name in broken and name not in known:
+            raise NoCode(broken[name])
+    try:
+        compile(code, FILENAME, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise NoCode(_explained(error, code)) from None
+    return code
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    assert isinstance(node, Definition)
+    return all(map(is_filler, node.body))
+
+
+def _merged(outlines: list[Outline], main: Outline, unit: Unit) -> str:
+    """The block with the unit, and what the others add. A later one may correct a helper function."""
+    imports = [each for outline in (*outlines, main) for each in outline.imports]
+    own = {*main.bound, *(each.binds for each in main.imports)}
+    texts = []
+    later = False
+    for outline in outlines:
+        for statement in outline.statements:
+            corrects = later and isinstance(statement.node, Definition) and not _is_stub(statement.node)
+            if (
+                outline is main
+                or not statement.feeds & own
+                or (corrects and unit.name not in statement.feeds)
+            ):
+                texts.append(statement.text)
+        later = later or outline is main
+    return "\n".join([*(str(each) for each in imports), *texts])
+
+
+def _absent(text: str, unit: Unit) -> str:
+    wanted = f"Send the whole of `{unit.name}` in one ```python block, starting:\n{unit.signature.text}:"
+    others = dict.fromkeys(re.findall(r"^(?:async +)?(?:def|class) +(\w{1,80})", text, re.M))
+    if others:
+        listed = ", ".join(f"`{name}`" for name in list(others)[:5])
+        return f"The code defines {listed}, but not `{unit.name}` at the top level. {wanted}"
+    if _REFUSAL.search(text):
+        return f"The reply declines to write the code. {wanted}"
+    return f"The reply does not define `{unit.name}`. {wanted}"
