@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from specc.emit.contracts import sections
 from specc.spec.model import Class, Unit
 
 WIDTH = 88
@@ -12,14 +13,10 @@ def documentation(unit: Unit) -> str:
     """What a unit's or a method's docstring says."""
     if isinstance(unit, Class):
         return unit.description
-    sections = {
-        "Requires": [condition.text for condition in unit.preconditions],
-        "Raises": [f"{name}: if {condition.text.strip()}" for name, condition in unit.raises],
-    }
     parts = [
-        f"{title}:\n" + textwrap.indent("\n".join(line.strip() for line in lines), "    ")
-        for title, lines in sections.items()
-        if lines
+        f"{title}:\n" + textwrap.indent("\n".join(clauses), "    ")
+        for title, clauses in sections(unit).items()
+        if title in ("Requires", "Raises")
     ]
     return "\n\n".join([unit.description.strip(), *parts]).strip()
 
@@ -32,8 +29,13 @@ def docstring(text: str, indent: str = "", *, depth: int = 0) -> str:
         return ""
     if len(lines) > 1 or len(lines[0]) + len('"""') > width:
         lines.append("")
-    body = re.sub(r'\A"|"\Z|"(?="")', r'\\"', "\n".join(lines))
-    return textwrap.indent(f'"""{body}"""', indent)
+    return textwrap.indent(quoted("\n".join(lines)), indent)
+
+
+def quoted(text: str) -> str:
+    """Text from `escaped`, between triple quotes that it cannot close."""
+    body = re.sub(r'\A"|"\Z|"(?="")', r'\\"', text)
+    return f'"""{body}"""'
 
 
 def escaped(text: str) -> str:
