@@ -1,6 +1,12 @@
 """A contract in words, for prompts and pages alike. Holdouts are never read."""
 
-from specc.spec.model import Class, Example, Function, Law, Unit
+import ast
+import textwrap
+from collections.abc import Collection
+
+from specc.emit.source import Def, Definition, parse
+from specc.spec.model import Class, Example, Function, Law, Spec, Unit
+from specc.spec.names import defined_names, parameters
 
 EXAMPLES = "Examples"
 ENSURES = "Ensures"
@@ -27,12 +33,32 @@ def sections(unit: Unit) -> dict[str, list[str]]:
 
 def law_text(law: Law) -> str:
     """A law, with its prose above it as a comment."""
-    lines = [f"# {line}" for line in law.says.text.strip().splitlines()]
+    lines = comment(law.says.text).splitlines()
     if law.holds:
         lines += [f"for all {law.for_all.text.strip()}"] if law.for_all.text.strip() else []
         lines += [f"given {condition.text.strip()}" for condition in law.given]
         lines.append(law.holds.text.strip())
     return "\n".join(lines)
+
+
+def helper_stubs(spec: Spec, words: Collection[str]) -> list[str]:
+    """Names, parameters and docstrings of the helpers among `words`. A default could give a body away."""
+    nodes = {node.name: node for node in parse(spec.helpers.text).body if isinstance(node, Definition)}
+    return [_stub(name, nodes.get(name)) for name in defined_names(spec.helpers.text) if name in words]
+
+
+def comment(prose: str) -> str:
+    """Prose as whole lines of comment."""
+    return "".join(f"# {line}\n" for line in prose.strip().splitlines())
+
+
+def _stub(name: str, node: Definition | None) -> str:
+    if node is None:
+        return f"{name} = ..."
+    heading = f"class {name}"
+    if isinstance(node, Def):
+        heading = f"def {name}({', '.join(arg.arg for arg in parameters(node.args))})"
+    return f"{heading}: ...\n{textwrap.indent(comment(ast.get_docstring(node) or ''), '    ')}".rstrip()
 
 
 def _example(example: Example) -> str:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_MARKUP = re.compile(r"[\\`*\[\]~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _NUMBERED = re.compile(r"^(\d+)([.)])")
 _REFERENCE = re.compile(r"([@#])(?=\w)")
 
@@ -13,7 +13,7 @@ def text(words: str) -> str:
     """One line of prose, safe in a paragraph, a heading or a table's cell."""
     line = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _one_line(words)))
     # GitHub finds `@name` and `#1` after it has undone escapes, so only a comment between them helps.
-    return _REFERENCE.sub(r"\1<!-- -->", html.escape(line, quote=False))
+    return _REFERENCE.sub(r"\1<!-- -->", html.escape(line, quote=False)).replace("|", "&#124;")
 
 
 def prose(words: str) -> str:
@@ -43,7 +43,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _cell(markdown: str) -> str:
     """A bar ends a cell even inside a code span."""
-    return re.sub(r"(?<!\\)\|", r"\\|", markdown)
+    return markdown.replace("|", "\\|")
 
 
 def _ticks(source: str, least: int) -> str:

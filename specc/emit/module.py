@@ -40,12 +40,12 @@ def assemble(
     given.update({each.binds: each.origin for each in types.imports if each.binds not in types.bound})
 
     present = sorted((unit for unit in spec.units if unit.name in code), key=lambda u: u.name not in keep)
-    prepared = {unit.name: _prepared(spec, unit, code[unit.name], given) for unit in present}
+    prepared = {unit.name: _prepared(spec, unit, code[unit.name], given, borrowed) for unit in present}
     apart = separate({name: Outline(text, names) for name, text in prepared.items() if text}, given)
     units = {name: Outline(apart[name], names) for name in names if name in apart}
 
     imports = [FUTURE_ANNOTATIONS] if spec.classes else []
-    imports += _unit_imports(types, units.values())
+    imports += _unit_imports(types, [units[name] for name in apart])
     mentioned = {name for part in (types, *units.values()) for s in part.statements for name in s.mentions}
     imports += [each for name, each in borrowed.items() if name in mentioned]
     public = [*(name for name in exports(spec) if name not in names), *units]
@@ -80,9 +80,11 @@ def _borrowed(spec: Spec, used: Sequence[Spec]) -> dict[str, Import]:
     }
 
 
-def _prepared(spec: Spec, unit: Unit, code: str, given: Mapping[str, str | None]) -> str:
+def _prepared(
+    spec: Spec, unit: Unit, code: str, given: Mapping[str, str | None], borrowed: Collection[str]
+) -> str:
     """A unit's code under the spec's signature, with only what it then needs. Empty if it lacks the unit."""
-    module = Module(spec, code, own_privates=True)
+    module = Module(spec, code, own_privates=True, borrowed=borrowed)
     if unit.name not in module.defined:
         return ""
     private = make_private(Outline(module.code(unit.name), module.outline.units), given)

@@ -3,7 +3,7 @@
 import ast
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from specc.emit.imports import FUTURE_ANNOTATIONS, Import, absolute, relative
@@ -51,16 +51,19 @@ class Module:
     """Some source, seen through a spec.
 
     What it says about a name from `types` is ignored. With `own_privates`, a private name that it defines
-    differently is a helper of its own.
+    differently is a helper of its own. `borrowed` are the names that used specs offer.
     """
 
-    def __init__(self, spec: Spec, source: str, *, own_privates: bool = False) -> None:
+    def __init__(
+        self, spec: Spec, source: str, *, own_privates: bool = False, borrowed: Collection[str] = ()
+    ) -> None:
         self.spec = spec
         self.outline = Outline(source, [unit.name for unit in spec.units])
         self.types = outline_of_types(spec.types.text)
         self.defined = [unit.name for unit in spec.units if unit.name in self.outline.definitions]
         self._types = {ast.dump(statement.node) for statement in self.types.statements}
         self._given = set(self.types.bound)
+        self._borrowed = borrowed
         if own_privates:
             own = (statement for statement in self.outline.statements if not self.in_types(statement))
             self._given -= {name for statement in own for name in statement.binds if name.startswith("_")}
@@ -89,7 +92,8 @@ class Module:
             return not self.spec.classes
         if each.binds in self.outline.definitions:
             return False
-        if each.binds not in self._given and each.binds not in self.outline.units:
+        borrowed = each.binds in self._borrowed and each.module and not each.alias
+        if each.binds not in self._given and each.binds not in self.outline.units and not borrowed:
             return True
         package = each.origin.partition(".")[0]
         declared = (dependency.text.partition(".")[0] for dependency in self.spec.dependencies)

@@ -8,15 +8,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from specc.emit.contracts import ENSURES, EXAMPLES, law_text, sections
+from specc.emit.contracts import ENSURES, EXAMPLES, comment, helper_stubs, law_text, sections
 from specc.emit.docstrings import escaped, quoted
 from specc.emit.markdown import block
 from specc.emit.outline import render
 from specc.emit.scopes import identifiers
-from specc.emit.source import Def, Definition
 from specc.emit.units import outline_of_types
 from specc.spec.model import Class, Spec, Unit
-from specc.spec.names import defined_names, exports, parameters
+from specc.spec.names import exports
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def prompt_for(
     callable_ = _callable([*borrowed, *spec.units[:place]], words, small)
     later = [_summary(each) for each in spec.units[place + 1 :] if each.name in words]
     types = _types(spec, direct, words | identifiers("\n".join(callable_)))
-    similar = [code if small else f"{_comment(each.description)}{code}" for each, code in worked]
+    similar = [code if small else f"{comment(each.description)}{code}" for each, code in worked]
     kind = "class" if isinstance(unit, Class) else "function"
     parts = [
         _imports(spec, stdlib, small),
@@ -90,7 +89,7 @@ def prompt_for(
         _part("Already defined; do not repeat or import", types),
         _part("You may call these, with no import", callable_, ""),
         _part("Written later; you cannot call these", later, ""),
-        _part("Used only by the checks; you cannot call these", _helpers(spec, words)),
+        _part("Used only by the checks; you cannot call these", helper_stubs(spec, words)),
         _part(f"Write this Python {kind}", [contract], ""),
         _part("It must obey", laws, ""),
         *(_feedback(retry, room) if retry else ()),
@@ -153,10 +152,6 @@ def _first_sentence(unit: Unit) -> str:
     return textwrap.shorten(sentence, 120, placeholder="...")
 
 
-def _comment(prose: str) -> str:
-    return "".join(f"# {line}\n" for line in prose.strip().splitlines())
-
-
 def _types(spec: Spec, direct: Sequence[Spec], words: set[str]) -> list[str]:
     """The statements of each `types` that the words lead to, those of the used specs first."""
     texts = []
@@ -167,21 +162,6 @@ def _types(spec: Spec, direct: Sequence[Spec], words: set[str]) -> list[str]:
         imports = [found for found in outline.imports if each is spec and found.binds in words]
         texts.append(render(imports, {statement for statements, _ in reached for statement in statements}))
     return [re.sub(r"\n{3,}", "\n\n", text) for text in reversed(texts)]
-
-
-def _helpers(spec: Spec, words: Collection[str]) -> list[str]:
-    """Names, parameters and docstrings. A default or a decorator could give the body away."""
-    nodes = {node.name: node for node in ast.parse(spec.helpers.text).body if isinstance(node, Definition)}
-    return [_stub(name, nodes.get(name)) for name in defined_names(spec.helpers.text) if name in words]
-
-
-def _stub(name: str, node: Definition | None) -> str:
-    if node is None:
-        return f"{name} = ..."
-    heading = f"class {name}"
-    if isinstance(node, Def):
-        heading = f"def {name}({', '.join(arg.arg for arg in parameters(node.args))})"
-    return f"{heading}: ...\n{textwrap.indent(_comment(ast.get_docstring(node) or ''), '    ')}"
 
 
 def _imports(spec: Spec, stdlib: Collection[str] | None, small: bool) -> str:

@@ -15,8 +15,11 @@ from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
 MAX_REPLY = 200_000
 """In characters, not counting reasoning."""
 
-_THOUGHT = re.compile(r"^[ \t]*+<(think|thinking|reasoning)>.*?(?:</\1>|(?P<open>\Z))", re.M | re.S)
-_THOUGHT_END = re.compile(r"^</think>", re.M)
+_THOUGHT = re.compile(
+    r"^[ \t]*+<(think|thinking|reasoning)>.*?(?:</\1>|(?P<open>\Z))|(?P<stray>^</think>|</think>$)",
+    re.M | re.S,
+)
+"""A block of reasoning, or the end of one that the model's chat template opened."""
 _END_TOKEN = re.compile(r"(?:<\|\w++\|>|</s>)\Z")
 _REFUSAL = re.compile(
     r"\b(?:sorry|I (?:can.?t|cannot|won.t|will not)|I(?:.m| am) (?:unable|not able))\b", re.I
@@ -61,10 +64,8 @@ def extract(reply: str, spec: Spec, unit: Unit) -> str:
 
 
 def _answer(reply: str) -> str:
-    """The reply without its reasoning."""
-    text = unix_text(reply)
-    unfinished = any(thought["open"] is not None for thought in _THOUGHT.finditer(text))
-    text = _THOUGHT_END.split(_THOUGHT.sub("", text))[-1]
+    """The part of the reply that may hold code."""
+    text, unfinished = _without_reasoning(unix_text(reply))
     text = _END_TOKEN.sub("", text.rstrip())
     if len(text) > MAX_REPLY:
         raise NoCode(f"The reply is longer than {MAX_REPLY:,} characters. Send only the code.")
@@ -73,6 +74,26 @@ def _answer(reply: str) -> str:
     if not text.strip():
         raise NoCode("The reply was empty. Send the code in one ```python block.")
     return text
+
+
+def _without_reasoning(text: str) -> tuple[str, bool]:
+    """And whether the reply ends in the middle of a thought. A tag inside a string is just text."""
+    text = text.lstrip("\n")
+    # Reasoning is prose, whose stray quotes must not be paired with the code's.
+    if (first := _THOUGHT.match(text)) and first["open"] is None:
+        text = text[first.end() :]
+    quoted = lines_in_strings(text)
+    lines = enumerate(text.split("\n"))
+    masked = "\n".join(line.replace("<", " ") if number in quoted else line for number, line in lines)
+    start = 0
+    kept: list[str] = []
+    unfinished = False
+    for found in _THOUGHT.finditer(masked):
+        kept.append(text[start : found.start()])
+        if found["stray"]:
+            kept.clear()
+        start, unfinished = found.end(), found["open"] is not None
+    return "".join(kept) + text[start:], unfinished
 
 
 def _readings(text: str, unit: Unit) -> Iterator[list[Block]]:
