@@ -25,6 +25,7 @@ _FILE_EVENTS = {
     "os.symlink": ("create the link", (1,)),
     "os.truncate": ("truncate", (0,)),
     "os.utime": ("change the times of", (0,)),
+    "shutil.rmtree": ("delete", (0,)),  # its own deletions name files relative to a descriptor
     "sqlite3.connect": ("open the database", (0,)),
 }
 

@@ -28,7 +28,6 @@ OPEN_FILES = 256
 def main(*entries: str) -> NoReturn:
     """Run the one job of a fresh interpreter, whose working folder is the job's scratch folder."""
     folder = os.path.dirname(os.getcwd())
-    sys.dont_write_bytecode = True
     failure = preload(entries)
     run(folder, failure, spent=time.process_time())
 

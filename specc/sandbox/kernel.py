@@ -4,7 +4,7 @@ import os
 import signal
 from collections.abc import Callable, Iterable
 
-from specc.sandbox import landlock, libc, seccomp
+from specc.sandbox import landlock, libc, seccomp, wire
 from specc.sandbox.channel import Channel
 
 _LANDLOCK = landlock.abi()
@@ -30,7 +30,7 @@ def confine(scratch: str, readable: Iterable[str], listable: Iterable[str]) -> N
 
 def probe(payload: None, channel: Channel) -> None:
     """A job that tries one harmless thing against each mechanism, and reports those that held."""
-    if _LANDLOCK and _denied(lambda: os.listdir(os.pardir)):
+    if _LANDLOCK and _denied(lambda: os.open(os.path.join(os.pardir, wire.RECORDS), os.O_RDONLY)):
         channel.send("landlock" if _LANDLOCK >= landlock.FULL_ABI else "old landlock")
     if _SECCOMP and _denied(lambda: os.getsid(0)):
         channel.send("seccomp")

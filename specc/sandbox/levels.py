@@ -14,21 +14,17 @@ def level(mechanisms: Collection[str]) -> str:
 
 
 def protection(mechanisms: Collection[str]) -> str:
-    """One sentence on what the kernel enforces, and what it does not."""
+    """What the kernel enforces, and what it does not."""
     if not mechanisms:
         return (
             "The kernel does not confine candidate code here: it runs in a separate, limited process without "
             "your environment's secrets and with Python-level checks, but it can read your files."
         )
+    gap = " Its Landlock is too old to stop files from being emptied." if "old landlock" in mechanisms else ""
     if "seccomp" not in mechanisms:
-        return f"The kernel denies candidate code {_FILES}, but only Python-level checks deny it {_CALLS}."
-    if "landlock" in mechanisms:
-        return f"The kernel denies candidate code the network, other programs, {_FILES}."
-    if "old landlock" in mechanisms:
-        return (
-            f"The kernel denies candidate code the network, other programs, {_FILES}, "
-            "but its Landlock is too old to stop files from being emptied."
-        )
+        return f"The kernel denies candidate code {_FILES}; only Python-level checks deny it {_CALLS}.{gap}"
+    if "landlock" in mechanisms or gap:
+        return f"The kernel denies candidate code the network, other programs, {_FILES}.{gap}"
     return (
         f"The kernel denies candidate code {_CALLS}, but it can read your files, "
         "and only Python-level checks stop it from writing them."

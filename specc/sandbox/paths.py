@@ -40,7 +40,7 @@ def survey(project: Path | None) -> Paths:
     project = project.resolve() if project else working
     private = (project, Path(os.path.expanduser("~")).resolve())
     entries = dict.fromkeys(Path(entry).resolve() for entry in sys.path)
-    imports = [entry for entry in entries if entry != working or _holds_packages(entry)]
+    imports = [entry for entry in entries if entry not in (working, project) or _holds_packages(entry)]
 
     roots = [PACKAGE, *_installation(), *(Path(name).resolve() for name in _SYSTEM)]
     listable = []

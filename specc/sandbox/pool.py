@@ -28,7 +28,7 @@ class Pool:
         with self._lock:
             if self._closed:
                 return None
-            if preload not in self._runners or self._runners[preload].closed:
+            if preload not in self._runners or not self._runners[preload].usable():
                 self._runners[preload] = (Forking if self._fork else Spawning)(self._workspace, preload)
             return self._runners[preload]
 
@@ -49,11 +49,7 @@ class Pool:
                 death = runner.run(folder, limits.backstop)
             except RunnerError as error:
                 death = ("crashed", str(error).strip())
-            return CLOSED if self._closed else remains.examine(folder, death, limits)
-        except OSError:
-            if self._closed:  # the folder was removed under us
-                return CLOSED
-            raise
+            return remains.examine(folder, death, limits)
         finally:
             with suppress(OSError):  # the keeper removes whatever stays
                 keeper.remove(str(folder))

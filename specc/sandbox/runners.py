@@ -32,7 +32,13 @@ class Forking:
         with theirs:
             args = [str(theirs.fileno()), *preload]
             self._zygote = workspace.spawn("specc.sandbox.zygote", args, self._folder, [theirs.fileno()])
-        self.closed = False
+        self._closed = False
+
+    def usable(self) -> bool:
+        """Whether the zygote still serves. One that has died is cleared away."""
+        if self._zygote.poll() is not None:
+            self.close()
+        return not self._closed
 
     def run(self, folder: Path, backstop: float) -> Death:
         """Run the job that waits in `folder`, until its process is gone."""
@@ -54,9 +60,9 @@ class Forking:
     def close(self) -> None:
         """End the zygote, which first kills and reaps its children."""
         with self._closing:
-            if self.closed:
+            if self._closed:
                 return
-            self.closed = True
+            self._closed = True
             self._zygote.terminate()
             self._control.close()
             with suppress(subprocess.TimeoutExpired):
@@ -93,12 +99,16 @@ class Spawning:
         self._preload = preload
         self._lock = threading.RLock()
         self._running: set[subprocess.Popen[bytes]] = set()
-        self.closed = False
+        self._closed = False
+
+    def usable(self) -> bool:
+        """Whether it still takes jobs."""
+        return not self._closed
 
     def run(self, folder: Path, backstop: float) -> Death:
         """Run the job that waits in `folder`, until its process is gone."""
         with self._lock:
-            if self.closed:
+            if self._closed:
                 raise RunnerError("the sandbox is closed")
             process = self._workspace.spawn("specc.sandbox.child", self._preload, folder)
             self._running.add(process)
@@ -115,7 +125,7 @@ class Spawning:
     def close(self) -> None:
         """End every running job."""
         with self._lock:
-            self.closed = True
+            self._closed = True
             for process in list(self._running):
                 self._end(process)
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -45,13 +46,14 @@ class Sandbox:
 
     @property
     def protection(self) -> str:
-        """What the level means, in a sentence for the user."""
+        """What the level means, in words for the user."""
         return levels.protection(self._mechanisms())
 
     def warm(self, preload: tuple[str, ...]) -> None:
         """Start the zygote for `preload`, without waiting for it."""
-        if self._fork and (pool := self._open()):
-            pool.runner(preload)
+        with suppress(OSError):  # `run` reports it
+            if self._fork and (pool := self._open()):
+                pool.runner(preload)
 
     def run(
         self, job: str, payload: Any, *, preload: tuple[str, ...] = (), limits: Limits = _DEFAULT_LIMITS
@@ -61,8 +63,12 @@ class Sandbox:
         Each entry of `preload` is a "module" to import or a "module:function" to call beforehand,
         unconfined. Jobs with the same `preload` share that work.
         """
-        pool = self._open()
-        return pool.run(job, payload, preload, limits) if pool else CLOSED
+        try:
+            pool = self._open()
+            outcome = pool.run(job, payload, preload, limits) if pool else CLOSED
+        except OSError as error:  # a full disk, or a folder that `close` removed under the job
+            outcome = Outcome((), "crashed", f"the sandbox could not run the job: {error}")
+        return CLOSED if self._closed else outcome
 
     def close(self) -> None:
         """End all jobs at once and leave nothing behind. Their outcomes, and later ones, are "killed"."""

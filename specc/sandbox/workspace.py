@@ -16,8 +16,8 @@ from specc.sandbox.paths import PACKAGE
 
 STARTUP_SECONDS = 600  # for an interpreter to start and preload
 
-# What an interpreter may need in order to start. Nothing else is inherited.
-_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+# What an interpreter needs in order to start as this one did. Nothing else is inherited.
+_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "SYSTEMROOT")
 
 _FIXED = {
     "PYTHONHASHSEED": "0",
