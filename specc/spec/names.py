@@ -1,22 +1,79 @@
 """Which names a piece of Python binds and reads, and which a spec offers to others."""
 
 import ast
-import symtable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from specc.spec.model import Spec
+from specc.spec.model import Class, Spec, Unit
+
+AMBIENT_MODULES = ("math", "re", "itertools", "collections", "functools", "string")
+"""In scope for conditions, examples and helpers with no import."""
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def bound_names(source: str) -> list[str]:
     """The names that `source` binds at its top level, imports included."""
-    table = symtable.symtable(source, "<spec>", "exec")
-    return [symbol.get_name() for symbol in table.get_symbols() if symbol.is_local() and _real(symbol)]
+    return list(dict.fromkeys(name for name, _ in bindings(ast.parse(source).body)))
 
 
 def defined_names(source: str) -> list[str]:
     """The names that `source` binds at its top level, other than by an import."""
-    table = symtable.symtable(source, "<spec>", "exec")
-    return [symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned() and _real(symbol)]
+    found = bindings(ast.parse(source).body)
+    return list(dict.fromkeys(name for name, node in found if not isinstance(node, ast.alias)))
+
+
+def bindings(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
+    """Each name that `nodes` bind in their own scope, with the node that binds it."""
+    for node in nodes:
+        match node:
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                yield name, node
+                continue
+            case ast.Lambda():
+                continue
+            case ast.comprehension():
+                yield from bindings(node.ifs)
+                continue
+            case ast.alias():
+                yield node.asname or node.name.partition(".")[0], node
+            case (
+                ast.Name(id=name, ctx=ast.Store())
+                | ast.ExceptHandler(name=str(name))
+                | ast.MatchAs(name=str(name))
+                | ast.MatchStar(name=str(name))
+                | ast.MatchMapping(rest=str(name))
+            ):
+                yield name, node
+        yield from bindings(ast.iter_child_nodes(node))
+
+
+def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[ast.Name]:
+    """Each place where `node` reads a name that it does not bind."""
+    if isinstance(node, ast.Name):
+        if isinstance(node.ctx, ast.Load) and node.id not in bound:
+            yield node
+        return
+    if generics := getattr(node, "type_params", ()):
+        bound = bound.union(parameter.name for parameter in generics)
+    inner = bound
+    inside: list[ast.AST] = []
+    if isinstance(node, _Comprehension):
+        yield from free_names(node.generators[0].iter, bound)
+        inner = bound.union(name for name, _ in bindings(each.target for each in node.generators))
+        parts = [part for each in node.generators for part in (each.iter, each.target, *each.ifs)]
+        for part in (*parts[1:], *ast.iter_child_nodes(node)):
+            if not isinstance(part, ast.comprehension):
+                yield from free_names(part, inner)
+        return
+    if isinstance(node, _Function | ast.ClassDef | ast.Module | ast.Expression):
+        inside = [*node.body] if isinstance(node.body, list) else [node.body]
+        inner = bound.union(name for name, _ in bindings(inside))
+    if isinstance(node, _Function):
+        inner = inner.union(parameter.arg for parameter in parameters(node.args))
+    within = set(inside)
+    for child in ast.iter_child_nodes(node):
+        yield from free_names(child, inner if child in within else bound)
 
 
 def mentioned_names(source: str) -> set[str]:
@@ -30,6 +87,11 @@ def exports(spec: Spec) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
+def members(unit: Unit) -> tuple[Unit, ...]:
+    """A unit, and then its methods."""
+    return (unit, *unit.methods) if isinstance(unit, Class) else (unit,)
+
+
 def parameters(arguments: ast.arguments) -> Iterator[ast.arg]:
     """Every parameter of a signature, in order."""
     yield from (*arguments.posonlyargs, *arguments.args)
@@ -38,8 +100,3 @@ def parameters(arguments: ast.arguments) -> Iterator[ast.arg]:
     yield from arguments.kwonlyargs
     if arguments.kwarg:
         yield arguments.kwarg
-
-
-def _real(symbol: symtable.Symbol) -> bool:
-    """From Python 3.12 on, a comprehension's variables are listed with the scope around it."""
-    return not getattr(symbol, "is_comp_iter", bool)()

@@ -1,0 +1,113 @@
+"""Hashes of what a spec means, which are the same on every Python.
+
+Stored evidence holds them, so their inputs must never change. An empty field never enters one, and so a
+field that is added later leaves old hashes as they were.
+"""
+
+import ast
+import dataclasses
+import hashlib
+import io
+import itertools
+import json
+import re
+import tokenize
+from collections.abc import Collection
+
+from specc.spec.model import Code, Law, Spec, Unit
+from specc.spec.names import members, mentioned_names
+from specc.spec.syntax import parameters_source, signature_source
+
+_NOT_MEANING = ("ctx", "kind", "type_comment", "type_ignores")
+
+
+def canonical(text: str) -> str:
+    """Python's syntax tree as text, whatever its quoting, spacing and comments. Raises `SyntaxError`."""
+    written = []
+    pending: list[object] = [ast.parse(text).body]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, ast.Constant):
+            # `ascii`, since `repr` depends on the version of Unicode; `hex`, since decimal has a size limit.
+            written.append(hex(item.value) if type(item.value) is int else ascii(item.value))
+        elif isinstance(item, ast.AST):
+            written.append(f"{type(item).__name__}(")
+            pending.append(")")
+            for name, value in sorted(ast.iter_fields(item), reverse=True):
+                if isinstance(item, ast.JoinedStr):
+                    value = _joined(value)
+                if name not in _NOT_MEANING and value is not None and value != []:
+                    pending += [value, f"{name}="]
+        elif isinstance(item, list):
+            written.append("[")
+            pending += ["]", *reversed(item)]
+        else:
+            written.append(str(item))
+    return " ".join(written)
+
+
+def meaning(spec: Spec) -> str:
+    """The hash of all that was parsed, prose included, but for the spec's name and path."""
+    return _hash([_data(dataclasses.replace(spec, name="", path="")), _comments(spec.types.text)])
+
+
+def contract(spec: Spec, unit: Unit | str) -> str:
+    """The hash of a unit without its prose."""
+    return _hash(_data(_unit(spec, unit), without=["description"]))
+
+
+def prose(spec: Spec, unit: Unit | str) -> str:
+    """The hash of the prose that bears on a unit, however its lines are wrapped."""
+    unit = _unit(spec, unit)
+    described = {each.name: each.description.split() for each in members(unit) if each.description}
+    units = {each.name for each in spec.units}
+    laws = [law for law in spec.invariants if law.says.text and unit.name in (_words(law) & units or units)]
+    return _hash([described, sorted(law.says.text.split() for law in laws)])
+
+
+def _unit(spec: Spec, unit: Unit | str) -> Unit:
+    return spec.unit(unit) if isinstance(unit, str) else unit
+
+
+def _words(law: Law) -> set[str]:
+    return {*re.findall(r"\w+", law.says.text), *mentioned_names(law.holds.text if law.holds else "")}
+
+
+def _joined(parts: list[ast.expr]) -> list[ast.expr]:
+    """The parts of an f-string. Some versions of Python leave its literal text in pieces, or empty."""
+    joined: list[ast.expr] = []
+    for literal, run in itertools.groupby(parts, lambda part: isinstance(part, ast.Constant)):
+        if not literal:
+            joined += run
+        elif text := "".join(vars(part)["value"] for part in run):
+            joined.append(ast.Constant(text))
+    return joined
+
+
+def _data(value: object, key: str = "", without: Collection[str] = ()) -> object:
+    """A part of a spec as JSON data. `key` is the field that holds it."""
+    if isinstance(value, Code):
+        if not value.text or key in ("says", "uses", "dependencies"):
+            return value.text
+        source = {"signature": signature_source, "for_all": parameters_source}.get(key, str)
+        return canonical(source(value.text)).removeprefix("[ ]")
+    if isinstance(value, tuple):
+        return [_data(item, key, without) for item in value]
+    if dataclasses.is_dataclass(value):
+        names = (field.name for field in dataclasses.fields(value) if field.name not in without)
+        return {name: data for name in names if (data := _data(getattr(value, name), name, without))}
+    return value
+
+
+def _comments(source: str) -> list[tuple[int, str]]:
+    """Each comment, with the number of logical lines before it."""
+    found, lines = [], 0
+    for token in tokenize.generate_tokens(io.StringIO(source).readline) if "#" in source else ():
+        lines += token.type == tokenize.NEWLINE
+        if token.type == tokenize.COMMENT:
+            found.append((lines, token.string.rstrip()))
+    return found
+
+
+def _hash(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,35 @@
+"""Reading specs together: each file, the links between them, and their names."""
+
+import warnings
+from collections.abc import Mapping
+
+from specc.findings import Finding
+from specc.spec.faults import in_order
+from specc.spec.graph import closure, link
+from specc.spec.model import Spec
+from specc.spec.reader import read_spec
+from specc.spec.scope import check_names
+
+
+def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec], list[Finding]]:
+    """The specs with no error in them or in what they use, and every fault. A file is a path and bytes."""
+    # Python warns of `"\\d"` each time that it parses it.
+    with warnings.catch_warnings(action="ignore"):
+        readings = {name: read_spec(data, name, path) for name, (path, data) in sorted(files.items())}
+        specs = {name: spec for name, (spec, _) in readings.items() if spec}
+        # A caller cannot learn what a faulty spec uses, and so may not have given those files.
+        faulty = {faults.path for _, faults in readings.values() if faults.failed}
+        findings = [finding for _, faults in readings.values() for finding in faults.findings]
+        links = link(specs, files.keys() - specs.keys())
+        findings += (f for f in links if not (f.rule == "unknown-use" and f.path in faulty))
+        for spec in specs.values():
+            if all(use.text in specs for use in spec.uses):
+                findings += check_names(spec, specs)
+
+    users: dict[str, list[str]] = {name: [] for name in files}
+    for name, spec in specs.items():
+        for use in spec.uses:
+            users.get(use.text, []).append(name)
+    failed = {finding.path for finding in findings if finding.severity == "error"}
+    unsound = set(closure(users, (name for name, (path, _) in files.items() if path in failed)))
+    return {name: spec for name, spec in specs.items() if name not in unsound}, in_order(findings)

@@ -1,0 +1,212 @@
+"""One YAML file to a `Spec`."""
+
+import ast
+from collections.abc import Collection, Iterable
+from typing import NamedTuple, TypeVar
+
+from specc.findings import Finding
+from specc.spec import snippets
+from specc.spec.document import Node, read_document
+from specc.spec.faults import At, Faults, Place, listed
+from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec
+from specc.spec.names import parameters
+from specc.spec.rules import check_parameters, check_rules, check_signature
+from specc.spec.shape import check_shape, is_newer
+from specc.spec.snippets import code_of, is_dotted_name
+
+T = TypeVar("T")
+
+
+class Reading(NamedTuple):
+    """What could be made of a file."""
+
+    spec: Spec | None
+    """Without the clauses that are at fault. None if a declaration is, since its names are then unknown."""
+    faults: Faults
+
+
+def parse_spec(data: bytes, name: str, path: str) -> tuple[Spec | None, list[Finding]]:
+    """The spec in `data`, or None if it has an error. `scope.check_names` checks the names in it."""
+    spec, faults = read_spec(data, name, path)
+    return None if faults.failed else spec, faults.findings
+
+
+def read_spec(data: bytes, name: str, path: str) -> Reading:
+    """Read as much as possible, so that one fault does not hide the next."""
+    faults = Faults(path)
+    root = read_document(data, faults)
+    if root is None or is_newer(root, faults):
+        return Reading(None, faults)
+    reader = _Reader(faults, declared=check_shape(root, faults))
+    spec = reader.spec(root, name)
+    check_rules(spec, faults, whole=not faults.failed or (reader.declared and not reader.lost_clause))
+    return Reading(spec if reader.declared else None, faults)
+
+
+class _Reader:
+    def __init__(self, faults: Faults, declared: bool) -> None:
+        self.faults = faults
+        self.declared = declared
+        """Whether everything that binds a name has been read."""
+        self.lost_clause = False
+
+    def spec(self, root: Node, name: str) -> Spec:
+        return Spec(
+            name=name,
+            path=self.faults.path,
+            description=_prose(root.get("description")),
+            dependencies=self._dependencies(root.get("dependencies")),
+            uses=_names(root.get("uses")),
+            types=self._declaration(snippets.module(root.get("types"), self.faults)) or Code(),
+            helpers=self._declaration(snippets.module(root.get("helpers"), self.faults)) or Code(),
+            classes=self._kept(map(self._class, root.get("classes").items)),
+            functions=self._kept(self._function(item, method=False) for item in root.get("functions").items),
+            invariants=self._kept(map(self._law, root.get("invariants").items)),
+        )
+
+    def _declaration(self, found: T | None) -> T | None:
+        self.declared &= found is not None
+        return found
+
+    def _kept(self, found: Iterable[T | None]) -> tuple[T, ...]:
+        every = list(found)
+        self.lost_clause |= None in every
+        return tuple(each for each in every if each is not None)
+
+    def _dependencies(self, node: Node) -> tuple[Code, ...]:
+        for code in _names(node):
+            if not is_dotted_name(code.text):
+                help = "give each name as `import` takes it, with no version, such as `[numpy, dateutil]`"
+                self.faults.add("bad-name", code, f"`{code.text}` is not a module's name", help)
+                self.declared = False
+        return _names(node)
+
+    def _class(self, node: Node) -> Class | None:
+        found = self._declaration(snippets.signature(node.get("signature"), "class", self.faults))
+        attributes = node.get("attributes")
+        for name, at in attributes.keys.items():
+            if "." in name or name.startswith("_") or not is_dotted_name(name):
+                help = "declare public attributes only; the private ones are the code's own"
+                self.faults.add("bad-name", at, f"`{name}` is not a public attribute's name", help)
+        cls = Class(
+            name=found[1].name if found else "",
+            signature=found[0] if found else Code(),
+            description=_prose(node.get("description")),
+            attributes=self._kept(
+                self._declaration(self._entry(*entry)) for entry in attributes.table.items()
+            ),
+            methods=self._kept(self._function(item, method=True) for item in node.get("methods").items),
+            invariants=self._conditions(node.get("invariants")),
+            examples=self._examples(node.get("examples")),
+            holdout=self._examples(node.get("holdout")),
+            skip=tuple(code.text for code in _names(node.get("skip"))),
+        )
+        return cls if found else None
+
+    def _function(self, node: Node, method: bool) -> Function | None:
+        found = self._declaration(snippets.signature(node.get("signature"), "def", self.faults))
+        mutates = _names(node.get("mutates"))
+        if found and not isinstance(found[1], ast.ClassDef):
+            self.declared &= check_signature(found[0], found[1], self.faults, method=method)
+            names = [parameter.arg for parameter in parameters(found[1].args)]
+            self._name_parameters("mutates", {code.text: code for code in mutates}.items(), names)
+            self._name_parameters("inputs", node.get("inputs").keys.items(), names)
+        function = Function(
+            name=found[1].name if found else "",
+            signature=found[0] if found else Code(),
+            description=_prose(node.get("description")),
+            preconditions=self._conditions(node.get("preconditions")),
+            raises=self._raises(node.get("raises")),
+            postconditions=self._conditions(node.get("postconditions")),
+            mutates=tuple(code.text for code in mutates),
+            examples=self._examples(node.get("examples")),
+            holdout=self._examples(node.get("holdout")),
+            inputs=self._inputs(node.get("inputs")),
+            complexity=self._complexity(node.get("complexity")),
+            skip=tuple(code.text for code in _names(node.get("skip"))),
+        )
+        return function if found else None
+
+    def _law(self, node: Node) -> Law | None:
+        for_all, says = node.get("for_all"), node.get("says")
+        given, inputs = self._conditions(node.get("given")), self._inputs(node.get("inputs"))
+        holds = snippets.expression(node.get("holds"), self.faults)
+        if not (node.get("holds").value or says.value):
+            if isinstance(node.value, dict) and self.declared:
+                help = "add `holds`, a condition, or `says`, the law in prose"
+                self.faults.add("missing-key", node, "a law needs `holds` or `says`", help)
+            return None
+        prose = Code(_prose(says), says.line, says.column)
+        if not for_all.value:
+            if not (holds or given or inputs):
+                return None if node.get("holds").value else Law(says=prose)
+            help = 'add `for_all: "x: int"`; a fact with no parameters is an example'
+            self.faults.add("missing-key", node, "this law needs `for_all`", help)
+        if not for_all.text or not (found := snippets.parameter_list(for_all, self.faults)):
+            return None
+        check_parameters(found[0], found[1].args, self.faults, skipped_lines=1)
+        self._name_parameters("inputs", node.get("inputs").keys.items(), [each.arg for each in found[1].args])
+        return Law(found[0], given, holds, inputs, prose) if holds or not node.get("holds").value else None
+
+    def _name_parameters(self, key: str, named: Iterable[tuple[str, Place]], names: Collection[str]) -> None:
+        for name, at in named:
+            if name not in names:
+                help = self.faults.suggest(name, names, f"the parameters are {listed(names)}")
+                self.faults.add(
+                    "unknown-parameter", at, f"`{key}` names `{name}`, which is no parameter", help
+                )
+
+    def _conditions(self, node: Node) -> tuple[Code, ...]:
+        return self._kept(snippets.expression(item, self.faults) for item in node.items)
+
+    def _entry(self, name: str, node: Node) -> tuple[str, Code] | None:
+        code = snippets.expression(node, self.faults)
+        return (name, code) if code else None
+
+    def _inputs(self, node: Node) -> tuple[tuple[str, Code], ...]:
+        return self._kept(self._entry(name, node.table[name]) for name in sorted(node.table))
+
+    def _raises(self, node: Node) -> tuple[tuple[str, Code], ...]:
+        entries = self._kept(
+            self._entry(name, condition) if self._is_exception_name(name, table.keys[name]) else None
+            for table in node.items
+            for name, conditions in table.table.items()
+            for condition in conditions.items
+        )
+        return tuple(sorted(entries, key=lambda entry: entry[0]))
+
+    def _is_exception_name(self, name: str, at: At | Node) -> bool:
+        if name and is_dotted_name(name):
+            return True
+        help = "give one exception's name, such as `ValueError`, with no message"
+        self.faults.add("bad-name", at, f"`{name}` is not an exception's name", help)
+        return False
+
+    def _examples(self, node: Node) -> tuple[Example, ...]:
+        return self._kept(map(self._example, node.items))
+
+    def _example(self, node: Node) -> Example | None:
+        if node.text:
+            code = snippets.block(node, self.faults, must_raise=False)
+            return Example(code) if code else None
+        code, raises = snippets.block(node.get("call"), self.faults, must_raise=True), node.get("raises")
+        name = raises.text.strip()
+        return Example(code, name) if name and self._is_exception_name(name, raises) and code else None
+
+    def _complexity(self, node: Node) -> Complexity | None:
+        time, memory = node.get("time"), node.get("memory")
+        call = snippets.expression(node.get("call"), self.faults)
+        if call and not (time.value or memory.value):
+            self.faults.add("missing-key", node, "a complexity needs `time` or `memory`", "add `time: n`")
+        return Complexity(call, time.text or None, memory.text or None) if call else None
+
+
+def _prose(node: Node) -> str:
+    return "\n".join(line.rstrip() for line in code_of(node).text.split("\n"))
+
+
+def _names(node: Node) -> tuple[Code, ...]:
+    """Sorted, and each once."""
+    return tuple(
+        sorted({code_of(item): None for item in node.items if item.text}, key=lambda code: code.text)
+    )

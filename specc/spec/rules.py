@@ -1,0 +1,138 @@
+"""What a spec must keep to, beyond its shape, that needs no other spec."""
+
+import ast
+from collections.abc import Iterable
+
+from specc.spec.faults import At, Faults, Place
+from specc.spec.fingerprint import canonical
+from specc.spec.model import Class, Code, Function, Spec, Unit
+from specc.spec.names import bindings, bound_names, members, mentioned_names, parameters
+from specc.spec.syntax import place
+
+RESERVED = ("result", "old")
+
+
+def check_signature(
+    code: Code, node: ast.FunctionDef | ast.AsyncFunctionDef, faults: Faults, *, method: bool
+) -> bool:
+    """Report what a `def` line lacks. Returns whether its parameters are those that its conditions expect."""
+    every = list(parameters(node.args))
+    decorators = {each.id for each in node.decorator_list if isinstance(each, ast.Name)}
+    sound = True
+    if method and "staticmethod" not in decorators:
+        first = "cls" if "classmethod" in decorators or node.name == "__new__" else "self"
+        sound = [each.arg for each in (*node.args.posonlyargs, *node.args.args)][:1] == [first]
+        if sound:
+            del every[0]
+        else:
+            message = f"the first parameter of `{node.name}` must be `{first}`"
+            help = f"write `{node.name}({first}, ...)`, or put a `@staticmethod` line above it"
+            faults.add("missing-self", place(code, node), message, help)
+    check_parameters(code, every, faults)
+    if node.returns is None:
+        help = f"add `-> {'None' if node.name == '__init__' else 'TYPE'}` after the parameters"
+        faults.add("unannotated", place(code, node), f"`{node.name}` has no return type", help)
+    return sound
+
+
+def check_parameters(code: Code, every: Iterable[ast.arg], faults: Faults, skipped_lines: int = 0) -> None:
+    """Report parameters with no type, or with a name that postconditions need."""
+    for parameter in every:
+        name, at = parameter.arg, place(code, parameter, skipped_lines)
+        if name in RESERVED:
+            message = f"a parameter cannot be named `{name}`, which has a meaning in postconditions"
+            faults.add("reserved-parameter", at, message, f"rename it, say to `{name}_value`")
+        if parameter.annotation is None:
+            faults.add("unannotated", at, f"the parameter `{name}` has no type", f"write `{name}: TYPE`")
+
+
+def check_rules(spec: Spec, faults: Faults, *, whole: bool) -> None:
+    """Report faults across a spec's parts. Unless it is `whole`, what it seems to lack may only be unread."""
+    _check_duplicates(spec, faults)
+    _check_holdouts(spec, faults)
+    if not whole:
+        return
+    if not (spec.units or spec.types.text):
+        faults.add("empty-spec", At(), "the spec declares nothing", "add `functions`, `classes` or `types`")
+    reaching = _names_reaching_units(spec)
+    in_laws = {name for law in spec.invariants if law.holds for name in mentioned_names(law.holds.text)}
+    for unit in spec.units:
+        if unit.name not in in_laws and not any(map(_says_something, members(unit))):
+            message = f"`{unit.name}` has no example or condition, so any code would pass"
+            faults.add("unchecked-unit", unit.signature, message, "add `examples` or `postconditions`")
+        for member in members(unit):
+            calls = [example.code for example in (*member.examples, *member.holdout)]
+            if isinstance(member, Function) and member.complexity:
+                calls.append(member.complexity.call)
+                if "n" not in mentioned_names(calls[-1].text):
+                    help = "make an argument grow with it, as in `f(list(range(n)))`"
+                    faults.add("no-size", calls[-1], "this call does not depend on `n`", help)
+            for code in calls:
+                if reaching.isdisjoint(mentioned_names(code.text)):
+                    message = "this names no function or class of the module, so it checks nothing"
+                    faults.add("no-unit", code, message, f"call `{unit.name}` in it")
+
+
+def _says_something(item: Unit) -> bool:
+    if isinstance(item, Class):
+        return bool(item.examples or item.holdout or item.invariants)
+    return bool(item.examples or item.holdout or item.preconditions or item.raises or item.postconditions)
+
+
+def _names_reaching_units(spec: Spec) -> set[str]:
+    """The units, and the helpers that use them."""
+    users: dict[str, set[str]] = {}
+    for statement in ast.parse(spec.helpers.text).body:
+        bound = {name for name, _ in bindings([statement])}
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name):
+                users.setdefault(node.id, set()).update(bound)
+    pending = [unit.name for unit in spec.units]
+    reaching = set(pending)
+    while pending:
+        fresh = users.get(pending.pop(), set()) - reaching
+        reaching |= fresh
+        pending += fresh
+    return reaching
+
+
+def _check_duplicates(spec: Spec, faults: Faults) -> None:
+    def once(entries: Iterable[tuple[str, Place]], help: str) -> None:
+        first: dict[str, Place] = {}
+        for name, at in entries:
+            if name in first:
+                message = f"`{name}` is already declared on line {first[name].line}"
+                faults.add("duplicate-name", at, message, help)
+            first.setdefault(name, at)
+
+    in_types = dict(bindings(ast.parse(spec.types.text).body))
+    types = [(name, place(spec.types, node)) for name, node in in_types.items()]
+    units = sorted(((unit.name, unit.signature) for unit in spec.units), key=lambda entry: entry[1].line)
+    once([*types, *units], "rename or remove one of them")
+    for cls in spec.classes:
+        methods = [(method.name, method.signature) for method in cls.methods]
+        once([*cls.attributes, *methods], "declare each member once; one that can be set is an attribute")
+
+    declared = {*bound_names(spec.types.text), *(unit.name for unit in spec.units)}
+    for name, node in bindings(ast.parse(spec.helpers.text).body):
+        imported_twice = isinstance(node, ast.alias) and isinstance(in_types.get(name), ast.alias)
+        if name in declared and not imported_twice:
+            shadowing_helper(spec, name, node, faults)
+
+
+def shadowing_helper(spec: Spec, name: str, node: ast.AST, faults: Faults) -> None:
+    """Report a helper that has the name of something in the module."""
+    message = f"the helper `{name}` hides the module's `{name}`, so conditions would not check it"
+    faults.add("helper-shadows", place(spec.helpers, node), message, f"rename it, say to `reference_{name}`")
+
+
+def _check_holdouts(spec: Spec, faults: Faults) -> None:
+    owners = [member for unit in spec.units for member in members(unit)]
+    holdouts = [example for member in owners for example in member.holdout]
+    if not holdouts:
+        return
+    shown = {canonical(example.code.text): example for member in owners for example in member.examples}
+    for example in holdouts:
+        if same := shown.get(canonical(example.code.text)):
+            message = f"this holdout repeats the example on line {same.code.line}, which the model sees"
+            faults.add("holdout-repeats", example.code, message, "give it another input")

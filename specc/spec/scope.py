@@ -1,0 +1,277 @@
+"""Whether every name in a spec is in scope where it stands, and every dependency is installed."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import find_spec
+
+from specc.findings import Finding
+from specc.spec.faults import Faults, Place, listed
+from specc.spec.model import Class, Code, Example, Function, Law, Spec
+from specc.spec.names import AMBIENT_MODULES, bindings, bound_names, exports, free_names, parameters
+from specc.spec.rules import shadowing_helper
+from specc.spec.syntax import parameters_source, parse, parses, place, signature_source
+
+_SITE = {"_", "copyright", "credits", "exit", "help", "license", "quit"}
+_BUILTINS = frozenset(vars(builtins)) - _SITE
+_IMPORTS = {
+    "collections": "ChainMap Counter OrderedDict defaultdict deque namedtuple",
+    "collections.abc": """AsyncIterable AsyncIterator Awaitable Callable Collection Container Coroutine
+        Generator Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet
+        Sequence Sized""",
+    "dataclasses": "dataclass field",
+    "datetime": "date datetime time timedelta timezone",
+    "decimal": "Decimal InvalidOperation",
+    "enum": "Enum Flag IntEnum StrEnum auto",
+    "fractions": "Fraction",
+    "functools": "cache cached_property total_ordering",
+    "pathlib": "Path PurePath PurePosixPath",
+    "typing": """Annotated Any ClassVar Dict Final FrozenSet Generic List Literal NamedTuple NewType NoReturn
+        Optional Protocol Self Set Tuple Type TypeAlias TypedDict TypeVar Union""",
+    "uuid": "UUID",
+}
+_IMPORT_LINES = {
+    **{name: f"from {module} import {name}" for module, names in _IMPORTS.items() for name in names.split()},
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+}
+_HINTS = {
+    "result": "`result` is in scope only in `postconditions`",
+    "old": "`old` is in scope only in `postconditions`",
+    "self": "`self` is in scope only in the conditions of methods and in a class's `invariants`",
+    "st": "`st` is in scope only in `inputs` and `helpers`",
+    "null": "write `None`",
+    **dict.fromkeys(("yes", "on"), "write `True`"),
+    **dict.fromkeys(("no", "off"), "write `False`"),
+}
+_MEMBERLESS_BASES = ("Generic", "Protocol", "ABC", "object")
+
+Names = frozenset[str]
+
+
+def check_names(spec: Spec, used: Mapping[str, Spec]) -> list[Finding]:
+    """Every name that is not in scope. `used` holds at least the specs that `spec.uses` names."""
+    checker = _Checker(spec, [used[use.text] for use in spec.uses if use.text in used])
+    checker.check_module()
+    return checker.faults.findings
+
+
+def missing_dependencies(spec: Spec) -> list[Finding]:
+    """The modules that a spec declares or imports and that are not installed. None is imported."""
+    wanted: list[tuple[str, Place]] = [(code.text, code) for code in spec.dependencies]
+    for code in (spec.types, spec.helpers):
+        for node in ast.walk(ast.parse(code.text)):
+            if isinstance(node, ast.Import):
+                wanted += ((alias.name, place(code, alias)) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                wanted.append((node.module, place(code, node)))
+    faults = Faults(spec.path)
+    # Looking for a submodule would import its package, so only the top level is looked for.
+    for name, at in {name.partition(".")[0]: at for name, at in reversed(wanted)}.items():
+        if name not in sys.modules and find_spec(name) is None:
+            install = f"install the package that provides `{name}` where specc runs"
+            help = faults.suggest(name, sys.stdlib_module_names, "")
+            help = f"{install}, or {help}" if help else install
+            faults.add("missing-dependency", at, f"the module `{name}` is not installed", help)
+    return faults.findings
+
+
+class _Checker:
+    def __init__(self, spec: Spec, used: list[Spec]) -> None:
+        self.spec = spec
+        self.faults = Faults(spec.path)
+        self.imported = frozenset(name for other in used for name in exports(other))
+        self.classes = {cls.name: cls for each in (*used, spec) for cls in each.classes}
+        dependencies = (code.text.partition(".")[0] for code in spec.dependencies)
+        self.in_types = _BUILTINS.union(bound_names(spec.types.text), self.imported, dependencies)
+        self.in_signatures = self.in_types.union(cls.name for cls in spec.classes)
+        self.in_module = self.in_signatures.union(function.name for function in spec.functions)
+        self.in_conditions = self.in_module.union(bound_names(spec.helpers.text), AMBIENT_MODULES, ["approx"])
+
+    def check_module(self) -> None:
+        spec = self.spec
+        types, helpers = ast.parse(spec.types.text), ast.parse(spec.helpers.text)
+        for statement in types.body:
+            # `types` comes first in the module, so only its definitions can wait for the units.
+            waits = not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr)
+            self._names(spec.types, statement, self.in_module if waits else self.in_types)
+        self._names(spec.helpers, helpers, self.in_conditions, {"st"})
+        for name, node in bindings(helpers.body):
+            if name in self.imported:
+                shadowing_helper(spec, name, node, self.faults)
+        for cls in spec.classes:
+            self._class(cls)
+        for function in spec.functions:
+            self._function(function, None, set())
+        for law in spec.invariants:
+            self._law(law)
+
+    def _class(self, cls: Class) -> None:
+        generics = self._signature(cls.signature, set())
+        for _, annotation in cls.attributes:
+            self._annotations(annotation, ast.parse(annotation.text), generics)
+        self._conditions(cls.invariants, {"self"}, cls)
+        self._examples((*cls.examples, *cls.holdout))
+        for method in cls.methods:
+            self._function(method, cls, generics)
+
+    def _function(self, function: Function, cls: Class | None, generics: set[str]) -> None:
+        self._signature(function.signature, generics)
+        names = {parameter.arg for parameter in parameters(function.node.args)}
+        self._conditions((*function.preconditions, *(code for _, code in function.raises)), names, cls)
+        self._conditions(function.postconditions, {*names, "result", "old"}, cls)
+        for name, code in function.raises:
+            self._exception(name, code)
+        self._examples((*function.examples, *function.holdout))
+        self._conditions((code for _, code in function.inputs), {"st"})
+        if function.complexity:
+            self._conditions([function.complexity.call], {"n"})
+
+    def _law(self, law: Law) -> None:
+        tree = ast.parse(parameters_source(law.for_all.text))
+        self._annotations(law.for_all, tree, set(), skipped_lines=1)
+        names = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+        self._conditions((*law.given, *filter(None, [law.holds])), names)
+        self._conditions((code for _, code in law.inputs), {"st"})
+
+    def _signature(self, code: Code, generics: set[str]) -> set[str]:
+        """Returns the type parameters that are in scope below it."""
+        node = ast.parse(signature_source(code.text)).body[0]
+        generics = generics | {each.name for each in getattr(node, "type_params", ())}
+        self._annotations(code, node, generics)
+        return generics
+
+    def _annotations(self, code: Code, tree: ast.AST, generics: set[str], skipped_lines: int = 0) -> None:
+        self._names(code, tree, self.in_signatures, generics, skipped_lines)
+        for text in _quoted_types(tree, annotation=isinstance(tree, ast.Module) and not skipped_lines):
+            at = place(code, text, skipped_lines)
+            if not parses(quoted := str(text.value).strip()):
+                self.faults.add(
+                    "bad-python", at, f"{quoted!r} is not a type", "for a value, use `Literal[...]`"
+                )
+                continue
+            for name in free_names(parse(quoted)):
+                if name.id not in self.in_signatures and name.id not in generics:
+                    self._unknown(name.id, at, self.in_signatures)
+
+    def _examples(self, examples: Iterable[Example]) -> None:
+        for example in examples:
+            tree = ast.parse(example.code.text)
+            self._names(example.code, tree, self.in_conditions)
+            if example.raises:
+                self._exception(example.raises, example.code)
+
+    def _conditions(self, codes: Iterable[Code], local: set[str], cls: Class | None = None) -> None:
+        for code in codes:
+            tree = ast.parse(code.text)
+            self._names(code, tree, self.in_conditions, local)
+            free = {name for name in free_names(tree) if name.id in local}
+            for node in ast.walk(tree):
+                match node:
+                    case ast.Attribute(value=ast.Name(id="old") as old) if old in free:
+                        self._old(node.attr, place(code, node), local - {"result", "old"})
+                    case ast.Attribute(
+                        value=(ast.Name(id="self") as root)
+                        | ast.Attribute(value=ast.Name(id="old") as root, attr="self")
+                    ) if cls and root in free:
+                        self._member(node.attr, place(code, node), cls)
+                    case ast.Call(func=ast.Name(id="old") as old) if old in free:
+                        help = "write `old.NAME`, as in `len(old.items)`"
+                        self.faults.add("bad-old", place(code, node), "`old` is not a function", help)
+
+    def _old(self, name: str, at: Place, names: set[str]) -> None:
+        if name not in names:
+            otherwise = f"write `old.self.{name}`" if "self" in names else f"it has {listed(sorted(names))}"
+            help = self.faults.suggest(name, names, otherwise)
+            self.faults.add("bad-old", at, f"`old` holds the parameters, and `{name}` is none of them", help)
+
+    def _member(self, name: str, at: Place, cls: Class) -> None:
+        members: set[str] = set()
+        foreign_base, lineage = False, [cls]
+        for each in lineage:
+            members.update(
+                (member for member, _ in each.attributes), (method.name for method in each.methods)
+            )
+            for base in _base_names(each):
+                foreign_base |= base not in self.classes and base not in _MEMBERLESS_BASES
+                if base in self.classes and self.classes[base] not in lineage:
+                    lineage.append(self.classes[base])
+        if name not in members and name != "__class__" and (name.startswith("_") or not foreign_base):
+            help = self.faults.suggest(
+                name, members, "declare a public member under `attributes` or `methods`"
+            )
+            self.faults.add("undeclared-member", at, f"`{cls.name}` declares no member `{name}`", help)
+
+    def _exception(self, name: str, at: Place) -> None:
+        first = name.partition(".")[0]
+        if first not in self.in_conditions:
+            self._unknown(first, at, self.in_conditions)
+        elif name in _BUILTINS:
+            found = getattr(builtins, name)
+            if not (isinstance(found, type) and issubclass(found, BaseException)):
+                self.faults.add(
+                    "bad-name", at, f"`{name}` is not an exception", "name one, such as `ValueError`"
+                )
+
+    def _names(
+        self, code: Code, tree: ast.AST, known: Names, local: Iterable[str] = (), skipped_lines: int = 0
+    ) -> None:
+        seen = set(local)
+        for name in free_names(tree):
+            if name.id not in known and name.id not in seen:
+                at = place(code, name, skipped_lines)
+                self._unknown(name.id, at, known, local, alone=code.text == name.id)
+                seen.add(name.id)
+
+    def _unknown(
+        self, name: str, at: Place, known: Names, local: Iterable[str] = (), alone: bool = False
+    ) -> None:
+        if self.faults.full:
+            return
+        help = "define or import it in `types`" + (" or `helpers`" if known is self.in_conditions else "")
+        if name in _HINTS:
+            help = _HINTS[name]
+        elif name in self.in_module and known is self.in_types:
+            help = f'`types` comes before `{name}` in the module; in an alias, write it in quotes: "{name}"'
+        elif name in _IMPORT_LINES:
+            help = f"add `{_IMPORT_LINES[name]}` to `types`"
+        elif name in self.in_conditions and name not in AMBIENT_MODULES:
+            help = f"`{name}` is for conditions and examples only; what the module needs goes in `types`"
+        elif match := self.faults.nearest(name, local) or self.faults.nearest(name, known):
+            help = f"did you mean `{match}`?"
+        elif len(name) == 1 and name.isupper():
+            help = f'add `from typing import TypeVar` and `{name} = TypeVar("{name}")` to `types`'
+        elif alone:
+            help += f"; YAML takes off outer quotes, so a string is written \"'{name}'\""
+        if name in sys.stdlib_module_names and name not in _IMPORT_LINES:
+            help = f"add `import {name}` to `types`" + (f", or {help}" if help.startswith("did") else "")
+        self.faults.add("unknown-name", at, f"`{name}` is not defined here", help)
+
+
+def _quoted_types(node: ast.AST, annotation: bool) -> Iterator[ast.Constant]:
+    """The strings in annotations that stand for types, which those in `Literal[...]` do not."""
+    match node:
+        case ast.Constant(value=str()) if annotation:
+            yield node
+        case ast.Subscript(slice=ast.Tuple(elts=[first, *_])) if _last_name(node) == "Annotated":
+            yield from _quoted_types(first, annotation)
+        case ast.Subscript() if _last_name(node) == "Literal":
+            pass
+        case _ if not isinstance(node, ast.Call):
+            annotations = getattr(node, "annotation", None), getattr(node, "returns", None)
+            for child in ast.iter_child_nodes(node):
+                yield from _quoted_types(child, annotation or child in annotations)
+
+
+def _base_names(cls: Class) -> list[str]:
+    node = ast.parse(signature_source(cls.signature.text)).body[0]
+    assert isinstance(node, ast.ClassDef)
+    return [_last_name(base) for base in node.bases]
+
+
+def _last_name(node: ast.expr) -> str:
+    """`Generic`, for `typing.Generic[T]`."""
+    if isinstance(node, ast.Subscript):
+        return _last_name(node.value)
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")

@@ -1,0 +1,115 @@
+"""Checking a document's keys and types against the JSON Schema."""
+
+import json
+import re
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from specc.spec.document import Node
+from specc.spec.faults import Faults, listed
+
+VERSION = 1
+
+_SYNONYMS = {
+    "requires": "preconditions",
+    "pre": "preconditions",
+    "ensures": "postconditions",
+    "post": "postconditions",
+    "tests": "examples",
+    "doc": "description",
+    "docstring": "description",
+    "imports": "dependencies",
+    "throws": "raises",
+}
+
+
+def schema_text() -> str:
+    """The JSON Schema of a spec, as editors are given it."""
+    return resources.files(__package__).joinpath("schema.json").read_text("utf-8")
+
+
+def is_newer(root: Node, faults: Faults) -> bool:
+    """Whether the document is in a later format, of which nothing else can be said."""
+    version = root.get("version")
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", version.text) and float(version.text) > VERSION:
+        message = f"this spec is in format {version.text}, and this specc reads format {VERSION}"
+        faults.add("newer-version", version, message, "upgrade specc")
+        return True
+    return False
+
+
+def check_shape(root: Node, faults: Faults) -> bool:
+    """Report wrong keys and types. A misspelt key is put right. Returns whether all else was understood."""
+    understood = True
+    errors = list(_validator().iter_errors(_plain(root)))
+    # A key's spelling comes last, since the other errors find their nodes by the keys as written.
+    located = [(error, _node_at(root, error)) for error in errors]
+    for error, node in sorted(located, key=lambda pair: pair[0].validator != "additionalProperties"):
+        schema: Any = error.schema
+        keys = [step for step in error.absolute_path if isinstance(step, str)]
+        subject = f"`{keys[-1]}`" if keys else "the file"
+        if error.absolute_path and isinstance(error.absolute_path[-1], int):
+            subject = f"an item of {subject}"
+        if error.validator == "additionalProperties":
+            understood &= _unknown_keys(node, schema, faults)
+        elif error.validator == "required":
+            for key in (key for key in schema["required"] if key not in node.table):
+                help = f"add `{key}`. {schema['properties'][key]['description']}"
+                faults.add("missing-key", node, f"{schema['title']} needs `{key}`", help)
+                understood = False
+        elif error.validator == "enum":
+            choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
+            faults.add("bad-value", node, f"{subject} cannot be this", f"write one of {listed(choices)}")
+        else:
+            _wrong_type(node, subject, schema, faults)
+            understood = False
+    return understood
+
+
+def _unknown_keys(node: Node, schema: Any, faults: Faults) -> bool:
+    known, understood = schema["properties"], True
+    for key in list(node.table):
+        if key in known or any(re.search(pattern, key) for pattern in schema.get("patternProperties", ())):
+            continue
+        meant = _SYNONYMS[key] if _SYNONYMS.get(key) in known else faults.nearest(key, known)
+        help = f"did you mean `{meant}`?" if meant else f"check its indentation; the keys are {listed(known)}"
+        faults.add("unknown-key", node.keys[key], f"{schema['title']} has no key `{key}`", help)
+        if meant and meant not in node.table:
+            node.table[meant] = node.table.pop(key)
+        else:
+            understood = False
+    return understood
+
+
+def _wrong_type(node: Node, subject: str, schema: Any, faults: Faults) -> None:
+    wanted = schema["title"]
+    if "properties" in schema and "string" not in schema["type"]:
+        wanted += f", with the keys {listed(schema['properties'])}"
+    if not node.value:
+        faults.add("empty-value", node, f"{subject} is empty", f"write {wanted}")
+        return
+    found = "text" if node.text else "a mapping" if node.table else "a list"
+    help = f"write {wanted}"
+    if "string" in schema["type"]:
+        help += "; text that holds `: ` or starts with a bracket needs quotes around it"
+    faults.add("wrong-type", node, f"{subject} cannot be {found}", help)
+
+
+def _node_at(node: Node, error: ValidationError) -> Node:
+    for step in error.absolute_path:
+        node = node.items[step] if isinstance(step, int) else node.table[step]
+    return node
+
+
+def _plain(node: Node) -> Any:
+    if isinstance(node.value, dict):
+        return {key: _plain(value) for key, value in node.value.items()}
+    return [_plain(item) for item in node.value] if isinstance(node.value, list) else node.value
+
+
+@cache
+def _validator() -> Draft202012Validator:
+    return Draft202012Validator(json.loads(schema_text()))
