@@ -117,13 +117,25 @@ def _prune(settings: Settings, path: str) -> None:
         if str(parent) in (".", settings.out, settings.artifacts) or folder.is_symlink():
             return
         if folder.is_dir():
-            if set(os.listdir(folder)) - {"__pycache__"}:
+            if not _only_bytecode(folder):
                 return
-            if (folder / "__pycache__").exists():
-                from shutil import rmtree
+            _clear(folder)
 
-                # Another user's bytecode may be beyond reach, which is no reason to fail a build.
-                rmtree(folder / "__pycache__", ignore_errors=True)
-            if os.listdir(folder):
-                return
-            folder.rmdir()
+
+def _only_bytecode(folder: Path) -> bool:
+    """Python would import such a folder as a namespace package. Git leaves them behind, also nested."""
+    return all(
+        entry.name == "__pycache__" or (entry.is_dir() and not entry.is_symlink() and _only_bytecode(entry))
+        for entry in folder.iterdir()
+    )
+
+
+def _clear(folder: Path) -> None:
+    from shutil import rmtree
+
+    # Another user's bytecode may be beyond reach, which is no reason to fail a build.
+    rmtree(folder / "__pycache__", ignore_errors=True)
+    for name in set(os.listdir(folder)) - {"__pycache__"}:
+        _clear(folder / name)
+    if not os.listdir(folder):
+        folder.rmdir()

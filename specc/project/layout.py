@@ -7,7 +7,6 @@ from specc.project.evidence import digest
 from specc.project.settings import Settings
 
 PRIVATE = ".specc"
-ARTIFACT_FOLDERS = ("tests", "docs", "evidence")
 
 
 def module_path(settings: Settings, name: str) -> str:

@@ -47,7 +47,7 @@ def find_flaw(evidence: Evidence, name: str) -> str | None:
     if evidence.verdict != "accepted":
         return f"its verdict is {evidence.verdict!r}"
     for check in evidence.checks:
-        if check.result in ("failed", "incomplete"):
+        if check.result not in ("proved", "passed", "skipped"):
             return f"the result of its check {check.name!r} is {check.result!r}"
     if evidence.module not in evidence.files:
         return "it does not list its own module"

@@ -38,7 +38,7 @@ def select(settings: Settings, names: Sequence[str]) -> Selection:
         message = f"there are no specs in {settings.root / settings.specs}"
         raise SpeccError(Finding("spec", "no-specs", message, help="run `specc init` to write a first one"))
     if not names:
-        return Selection(paths, sorted(paths), orphans, list(findings))
+        return Selection(paths, sorted(paths), orphans, findings)
 
     owners = {path: name for name, path in paths.items()}
     owners |= {f.path: _name_at(settings, f.path) for f in findings if f.path}
@@ -119,20 +119,19 @@ class _Files:
 
 def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[Finding]]:
     from specc.spec.load import load_specs
-    from specc.spec.reader import parse_spec
+    from specc.spec.reader import read_spec
 
     wanted, unread = set(names), list(names)
     while unread and len(wanted) < len(files.paths):
         name = unread.pop()
-        spec, _ = parse_spec(files.data(name), name, files.paths[name])
+        spec = read_spec(files.data(name), name, files.paths[name]).spec
         for use in spec.uses if spec else ():
             # The spec that a misspelt name is nearest to comes along, so that the fault can suggest it.
             used = use.text if use.text in files.paths else nearest(use.text, files.paths.keys() - {name})
             if used and used not in wanted:
                 wanted.add(used)
                 unread.append(used)
-    specs, findings = load_specs({name: (files.paths[name], files.data(name)) for name in sorted(wanted)})
-    return specs, list(findings)
+    return load_specs({name: (files.paths[name], files.data(name)) for name in sorted(wanted)})
 
 
 def _summaries(specs: Mapping[str, "Spec"], files: _Files) -> Iterator[tuple[str, Summary]]:

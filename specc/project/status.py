@@ -64,7 +64,7 @@ def survey(settings: Settings, names: Sequence[str] = ()) -> Survey:
     remembered = Cache(settings)
     summaries = summarise(settings, selection, remembered)
     uses = {name: summary.uses for name, summary in summaries.items()}
-    order = list(build_order(uses))
+    order = build_order(uses)
     surveyor = _Surveyor(settings, remembered)
     for name in order:
         surveyor.add(name, selection.paths[name], summaries[name])

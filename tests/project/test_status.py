@@ -117,6 +117,7 @@ def test_a_shared_file_may_be_another_modules_newer_version(built):
     [
         ('"accepted"', '"rejected"'),
         ('"passed"', '"failed"'),
+        ('"passed"', '"unheard of"'),
         ('"name": "money.split"', '"name": "money.bill"'),
         (f'"{MODULE}":', '"build/other.py":'),
         ('"build/docs/README.md"', '"build/../../README.md"'),
@@ -190,10 +191,9 @@ def test_a_misspelt_use_gets_the_nearest(built):
     assert "money.split" in faults(read_specs, built, ["money.bill"]).findings[0].help
 
 
-def test_reserved_names_depend_on_the_folders(settings):
+def test_a_package_cannot_take_the_place_of_the_artifacts(settings):
     write_spec(settings, "docs.page")
-    assert len(faults(survey, settings).findings) == 1
-    assert problems(replace(settings, out="src")) == {"docs.page": ["missing"]}
+    assert rules(faults(survey, settings)) == ["reserved-name"]
 
 
 def test_the_cache_does_not_hide_a_fault_that_a_used_spec_causes(built):

@@ -95,6 +95,7 @@ def test_removing_orphans_leaves_no_trace(settings):
     write(settings.root, "build/money/deep/__pycache__/split.cpython-311.pyc", "")
     assert store.remove_orphan(settings, "money.deep.split") == []
     assert tree(settings.root) == alone
+    write(settings.root, "build/money/other_branch/__pycache__/a.cpython-311.pyc", "")
     assert store.remove_orphan(settings, "money.tax") == []
     assert tree(settings.root) == {"build": None}
 

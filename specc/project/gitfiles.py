@@ -1,0 +1,47 @@
+"""What git has to be told about a project's output."""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from specc.project import layout
+from specc.project.settings import Settings
+
+_NEVER_TRACKED = (f"{layout.PRIVATE}/", ".nox/", "__pycache__/", ".hypothesis/", ".pytest_cache/")
+
+
+def ignore_lines(settings: Settings) -> list[str]:
+    """Lines for `.gitignore` that undo patterns such as `build/`, and hide caches wherever they are."""
+    outputs = map(PurePosixPath, (settings.out, settings.artifacts))
+    folders = {str(folder) for output in outputs for folder in (output, *output.parents)} - {"."}
+    return [*(f"!{_pattern(folder)}/" for folder in sorted(folders)), *_NEVER_TRACKED]
+
+
+def attribute_lines(settings: Settings, names: Iterable[str]) -> list[str]:
+    """Lines for `.gitattributes` that fold the output of the specs `names`, and never the user's code."""
+    folder = layout.evidence_folder(settings) if settings.artifacts == "." else settings.artifacts
+    patterns = [f"{_pattern(folder)}/**"]
+    if not PurePosixPath(settings.out).is_relative_to(folder):
+        patterns += [_pattern(layout.module_path(settings, name)) for name in sorted(names)]
+    return [f"{pattern} linguist-generated" for pattern in patterns]
+
+
+def repository_root(folder: Path) -> Path:
+    """The top of the work tree that holds `folder`, or `folder` if it is in none."""
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+
+
+def ignored(root: Path, paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that git ignores. None are where there is no git or no repository."""
+    command = ["git", "check-ignore", "--no-index", "--stdin", "-z"]
+    try:
+        run = subprocess.run(command, cwd=root, input="\0".join(paths), capture_output=True, encoding="utf-8")
+    except FileNotFoundError:
+        return []
+    return run.stdout.split("\0")[:-1]
+
+
+def _pattern(path: str) -> str:
+    """A pattern for just this path. A space would end the pattern in `.gitattributes`."""
+    return "/" + re.sub(r"[*?[]", r"\\\g<0>", path).replace(" ", "[[:space:]]")

@@ -1,0 +1,135 @@
+"""`specc init`: the files that a project starts with."""
+
+import json
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from specc.findings import Finding
+from specc.project import disk, gitfiles, layout
+from specc.project.evidence import digest
+from specc.project.origin import install_source
+from specc.project.settings import PYPROJECT, Settings, load_settings, settings_at
+from specc.spec.files import find_specs
+
+_SOURCE_VARIABLE = "INSTALL_SPECC_FROM"
+_SCHEMA = "specc.schema.json"
+_NOXFILE = "noxfile.py"
+_OLDEST_MINOR = 11  # the oldest Python 3 that specc itself runs on
+
+
+def init(folder: Path) -> tuple[list[str], list[Finding]]:
+    """Make `folder` a project. Returns the paths written, relative to it, and notes on what is left to do.
+
+    No file is replaced. Git's files gain the lines that they lack.
+    """
+    project = _Scaffold(settings_at(folder, {}, os.environ))
+    project.add_specs()
+    project.add_root()
+    project.add_automation()
+    project.add_git_settings()
+    return project.written, project.notes
+
+
+class _Scaffold:
+    def __init__(self, settings: Settings) -> None:
+        self.written: list[str] = []
+        self.notes: list[Finding] = []
+        self._settings = settings
+        self._root = settings.root
+
+    def add_specs(self) -> None:
+        specs = Path(self._settings.specs)
+        if not any(find_specs(self._root, self._settings.specs)):
+            self._create((specs / "demo/clamp.yaml").as_posix(), _render("clamp.yaml", SCHEMA=_SCHEMA))
+        path, text = (
+            (specs / _SCHEMA).as_posix(),
+            files("specc.spec").joinpath("schema.json").read_text("utf-8"),
+        )
+        if not self._create(path, text) and disk.digest_of(self._root, path) != digest(text):
+            help = "delete it and run `specc init` again"
+            self._note("kept", f"{path} was kept, but is not this specc's schema", path, help)
+
+    def add_root(self) -> None:
+        """Keep a project further up from claiming this folder."""
+        if load_settings(self._root, {}, {}).root != self._root:
+            self._create(PYPROJECT, "[tool.specc]\n")
+
+    def add_automation(self) -> None:
+        source = install_source() or ""
+        before = len(self.written)
+        self._add_noxfile(source)
+        self._add_workflow(source)
+        where = " and ".join(self.written[before:])
+        help = f"put specc's git URL in {where}, or set {_SOURCE_VARIABLE} for nox and on GitHub"
+        if where and not source:
+            self._note("unknown-source", "it is not known where this specc was installed from", None, help)
+        elif where and re.match(r"(\w+\+)?file:", source):
+            self._note(
+                "local-source", f"specc is installed from {source}, which only this machine has", None, help
+            )
+
+    def add_git_settings(self) -> None:
+        names = find_specs(self._root, self._settings.specs)[0]
+        self._append(".gitignore", gitfiles.ignore_lines(self._settings))
+        self._append(".gitattributes", gitfiles.attribute_lines(self._settings, names))
+        kinds = (layout.module_path, layout.test_path, layout.docs_path, layout.evidence_path)
+        outputs = (kind(self._settings, name) for name in sorted(names) for kind in kinds)
+        if hidden := gitfiles.ignored(self._root, outputs):
+            message = f"git still ignores {hidden[0]}, which has to be committed"
+            help = "remove the pattern that `git check-ignore -v` shows for that path"
+            self._note("ignored-output", message, ".gitignore", help)
+
+    def _add_noxfile(self, source: str) -> None:
+        text = _render(_NOXFILE, SOURCE=_quoted(source), TESTS=_quoted(layout.tests_folder(self._settings)))
+        if not self._create(_NOXFILE, text) and not self._mentions(_NOXFILE, _SOURCE_VARIABLE):
+            sessions = text.partition("\n\n")[2]
+            help = f"paste this into it, renaming any session that it already has:\n\n{sessions}"
+            self._note("kept", f"{_NOXFILE} was kept, and does not have specc's sessions", _NOXFILE, help)
+
+    def _add_workflow(self, source: str) -> None:
+        """GitHub reads workflows only at the top of a repository, so each project there has its own name."""
+        inside = self._root.relative_to(gitfiles.repository_root(self._root))
+        name = re.sub(r"[^\w-]", "-", "-".join(("specc", *inside.parts)))
+        path = f"{'../' * len(inside.parts)}.github/workflows/{name}.yml"
+        minor = max(_OLDEST_MINOR, int(self._settings.python.partition(".")[2]))
+        values = {"NAME": name, "FOLDER": inside.as_posix(), "PYTHON": f"3.{minor}", "SOURCE": source}
+        # GitHub evaluates `${{` even between quotes.
+        texts = {key: _quoted(value.replace("${{", "${{ '${{' }}")) for key, value in values.items()}
+        folder = f"working-directory: {texts['FOLDER']}"
+        if not self._create(path, _render("workflow.yml", **texts)) and not self._mentions(path, folder):
+            help = "to get specc's workflow too, rename that file and run `specc init` again"
+            self._note("kept", f"{path} was kept, and may not check this project", path, help)
+
+    def _create(self, path: str, text: str) -> bool:
+        if os.path.lexists(self._root / path):
+            return False
+        disk.write_atomic(self._root / path, text)
+        self.written.append(path)
+        return True
+
+    def _mentions(self, path: str, text: str) -> bool:
+        return text.encode() in (disk.read(self._root, path) or b"")
+
+    def _append(self, path: str, lines: list[str]) -> None:
+        old = disk.read(self._root, path) or b""
+        present = {line.rstrip() for line in old.splitlines()}
+        if missing := [line for line in map(str.encode, lines) if line not in present]:
+            newline = b"\r\n" if b"\r\n" in old else b"\n"
+            with disk.explained("write", path), open(self._root / path, "ab") as file:
+                file.write(newline.join([*([b""] if old else []), b"# specc", *missing, b""]))
+            self.written.append(path)
+
+    def _note(self, rule: str, message: str, path: str | None, help: str) -> None:
+        self.notes.append(Finding("init", rule, message, path=path, help=help, severity="note"))
+
+
+def _render(template: str, **values: str) -> str:
+    text = files("specc.project").joinpath(f"templates/{template}.in").read_text("utf-8")
+    return re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], text)
+
+
+def _quoted(text: str) -> str:
+    """A string literal that Python and YAML both read as `text`."""
+    return json.dumps(text, ensure_ascii=False)
