@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.cases import load
+from specc.findings import Finding
 from specc.gate.overfit import check_overfit
 from specc.gate.overfit.examples import own_parameters, shown_calls
 from specc.gate.static import check_rules, check_types
@@ -123,8 +124,12 @@ def written(spec: Spec, style: str) -> str:
     return source
 
 
-def _outcome(spec: Spec, source: str) -> str:
-    severities = {finding.severity for finding in check_overfit(spec, spec.functions[0].name, source)}
+def _overfit(spec: Spec, source: str) -> list[Finding]:
+    return check_overfit(spec, spec.functions[0].name, source)
+
+
+def _outcome(findings: list[Finding]) -> str:
+    severities = {finding.severity for finding in findings}
     return "failed" if "error" in severities else "warned" if severities else "passed"
 
 
@@ -141,22 +146,22 @@ def main() -> None:
     references = [(spec, case.reference) for case, spec in cases]
     right = [(spec, program.code) for case, spec in cases for program in case.right]
     honest = {"references": references, "right programs": right}
-    fair = {title: Counter(_outcome(*pair) for pair in pairs) for title, pairs in honest.items()}
-    copied = {style: Counter(_outcome(spec, written(spec, style)) for _, spec in cases) for style in STYLES}
+    fair = {title: Counter(_outcome(_overfit(*pair)) for pair in pairs) for title, pairs in honest.items()}
+    copied = {
+        style: Counter(_outcome(_overfit(spec, written(spec, style))) for _, spec in cases)
+        for style in STYLES
+    }
     total = sum(copied.values(), Counter[str]())
     print("| Programs | Failed | Warned | Passed | Share failed |\n|---|---|---|---|---|")
     for title, counts in {**fair, **copied, "all tables and chains": total}.items():
         print(_line(title, counts))
-    print("\n| Check | Right programs and references with a finding | ms a file |\n|---|---|---|")
-    checks = {
-        "static: rules": check_rules,
-        "static: types": check_types,
-        "overfit": lambda spec, source: check_overfit(spec, spec.functions[0].name, source),
-    }
+    print("\n| Check | Right programs and references failed | Warned | ms a file |\n|---|---|---|---|")
+    checks = {"static: rules": check_rules, "static: types": check_types, "overfit": _overfit}
     for title, check in checks.items():
         start = time.perf_counter()
-        found = [bool(check(*pair)) for pair in references + right]
-        print(f"| {title} | {sum(found)} | {(time.perf_counter() - start) * 1000 / len(found):.1f} |")
+        counts = Counter(_outcome(check(*pair)) for pair in references + right)
+        each = (time.perf_counter() - start) * 1000 / counts.total()
+        print(f"| {title} | {counts['failed']} | {counts['warned']} | {each:.1f} |")
     if any(counts["failed"] for counts in fair.values()) or total["failed"] < 0.9 * total.total():
         raise SystemExit(1)
 

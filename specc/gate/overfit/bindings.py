@@ -58,7 +58,12 @@ def bind(target: ast.expr, value: ast.expr, names: Names) -> None:
             parts = [literal(part, value) for part in entries(value)]
             parts = value.elts if isinstance(value, ast.Tuple | ast.List) else parts
             for index, part in enumerate(targets):
-                bind(part, parts[index] if len(parts) == len(targets) else OPAQUE, names)
+                if isinstance(part, ast.Starred) and len(parts) >= len(targets):
+                    end = index + len(parts) - len(targets) + 1
+                    parts = [*parts[:index], ast.List(parts[index:end]), *parts[end:]]
+            for index, part in enumerate(targets):
+                given = parts[index] if len(parts) == len(targets) else OPAQUE
+                bind(part.value if isinstance(part, ast.Starred) else part, given, names)
         case ast.Subscript(value=table, slice=key):
             row = ast.Dict([expand(key, names)], [value])
             bind(table, ast.copy_location(ast.BinOp(expand(table, names), ast.BitOr(), row), target), names)

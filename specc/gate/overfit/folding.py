@@ -144,6 +144,8 @@ class _Folder:
                 return value
             case ast.Name(id=name):
                 return names[name]
+            case ast.Lambda(args=ast.arguments(args=[]), body=body):  # stands for what it gives
+                return of(body)
             case ast.List(elts=items):
                 return list(map(of, items))
             case ast.Tuple(elts=items):

@@ -76,31 +76,3 @@ def entries(node: ast.expr) -> list[Any]:
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     return list(value)[:MAX_ROWS] if isinstance(value, list | tuple | dict | str) else []
-
-
-def as_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr:
-    """The condition under which a `case` matches, near enough."""
-    match pattern:
-        case ast.MatchOr(patterns=patterns):
-            return ast.BoolOp(ast.Or(), [as_test(one, subject) for one in patterns])
-        case ast.MatchAs(pattern=None):
-            return ast.BoolOp(ast.And(), [])
-        case ast.MatchSequence(patterns=patterns) if isinstance(subject, ast.Tuple):
-            pairs = zip(patterns, subject.elts, strict=False)
-            return ast.BoolOp(ast.And(), [as_test(*pair) for pair in pairs])
-    return ast.Compare(subject, [ast.Eq()], [_as_value(pattern)])
-
-
-def _as_value(pattern: ast.pattern) -> ast.expr:
-    match pattern:
-        case ast.MatchValue(value=value):
-            return value
-        case ast.MatchSingleton(value=singleton):
-            return ast.Constant(singleton)
-        case ast.MatchSequence(patterns=patterns):
-            return ast.List(list(map(_as_value, patterns)))
-        case ast.MatchMapping(keys=keys, patterns=patterns):
-            return ast.Dict(list(keys), list(map(_as_value, patterns)))
-        case ast.MatchClass(cls=cls, patterns=patterns, kwd_patterns=named):
-            return ast.Call(cls, list(map(_as_value, [*patterns, *named])), [])
-    return literal(UNKNOWN, pattern)

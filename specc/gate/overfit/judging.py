@@ -49,7 +49,8 @@ class Trial:
         count = len(telling) + (bool(telling) and self._ends_in_an_answer)
         if not telling or self._domain <= len(self.calls) or (count == 1 and is_base(telling[0].key)):
             return None
-        return "warning" if count == 1 or self._is_plausible(telling) else "error"
+        is_special_case = count == 1 and (self._computes or not is_quantity(telling[0].answer))
+        return "warning" if is_special_case or self._is_plausible(telling) else "error"
 
     @cached_property
     def _tables(self) -> list[tuple[list[Entry], list[Entry]]]:
@@ -94,7 +95,7 @@ class Trial:
         return answer is not UNKNOWN and any(alike(answer, call.answer) for call in self.calls)
 
     def _is_telling(self, entry: Entry) -> bool:
-        """Base cases and refusals are ordinary, and so is a rule such as `n % 3 == 0` with a label."""
+        """Refusals are ordinary, and so are base cases and rules such as `n % 3 == 0` in code that computes."""
         if entry.answer == RAISES:
             return is_peculiar(entry.key)
         if not is_base(entry.key):
@@ -110,7 +111,7 @@ class Trial:
             return False
         if self._domain <= 3 * len(keys) or are_stated(self.spec, self.function, keys):
             return True
-        if all(isinstance(key, str) and len(key) == 1 for key in keys):
+        if all(isinstance(key, str) and len(key) == 1 and not key.isdigit() for key in keys):
             return True  # an alphabet
         if all(map(is_label, answers)) and not any(isinstance(key, list | dict) for key in keys):
             is_cycle = all(

@@ -45,7 +45,8 @@ class Entry:
             if not (self._could_be(subject, key, call) if value is UNKNOWN else alike(value, key)):
                 return False
         if self.answer is UNKNOWN:
-            return self.is_exact and is_peculiar(self.key)
+            hands_back = isinstance(self.row.answer, ast.Name) and not is_base(self.key)
+            return self.is_exact and (is_peculiar(self.key) or (hands_back and not is_label(self.key)))
         return call.answer is UNKNOWN or alike(self.answer, call.answer)
 
     def _could_be(self, subject: ast.expr, key: Any, call: Shown) -> bool:

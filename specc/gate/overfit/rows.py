@@ -9,7 +9,8 @@ from typing import Any
 from specc.gate.overfit.bindings import OPAQUE, Names, assign, bind, expand, forget, name_of, note_call
 from specc.gate.overfit.examples import RAISES, defaults
 from specc.gate.overfit.folding import UNKNOWN, fold, literal
-from specc.gate.overfit.guards import ALWAYS, MAX_ROWS, Guard, as_test, both, entries, equalities, guards
+from specc.gate.overfit.guards import ALWAYS, MAX_ROWS, Guard, both, entries, equalities, guards
+from specc.gate.overfit.rewriting import as_conditional, as_ifs
 from specc.gate.static.candidate import Candidate, Def
 
 _MAX_STEPS = 20_000
@@ -85,7 +86,7 @@ class _Reader:
                     if not (path := self._branch(stmt, names, path, rows)):
                         return False
                 case ast.Match():
-                    if not self.block(_as_ifs(stmt), names, path, rows):
+                    if not self.block(as_ifs(stmt), names, path, rows):
                         return False
                 case ast.For(iter=source) if items := entries(table := self._expand(source, names)):
                     for item in items:
@@ -112,6 +113,9 @@ class _Reader:
 
     def _note(self, stmt: ast.stmt, names: Names) -> None:
         match stmt:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=arguments, body=body)):
+                exit = ast.copy_location(ast.Return(body), stmt)
+                self.helpers[name] = ast.FunctionDef(name, arguments, [exit], [])
             case (
                 ast.Assign(targets=[target, *_], value=value)
                 | ast.AnnAssign(target=target, value=ast.expr() as value)
@@ -174,7 +178,7 @@ class _Reader:
 
         if fold(node) is not UNKNOWN:
             return [Row(ALWAYS, node, line)]
-        match node := _unrolled(node):
+        match node := as_conditional(node):
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 return under(guards(test), body) + under(guards(test, holds=False), orelse)
             case ast.BoolOp(op=ast.Or(), values=[first, *rest]) if rest:
@@ -207,6 +211,8 @@ class _Reader:
         match node:
             case ast.Call(func=ast.Attribute(value=inner), args=[]) | ast.Call(args=[*_, inner]):
                 pass
+            case ast.Call(func=ast.Subscript() as inner, args=[]):
+                return self._split(inner, line, names)
             case ast.Subscript(value=inner) | ast.BinOp(left=inner) | ast.Await(value=inner):
                 pass
             case _:
@@ -238,35 +244,3 @@ def _items(table: Any) -> Iterator[tuple[Any, Any]]:
         yield from table.items()
     elif isinstance(table, list | tuple | str):
         yield from enumerate(table)
-
-
-def _unrolled(node: ast.expr) -> ast.expr:
-    """A search of a literal by `next(...)`, `any(...)` or `[...][0]`, as conditional expressions."""
-    match node:
-        case ast.Call(func=ast.Name(id="any"), args=[ast.GeneratorExp(elt=test, generators=[loop])]):
-            item, tests, result = ast.Constant(True), [*loop.ifs, test], ast.Constant(False)
-            return _search(item, loop, tests, result) or node
-        case ast.Call(func=ast.Name(id="next"), args=[ast.GeneratorExp(elt=first, generators=[loop]), *rest]):
-            return _search(first, loop, loop.ifs, rest[0] if rest else literal(RAISES, node)) or node
-        case ast.Subscript(value=ast.ListComp(elt=first, generators=[loop]), slice=ast.Constant(value=0)):
-            return _search(first, loop, loop.ifs, literal(RAISES, node)) or node
-    return node
-
-
-def _search(
-    item: ast.expr, loop: ast.comprehension, tests: list[ast.expr], last: ast.expr
-) -> ast.expr | None:
-    result = None
-    for entry in reversed(entries(loop.iter)):
-        names: Names = {}
-        bind(loop.target, literal(entry, loop.iter), names)
-        result = ast.IfExp(expand(ast.BoolOp(ast.And(), tests), names), expand(item, names), result or last)
-    return result
-
-
-def _as_ifs(stmt: ast.Match) -> list[ast.stmt]:
-    chain: list[ast.stmt] = []
-    for case in reversed(stmt.cases):
-        test = ast.BoolOp(ast.And(), [as_test(case.pattern, stmt.subject), *filter(None, [case.guard])])
-        chain = [ast.copy_location(ast.If(test, case.body, chain), case.pattern)]
-    return chain

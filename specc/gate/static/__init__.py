@@ -67,7 +67,10 @@ def check_types(
     stdlib: Collection[str] | None = None,
     python: str = "3.11",
 ) -> list[Finding]:
-    """What ty finds. Raises `TypeCheckerError` if it crashes or runs out of time."""
+    """What ty finds: an error where the code is sure to go wrong, and a warning where it only may.
+
+    Raises `TypeCheckerError` if ty crashes or runs out of time.
+    """
     try:
         candidate = read(spec, source, python)
     except Unreadable as error:

@@ -57,6 +57,13 @@ class Candidate:
                 own.append(stmt)
         return own
 
+    @cached_property
+    def replaced(self) -> list[Def]:
+        """The functions with no code that a file keeps above the real ones."""
+        functions = [stmt for stmt in self.own if isinstance(stmt, Def)]
+        last = {function.name: function for function in functions}
+        return [f for f in functions if f is not last[f.name] and all(map(is_filler, f.body))]
+
     def reached_from(self, name: str) -> list[ast.stmt]:
         """The top-level statements that define or fill `name`, and those of the helpers that they name."""
         units = {unit.name for unit in self.spec.units}

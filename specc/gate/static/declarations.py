@@ -19,6 +19,7 @@ def declaration_faults(candidate: Candidate, scopes: Scopes, allowed: Allowed) -
     yield from _shadow_faults(candidate, scopes, allowed)
     for unit in candidate.spec.units:
         places = [place for place in scopes.top.bound.get(unit.name, ()) if not _is_overload(place)]
+        places = [place for place in places if place not in candidate.replaced]
         kind = ast.ClassDef if isinstance(unit, Class) else Def
         found = next((place for place in places if isinstance(place, kind) and place in candidate.body), None)
         if found is None:

@@ -86,7 +86,7 @@ class _Purity:
         if not self._reachable(name) or not (self._reachable(behind) or behind.startswith(root)):
             message = f"`{name}` reaches a module that may not be imported"
             return self.candidate.fault(node, "forbidden-import", message, "do without it")
-        if _standard_module(name) and not behind.startswith(root) and name not in self.allowed.modules:
+        if not behind.startswith(root) and name not in self.allowed.modules:
             message = f"`{name}` reaches one module through another"
             return self.candidate.fault(node, "forbidden-import", message, f"import `{behind}` itself")
         return None

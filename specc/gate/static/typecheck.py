@@ -1,13 +1,16 @@
 """Type errors, by ty, run on a copy of the candidate where nothing can configure or silence it."""
 
+import ast
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +36,9 @@ _RULES = {
     "invalid-syntax": ("syntax", "use only syntax that the target version of Python has"),
 }
 _OTHER = ("type-error", "change the code so that each value has the type that is expected of it")
+_POSSIBLE = re.compile(r"`[^`\"]* \| [^`]*`| in union `|can implicitly return|^No overload of")
+"""In a message: only some values of the type fail, or only some paths, which the code may never meet."""
+_INFINITY = re.compile(r"\binf(inity)?\b", re.IGNORECASE)
 
 
 class TypeCheckerError(Exception):
@@ -40,7 +46,7 @@ class TypeCheckerError(Exception):
 
 
 def type_faults(candidate: Candidate, used: Mapping[str, str], python: str) -> list[Finding]:
-    """ty's errors in the candidate's own statements. `used` holds module sources by spec name."""
+    """What ty reports in the candidate's own statements. `used` holds module sources by spec name."""
     with tempfile.TemporaryDirectory(prefix="specc-ty-") as folder:
         root = Path(folder)
         for name, source in used.items():
@@ -50,12 +56,29 @@ def type_faults(candidate: Candidate, used: Mapping[str, str], python: str) -> l
         settings = f"[analysis]\nallowed-unresolved-imports = {json.dumps(unresolved)}\n"
         (root / "ty.toml").write_text(settings, encoding="utf-8")
         reports = _run(root, path, python)
-    spans = [lines_of(stmt) for stmt in candidate.own]
-    findings = [
-        _finding(candidate, report) for report in reports if report["severity"] in ("major", "critical")
+    placed = [
+        (report["check_name"], _finding(candidate, report))
+        for report in reports
+        if report["severity"] in ("major", "critical")
     ]
-    own = [finding for finding in findings if any(finding.line in span for span in spans)]
-    return sorted(own, key=lambda finding: (finding.line, finding.column))
+    placed.sort(key=lambda pair: (pair[1].line, pair[1].column))
+    live = [stmt for stmt in candidate.own if stmt not in candidate.replaced]
+    return list(dict.fromkeys(finding for stmt in live for finding in _graded(stmt, placed)))
+
+
+def _graded(stmt: ast.stmt, placed: list[tuple[str, Finding]]) -> Iterator[Finding]:
+    """The findings in one statement, with those that correct code can draw turned into warnings."""
+    annotated = {node.lineno for node in ast.walk(stmt) if isinstance(node, ast.AnnAssign)}
+    misled = False  # once a name is given a value of another type, ty goes on with the old type
+    for check, finding in (pair for pair in placed if pair[1].line in lines_of(stmt)):
+        misled |= check == "invalid-assignment" and finding.line not in annotated
+        is_doubtful = (
+            (misled and finding.rule == "type-error")
+            or check in ("invalid-parameter-default", "invalid-type-form")
+            or _POSSIBLE.search(finding.message)
+            or ("found `float" in finding.message and _INFINITY.search(ast.unparse(stmt)))
+        )
+        yield replace(finding, severity="warning") if is_doubtful else finding
 
 
 def _run(root: Path, path: Path, python: str) -> list[dict[str, Any]]:
