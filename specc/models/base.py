@@ -31,7 +31,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    """Without reasoning blocks. Empty when the model refused or said nothing."""
+    """With any prefill that was continued, and no reasoning. Empty when the model refused or was silent."""
     model: str
     """Who really answered, with no path and no secret."""
     tokens_in: int

@@ -20,7 +20,6 @@ from specc.models.text import (
     encodable,
     estimate_tokens,
     excerpt,
-    without_secrets,
 )
 
 TIMEOUT = 900.0
@@ -54,7 +53,7 @@ class CommandModel:
 
     def ask(self, request: Request) -> Reply:
         quote = self.quote(request)
-        text, cut = answer_of(without_secrets(self._run(_prompt(request)).decode("utf-8-sig", "replace")))
+        text, cut = answer_of(self._run(_prompt(request)).decode("utf-8-sig", "replace"))
         kept = text.encode()[: quote.tokens_out * BYTES_A_TOKEN].decode(errors="ignore")
         return Reply(kept, self.name, quote.tokens_in, estimate_tokens(kept), None, cut or kept != text)
 

@@ -33,14 +33,16 @@ def convertible(folder: Path) -> bool:
     )
 
 
-def convert(folder: Path, target: Path, progress: Progress, kind: Type = Type.Q4_0) -> None:
+def convert(folder: Path, target: Path, progress: Progress) -> None:
     """Write the model in the folder as one file, at about 4.5 bits a weight."""
     config = _json(folder / "config.json")
     writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)
     _add_tokenizer(writer, folder, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    files = [safe_open(path, framework="numpy") for path in sorted(folder.glob("model*.safetensors"))]
+    files: list[Any] = [
+        safe_open(path, framework="numpy") for path in sorted(folder.glob("model*.safetensors"))
+    ]
     tensors = [(file, name) for file in files for name in file.keys()]  # noqa: SIM118  (not a dict)
     for done, (file, name) in enumerate(tensors, 1):
         weights = file.get_tensor(name).astype(np.float32)
@@ -49,10 +51,10 @@ def convert(folder: Path, target: Path, progress: Progress, kind: Type = Type.Q4
         if name.endswith("k_proj.weight"):
             weights = _interleaved(weights, config["num_key_value_heads"])
         # The table of tokens loses the most from rounding, so it keeps 8 bits.
-        stored = Type.F32 if weights.ndim == 1 else kind if ".layers." in name else Type.Q8_0
-        renamed = names.get_name(name, try_suffixes=(".weight", ".bias"))
+        stored = Type.F32 if weights.ndim == 1 else Type.Q4_0 if ".layers." in name else Type.Q8_0
+        renamed = names.get_name(name, try_suffixes=(".weight", ".bias")) or name
         writer.add_tensor(renamed, gguf.quantize(weights, stored), raw_dtype=stored)
-        if 5 * done // len(tensors) > 5 * (done - 1) // len(tensors):
+        if 10 * done // len(tensors) > 10 * (done - 1) // len(tensors):
             progress(f"converted {done} of {len(tensors)} tensors")
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -60,7 +60,8 @@ class Ledger:
             raise failure("unknown-price", message, "limit the run with --max-tokens instead")
         with self._reservation(quote) as tokens_out:
             lowered = tokens_out < quote.tokens_out
-            sent = replace(request, max_tokens=tokens_out) if lowered else request
+            limited = self._max_cost is not None or self._max_tokens is not None
+            sent = replace(request, max_tokens=tokens_out) if limited else request
             reply = model.ask(sent)
             self._charge(reply)
         # A reply that this run's budget cut short must not stand in for a whole one in the next.
@@ -94,8 +95,8 @@ class Ledger:
     def _token_room(self, quote: Quote) -> float:
         if self._max_tokens is None:
             return math.inf
-        used = sum(part.tokens_in + part.tokens_out for part in (self._spent, *self._in_flight))
-        return self._max_tokens - used - quote.tokens_in
+        held = sum(q.tokens_in + q.tokens_out for q in self._in_flight)
+        return self._max_tokens - self._spent.tokens_in - self._spent.tokens_out - held - quote.tokens_in
 
     def _cost_room(self, quote: Quote) -> float:
         if self._max_cost is None or quote.price is None:

@@ -17,9 +17,10 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
 _KEY_SHAPE = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
-def answer_of(raw: str) -> tuple[str, bool]:
-    """A reply without its reasoning, and whether the size limit cut it."""
-    text = encodable(raw[:MAX_REPLY_CHARACTERS])
+def answer_of(raw: str, secrets: Iterable[str] = ()) -> tuple[str, bool]:
+    """A reply without its reasoning or any key, and whether the size limit cut it."""
+    # A short secret, such as `password`, may also be a word of the code.
+    text = encodable(_without_secrets(raw, secrets, shortest=20)[:MAX_REPLY_CHARACTERS])
     answer = _BLOCK.sub("", text)
     # Some chat templates write the opening tag themselves, so the reply holds only the closing one.
     if (end := _LONE_END.search(answer)) and f"<{end[1]}>" not in answer[: end.start()]:
@@ -44,17 +45,17 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // BYTES_A_TOKEN)
 
 
-def without_secrets(text: str, others: Iterable[str] = ()) -> str:
+def _without_secrets(text: str, others: Iterable[str], shortest: int) -> str:
     """The text with the environment's keys, and any others, hidden."""
     secrets = [value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)]
     for secret in sorted([*secrets, *others], key=len, reverse=True):
-        if len(secret) >= 8:
+        if len(secret) >= shortest:
             text = text.replace(secret, "[hidden]")
     return text
 
 
 def excerpt(text: str, others: Iterable[str] = ()) -> str:
     """Someone else's error text as one short, printable line with no secret."""
-    text = _KEY_SHAPE.sub("[hidden]", _URL_PASSWORD.sub("", without_secrets(text, others)))
+    text = _KEY_SHAPE.sub("[hidden]", _URL_PASSWORD.sub("", _without_secrets(text, others, shortest=8)))
     line = " ".join("".join(c if c.isprintable() else " " for c in text[:2000]).split())
     return line if len(line) <= 300 else line[:297] + "..."

@@ -1,0 +1,144 @@
+"""Any model that litellm can reach."""
+
+import logging
+import os
+import random
+import threading
+import time
+import warnings
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from specc.models.base import Price, Progress, Quote, Reply, Request, failure, most_tokens_in
+from specc.models.calls import interruptibly
+from specc.models.text import answer_of, chat_of, estimate_tokens
+from specc.models.trouble import diagnose
+
+REPLY_TOKENS = 16_000
+UNLISTED_REPLY_TOKENS = 4096
+"""For a model whose limit is unknown, since servers refuse a cap above their own."""
+_KEYS = {"openai": ("OPENAI_API_KEY",), "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")}
+_importing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Patience:
+    """In seconds."""
+
+    reply: float = 600
+    waits: tuple[float, ...] = (1, 2, 4, 8, 16, 32)
+    total: float = 900
+    """No retry starts later than this after the first try."""
+
+
+class HostedModel:
+    """Retries what can pass, and stops at once for what cannot."""
+
+    small = False
+
+    def __init__(
+        self, name: str, api_base: str | None, progress: Progress, patience: Patience | None = None
+    ) -> None:
+        self.name = name
+        self.identity = f"{name} {api_base}"
+        self._api_base = api_base
+        address = urlsplit(api_base or "")
+        self._secrets = [address.password or "", *(value for _, value in parse_qsl(address.query))]
+        self._progress = progress
+        self._patience = patience or Patience()
+        self._reached = False
+        self._closed = threading.Event()
+
+    def quote(self, request: Request) -> Quote:
+        _, listing = self._look_up()
+        limit = listing.get("max_output_tokens")
+        wanted = request.max_tokens or (REPLY_TOKENS if limit else UNLISTED_REPLY_TOKENS)
+        rates = listing.get("input_cost_per_token"), listing.get("output_cost_per_token")
+        price = None if rates[0] is None or rates[1] is None else Price(rates[0], rates[1])
+        return Quote(most_tokens_in(request), min(wanted, limit or wanted), price)
+
+    def ask(self, request: Request) -> Reply:
+        return interruptibly(lambda: self._persist(request), self._closed, self.name)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _look_up(self) -> tuple[str, dict[str, Any]]:
+        """The provider, and the model's row in litellm's bundled price list."""
+        litellm = _litellm()
+        try:
+            model, provider, *_ = litellm.get_llm_provider(self.name)
+        except Exception:  # it raises plain Exception too
+            fix = "write PROVIDER/MODEL (openai/MODEL for an OpenAI-style server), local, command:… or none"
+            raise failure("unknown-model", f"no provider is known for the model {self.name}", fix) from None
+        bare = litellm.model_cost.get(model, {})
+        own = bare if bare.get("litellm_provider", "").startswith(provider) else {}
+        return provider, litellm.model_cost.get(f"{provider}/{model}", own)
+
+    def _persist(self, request: Request) -> Reply:
+        provider, _ = self._look_up()
+        quote = self.quote(request)
+        keys = _KEYS.get(provider, ())
+        keyless = self._api_base and keys and not any(map(os.environ.get, keys))
+        key = keys[0] if keys else f"the variable that holds the key for {provider}"
+        deadline = time.monotonic() + self._patience.total
+        waits = iter(self._patience.waits)
+        while True:
+            try:
+                response = _litellm().completion(
+                    model=self.name,
+                    messages=chat_of(request),
+                    temperature=request.temperature,
+                    seed=request.seed,
+                    max_tokens=quote.tokens_out if request.max_tokens else None,
+                    api_base=self._api_base,
+                    api_key="none" if keyless else None,  # litellm sends nothing without one
+                    timeout=self._patience.reply,
+                    max_retries=0,
+                    drop_params=True,
+                )
+            except Exception as error:  # litellm lets many kinds through
+                problem = error
+            else:
+                self._reached = True
+                return self._reply(response, request, quote.price)
+            # Outside the handler, so that no traceback leads back to an exception that holds a key.
+            passing = diagnose(problem, self.name, key, self._secrets, self._reached)
+            self._reached = True
+            backoff = next(waits, None)
+            wait = max(passing.retry_after, (backoff or 0) * random.uniform(0.75, 1.25))
+            if backoff is not None and time.monotonic() + wait <= deadline:
+                self._progress(f"{self.name}: {passing.cause}; trying again in {wait:.0f} s")
+                if not self._closed.wait(wait):
+                    continue
+            asked = f"; it asks for a wait of {passing.retry_after:.0f} s" if passing.retry_after else ""
+            raise failure("model-unavailable", f"gave up on {self.name}: {passing.cause}{asked}", passing.fix)
+
+    def _reply(self, response: Any, request: Request, price: Price | None) -> Reply:
+        choice = response.choices[0] if response.choices else None
+        raw = str(choice and choice.message.content or "")
+        finish = choice and choice.finish_reason
+        text, cut = answer_of("" if finish == "content_filter" else raw, self._secrets)
+        # A server that reports no usage has not answered for nothing.
+        usage = getattr(response, "usage", None)
+        read, written = getattr(usage, "prompt_tokens", 0), getattr(usage, "completion_tokens", 0)
+        tokens_in = read or sum(estimate_tokens(message.content) for message in request.messages)
+        tokens_out = written or estimate_tokens(raw)
+        billed = response._hidden_params.get("response_cost") if read and written else None
+        cost = None if price is None else billed or price.of(tokens_in, tokens_out)
+        return Reply(text, self.name, tokens_in, tokens_out, cost, cut or finish == "length")
+
+
+def _litellm() -> Any:
+    """The library, told to contact nobody else, read no `.env` and print nothing."""
+    with _importing:
+        os.environ.update(
+            LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
+        )
+        logging.getLogger("LiteLLM").disabled = True
+        warnings.filterwarnings("ignore", module="pydantic")
+        import litellm
+
+        litellm.suppress_debug_info = True
+        return litellm

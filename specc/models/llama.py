@@ -1,0 +1,98 @@
+"""llama.cpp in this process. The one file that knows xllamacpp."""
+
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from typing import Any
+
+from specc.models.base import PromptTooLong, Reply, Request, failure
+from specc.models.text import answer_of, chat_of, encodable, excerpt
+from specc.models.weights import Weights
+
+CONTEXT = 4096
+BATCH = 64
+"""Prompt tokens that are read between two chances to stop."""
+FENCE = "```"
+
+
+class Llama:
+    """Loaded weights, which answer one request at a time."""
+
+    def __init__(self, weights: Weights) -> None:
+        # Threads that spin while they wait are many times slower when the gate shares their cores.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        import xllamacpp  # type: ignore[import-untyped]
+
+        self.name = f"local:{weights.name}"
+        params = xllamacpp.CommonParams()
+        params.model.path = str(weights.path)
+        params.verbosity = -1
+        params.warmup = params.ui = params.endpoint_slots = False
+        params.n_ctx = CONTEXT
+        params.n_batch = params.n_ubatch = BATCH
+        params.cache_ram_mib = 1024
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+        params.n_threads_http = 1
+        # It insists on listening. It gets a socket that is deleted at once, or else a key that nobody has.
+        params.api_keys = [secrets.token_hex()]
+        with tempfile.TemporaryDirectory(prefix="specc-") as private:
+            socket = os.path.join(private, "s.sock")
+            params.hostnames = [socket if os.name == "posix" and len(socket.encode()) < 100 else "127.0.0.1"]
+            try:
+                self._server = xllamacpp.Server(params)
+            except RuntimeError:
+                fix = "check that it is a whole GGUF file of a chat model and fits in memory, or delete it"
+                raise failure("model-unloadable", f"llama.cpp cannot load {weights.path}", fix) from None
+
+    def answer(self, request: Request, longest: int, cancelled: Callable[[], bool]) -> Reply | None:
+        """The reply, prefill included, or None when it was cancelled."""
+        chunks: list[dict[str, Any]] = []
+
+        def take(chunk: dict[str, Any]) -> bool:
+            chunks.append(chunk)
+            return cancelled()
+
+        prefill = encodable(request.prefill)
+        start = prefill.rstrip(" \t\n")
+        fenced = start.count(FENCE) % 2 == 1
+        body: dict[str, Any] = {
+            "messages": chat_of(request) + ([{"role": "assistant", "content": start}] if start else []),
+            "temperature": request.temperature,
+            "seed": request.seed % (2**32 - 1),  # the last value asks for a random seed
+            "max_tokens": longest,
+            "stop": [f"\n{FENCE}"] if fenced else [],
+            "cache_prompt": True,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "return_progress": True,
+        }
+        if prefill != start:
+            # A line break and the next indent are one token, so a prompt that ended with the break would
+            # say that no indent follows. The model is made to write the closing white space itself.
+            body["grammar"] = f"root ::= {json.dumps(prefill[len(start) :])} .*"
+        self._server.handle_chat_completions(body, take)
+        if cancelled():
+            return None
+        if "usage" not in chunks[-1]:
+            error = chunks[-1].get("error", chunks[-1])
+            if error.get("type") == "exceed_context_size_error":
+                raise PromptTooLong(self.name)
+            message = f"{self.name} failed: {excerpt(str(error.get('message')))}"
+            raise failure("model-failed", message, "choose a chat model that llama.cpp supports")
+        choices = [choice for chunk in chunks for choice in chunk["choices"]]
+        cut = choices[-1]["finish_reason"] == "length"
+        written = "".join(choice["delta"].get("content") or "" for choice in choices)
+        text, _ = answer_of(start + written + (f"\n{FENCE}" if fenced and not cut else ""))
+        usage = chunks[-1]["usage"]
+        return Reply(text, self.name, usage["prompt_tokens"], usage["completion_tokens"], 0.0, cut)
+
+    def close(self) -> None:
+        del self._server
+
+
+def _threads() -> int:
+    """Every core of a small machine. On a larger one, half are taken to be hyperthreads."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(16, max(min(cores, 4), cores // 2))
