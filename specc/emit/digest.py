@@ -9,7 +9,7 @@ from specc.emit.imports import imports_of
 from specc.emit.outline import Outline
 from specc.emit.scopes import global_uses, rename
 from specc.emit.signatures import attribute_name
-from specc.emit.source import Def, Definition, is_filler
+from specc.emit.source import Def, Definition, is_filler, unparse
 from specc.spec.fingerprint import canonical
 from specc.spec.names import parameters
 
@@ -18,7 +18,8 @@ def code_digest(name: str, code: str) -> str:
     """The SHA-256 of a unit's code, as `split` or `extract` gives it. Raises `SyntaxError`.
 
     Layout, comments, docstrings, the order of imports and the names of helpers do not count. Nor does what
-    the spec may write: annotations of `def` lines, and the unit's defaults, bases and imported decorators.
+    the spec may write: `async`, annotations of `def` lines, and the unit's defaults, bases and imported
+    decorators.
     """
     original = Outline(code, [name])
     tree = original.source.tree
@@ -27,7 +28,7 @@ def code_digest(name: str, code: str) -> str:
             _forget_signature(node, original.bound)
     for inner in ast.walk(tree):
         _forget_prose(inner)
-    bare = Outline(ast.unparse(tree), [name])
+    bare = Outline(unparse(tree), [name])
     statements, mentioned = bare.reach(name)
     names = {each.binds: f"_imported_{each.origin.encode().hex()}" for each in bare.imports}
     helpers = (each for each in mentioned if each in bare.bound and each != name)
@@ -42,6 +43,7 @@ def _forget_signature(node: Definition, helpers: Collection[str]) -> None:
     ]
     vars(node)["type_params"] = []
     if isinstance(node, Def):
+        node.__class__ = ast.FunctionDef
         names = sorted(arg.arg for arg in parameters(node.args))
         node.args = ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, [])
         return

@@ -1,12 +1,13 @@
 """Where code uses module-level names, by Python's rules of scope, and how to rename them."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.emit.source import Def, Definition, Edit, Source, last_name, parse
+from specc.emit.source import Def, Definition, Edit, Source, last_name, parse, unparse
 from specc.spec.names import parameters
 
 _SELF_NAMING = frozenset(
@@ -43,7 +44,7 @@ def rename(text: str, names: Mapping[str, str]) -> str:
     if not names:
         return text
     source = Source(text)
-    # Positions inside an f-string are unreliable before Python 3.12, so one that changes is written anew.
+    # Positions inside an f-string are unreliable before Python 3.12, so one that changes is replaced whole.
     fstrings: dict[ast.AST, ast.JoinedStr] = {}
     for node in ast.walk(source.tree):
         if isinstance(node, ast.JoinedStr) and node not in fstrings:
@@ -58,7 +59,18 @@ def rename(text: str, names: Mapping[str, str]) -> str:
             changed.add(fstrings[use.node])
         else:
             edits += _edits(source, use, names[use.name])
-    return source.edited([*edits, *((*source.span(node), ast.unparse(node)) for node in changed)])
+    edits += [(*source.span(node), _respelt(source.segment(node), node, names)) for node in changed]
+    return source.edited(edits)
+
+
+def _respelt(text: str, renamed: ast.JoinedStr, names: Mapping[str, str]) -> str:
+    """The author's spelling where it will do, since `unparse` may nest quotes as only Python 3.12 allows."""
+    for word in (r"(?<![\w.])\w++", r"(?<=\{)\w++"):
+        guess = re.sub(word, lambda found: names.get(found[0], found[0]), text)
+        with contextlib.suppress(SyntaxError):
+            if ast.dump(parse(f"({guess})").body[0]) == ast.dump(ast.Expr(renamed)):
+                return guess
+    return unparse(renamed)
 
 
 def _edits(source: Source, use: Use, new: str) -> Iterator[Edit]:

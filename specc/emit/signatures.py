@@ -2,10 +2,9 @@
 
 import ast
 import itertools
-import re
 
 from specc.emit.docstrings import docstring, documentation
-from specc.emit.source import Def, Definition, Piece, Source, is_filler, is_text, last_name, parse
+from specc.emit.source import Def, Definition, Piece, Source, is_filler, is_text, last_name, parse, unparse
 from specc.spec.model import Class, Unit
 from specc.spec.names import parameters
 
@@ -30,7 +29,7 @@ def _definition(source: Source, piece: Piece, unit: Unit, indent: str, depth: in
     inner = indent + "    "
     if node.body[0].lineno > line:
         heading += source.text[colon + 1 :].partition("\n")[0].rstrip(" \\")
-        inner = re.split(r"\S", source.lines[node.body[0].lineno - 1], maxsplit=1)[0]
+        inner = source.indentation(node.body[0])
     pieces = list(source.pieces(node.body, line, inner))
     body = list(itertools.dropwhile(lambda each: is_text(each.node), pieces))
     comments = [text for each in pieces[: len(pieces) - len(body)] for text in each.above if text.strip()]
@@ -52,7 +51,7 @@ def _heading(source: Source, node: Definition, unit: Unit, indent: str, colon: i
     assert isinstance(declared, Definition)
     decorators = [signature.segment(each) for each in declared.decorator_list]
     replaced = set(map(_kind, declared.decorator_list))
-    decorators += [ast.unparse(each) for each in node.decorator_list if _kind(each) not in replaced]
+    decorators += [unparse(each) for each in node.decorator_list if _kind(each) not in replaced]
     if _fits(node, declared):
         line = signature.text[signature.span(declared)[0] :].removesuffix(": ...")
     else:
@@ -127,7 +126,7 @@ def _stands_alone(expression: str) -> bool:
 
 
 def _one_line(annotation: str) -> str:
-    return ast.unparse(parse(f"({annotation}\n)"))
+    return unparse(parse(f"({annotation}\n)"))
 
 
 def _role(node: Def) -> tuple[str, ...]:

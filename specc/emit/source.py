@@ -42,6 +42,15 @@ def parse(text: str) -> ast.Module:
     raise too_deep
 
 
+def unparse(node: ast.AST) -> str:
+    """Like `ast.unparse`, which before Python 3.12 cannot write every f-string. Raises `SyntaxError`."""
+    try:
+        return ast.unparse(node)
+    except ValueError:
+        message = "an unprintable character stands between the braces of an f-string; put it in a variable"
+        raise SyntaxError(message, (FILENAME, 1, 1, None)) from None
+
+
 def unix_text(text: str) -> str:
     """Without a byte-order mark, and with every line ended by a line feed alone."""
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
@@ -114,6 +123,13 @@ class Source:
             parts += [self.text[done:start], new]
             done = end
         return "".join([*parts, self.text[done:]])
+
+    def indentation(self, node: ast.stmt) -> str:
+        """That of a statement which starts its line, even if a lone backslash carries it to the next."""
+        line = self._first_line(node)
+        while line > 1 and self.lines[line - 2].strip() == "\\":
+            line -= 1
+        return re.split(r"\S", self.lines[line - 1], maxsplit=1)[0]
 
     def colon(self, node: Definition) -> tuple[int, int]:
         """The line and the offset of the colon that ends a `def` or `class` line."""

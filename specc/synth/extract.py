@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from specc.emit.outline import Outline
-from specc.emit.source import FILENAME, Def, Definition, is_filler, parse, unix_text
+from specc.emit.source import FILENAME, Def, Definition, is_filler, parse, unix_text, unparse
 from specc.emit.units import split
 from specc.spec.model import Class, Spec, Unit
 from specc.spec.names import parameters
 from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
 
-MAX_REPLY = 200_000
+MAX_REPLY = 100_000
 """In characters, not counting reasoning."""
 
 _THOUGHT = re.compile(
@@ -191,6 +191,7 @@ def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
             raise NoCode(f"`{unit.name}` has no body. Write the whole of it.")
     code = split(spec, _merged(outlines, (complete or defining)[-1], unit))[unit.name]
     result = Outline(code)
+    unparse(result.source.tree)  # The unit's digest depends on this, and the model can still avoid a failure.
     known = {*result.bound, *(each.name for each in spec.units), *Outline(spec.types.text).bound}
     for name in result.reach(unit.name)[1]:
         if name in broken and name not in known:

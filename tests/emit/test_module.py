@@ -162,6 +162,8 @@ PAIR = spec_of(function("def f() -> object"), function("def g() -> object"), typ
         ("_S = []", "_S = []", "_S.append(1) or len(_S)", (1, 1)),
         ("A = 1", "A = 2", "[dict(A=A), (lambda A: A)(5)]", ([{"A": 1}, 5], [{"A": 2}, 5])),
         ("A = 1", "A = 2", "f'{A=}'", ("A=1", "A=2")),
+        ("A = {'k': 1}", "A = {'k': 2}", "f\"A {A['k']}\"", ("A 1", "A 2")),
+        ("r = 1", "r = 2", "f'{r!r}'", ("1", "2")),
         ("_A = 1\ndef _h(): return _A", "_A = 2\ndef _h(): return _A", "_h()", (1, 2)),
         ("try:\n    A = 1\nexcept OSError:\n    A = 0", "A, B = 2, 3", "A", (1, 2)),
         ("from collections import *", "deque = 5", "callable(deque)", (True, False)),
@@ -224,6 +226,20 @@ def test_docstrings_hold_text_as_text(text):
 
 def test_a_body_with_other_parameters_keeps_its_own_line():
     assert "def f(y):" in assemble(PAIR, {"f": "def f(y):\n    return y"})
+
+
+@pytest.mark.parametrize(
+    "body", ["    \\\nx = 1\n    return x", "\f    return 1", "\treturn 1", "  x = 1; return x"]
+)
+def test_odd_indentation(body):
+    assert run(assemble(PAIR, {"f": f"def f():\n{body}"}))["f"]() == 1
+
+
+def test_the_spec_can_make_a_function_async():
+    spec, code = spec_of(function("async def f() -> int")), "def f():\n    return 1"
+    source = assemble(spec, {"f": code})
+    assert inspect.iscoroutinefunction(run(source)["f"])
+    assert code_digest("f", split(spec, source)["f"]) == code_digest("f", code)
 
 
 def test_a_property_keeps_its_setter():
