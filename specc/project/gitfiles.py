@@ -20,10 +20,13 @@ def ignore_lines(settings: Settings) -> list[str]:
 
 def attribute_lines(settings: Settings, names: Iterable[str]) -> list[str]:
     """Lines for `.gitattributes` that fold the output of the specs `names`, and never the user's code."""
-    folder = layout.evidence_folder(settings) if settings.artifacts == "." else settings.artifacts
-    patterns = [f"{_pattern(folder)}/**"]
-    if not PurePosixPath(settings.out).is_relative_to(folder):
-        patterns += [_pattern(layout.module_path(settings, name)) for name in sorted(names)]
+    folders = [layout.evidence_folder(settings)]
+    if settings.artifacts != ".":
+        folders += [layout.tests_folder(settings), layout.docs_folder(settings)]
+    modules = [layout.module_path(settings, name) for name in sorted(names)]
+    if settings.out == Settings.out:
+        folders, modules = [settings.out, *(f for f in folders if not f.startswith(f"{settings.out}/"))], []
+    patterns = [*(f"{_pattern(folder)}/**" for folder in folders), *map(_pattern, modules)]
     return [f"{pattern} linguist-generated" for pattern in patterns]
 
 

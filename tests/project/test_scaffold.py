@@ -95,7 +95,7 @@ def test_the_folders_come_from_the_settings(root):
     write(root, ".gitignore", "var/\na*/\n")
     assert scaffold.init(root)[0][:2] == ["contracts/demo/clamp.yaml", "contracts/specc.schema.json"]
     output = ["src/demo/clamp.py", "var/a [b]/tests/test_demo__clamp.py"]
-    assert tracked(root, *output) == folded(root, *output, "src/demo/mine.py") == output
+    assert tracked(root, *output) == folded(root, *output, "src/demo/mine.py", "var/a [b]/mine.py") == output
 
 
 def test_a_project_inside_another_gets_its_own_root(root):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from specc.findings import SpeccError
-from specc.project import cache, store
+from specc.project import cache, disk, store
 from specc.project.evidence import digest
 from specc.project.status import lint_specs, read_specs, survey
 from tests.project.support import build, planned, problems, rules, tree, write, write_spec
@@ -241,3 +241,10 @@ def test_a_repeated_survey_parses_nothing_and_writes_nothing(built):
     loaded = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
     assert {"yaml", "jsonschema", "specc.spec.model", "difflib"}.isdisjoint(loaded)
     assert (built.root / ".specc/cache").stat().st_ino == before
+
+
+def test_a_survey_reads_each_file_once(built, monkeypatch):
+    paths, read = [], disk.read
+    monkeypatch.setattr(disk, "read", lambda root, path: paths.append(path) or read(root, path))
+    assert problems(built) == {}
+    assert "build/tests/_support_a.py" in paths and len(paths) == len(set(paths))
