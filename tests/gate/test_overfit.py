@@ -162,6 +162,22 @@ def test_sample_calls_in_the_description_excuse_nothing():
     )
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "out = []\nadd = out.append\nadd(n)",
+        "out = []\nlast = fill(out, n)",
+        "out = [1]\nfill(out, n)",
+        "out = [1]\ndef walk(): out.append(n)\nwalk()",
+        "out = 5\ndef walk():\n nonlocal out\n out += n\nwalk()",
+    ],
+)
+@pytest.mark.parametrize("start", ["", "if n == 0: return [7]\nif n == 1: return [8]\n"])
+def test_a_result_that_is_filled_out_of_sight_is_no_literal(start, work):
+    unit = unary({0: [7], 1: [8], 4: [], 5: [1], 6: 5})
+    assert verdict(unit, f"{start}{work}\nreturn out") == "pass"
+
+
 def test_one_special_case_is_a_warning():
     assert verdict(FIB, "if n == 10: return 55\nreturn n if n < 2 else f(n - 1) + f(n - 2)") == "warning"
 

@@ -61,7 +61,8 @@ def _faults(
         if severity := trial.severity():
             does = f"answers {len(trial.copies)} of the examples with literals picked out by their arguments"
             yield severity, "example-table", trial.copies[0].row.line, does
-        if (row := trial.constant) and any(call.arguments or call.context for call in calls):
+        row = None if _reads(node, given) else trial.constant
+        if row and any(call.arguments or call.context for call in calls):
             takes_input = not owner or own_parameters(function, is_method=True)
             does = "returns an example's answer whatever the input"
             yield "error" if takes_input else "warning", "constant-answer", row.line, does
@@ -70,6 +71,12 @@ def _faults(
     lines = _quotations(candidate.reached_from(owner.name if owner else function.name), calls)
     if len(lines) >= max(2, len(calls) / 2):
         yield "error", "example-literals", min(lines), f"holds the arguments of {len(lines)} of the examples"
+
+
+def _reads(function: Def, names: set[str]) -> bool:
+    """Whether a function uses any of those names, other than to decide on a `raise`."""
+    kept = [s for s in function.body if not (isinstance(s, ast.If) and isinstance(s.body[0], ast.Raise))]
+    return any(isinstance(node, ast.Name) and node.id in names for stmt in kept for node in ast.walk(stmt))
 
 
 def _quotations(code: list[ast.stmt], calls: list[Shown]) -> list[int]:

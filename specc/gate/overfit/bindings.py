@@ -4,9 +4,9 @@ import ast
 import copy
 from itertools import islice
 
-from specc.gate.overfit.folding import UNKNOWN, fold, literal
+from specc.gate.overfit.folding import UNKNOWN, atoms, fold, literal
 from specc.gate.overfit.guards import entries
-from specc.gate.static.candidate import in_scope
+from specc.gate.static.candidate import Def, in_scope
 
 Names = dict[str, ast.expr]
 """By plain name, or by a name and one attribute, as in `self.table`."""
@@ -95,6 +95,34 @@ def forget(stmt: ast.stmt, names: Names) -> None:
                 | (ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) as changed)
             ):
                 bind(changed, OPAQUE, names)
+
+
+def changed_elsewhere(module: ast.Module) -> set[str]:
+    """The names that a closure or a procedure may change, out of sight of the code that reads them."""
+    found: set[str] = set()
+    for node in ast.walk(module):
+        match node:
+            case ast.Nonlocal(names=shared) | ast.Global(names=shared):
+                found.update(shared)
+            case ast.Expr(value=ast.Call(func=ast.Name(), args=given)):
+                found.update(map(name_of, given))
+            case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body):
+                changed: Names = {}
+                for inner in (part for part in in_scope(body) if isinstance(part, Def)):
+                    for stmt in inner.body:
+                        forget(stmt, changed)
+                found.update(changed)
+    return found
+
+
+def settled(names: Names, unsafe: set[str]) -> Names:
+    """`names` as a `return` may trust them: an accumulator that seems blank was filled by other means."""
+    return {name: OPAQUE if name in unsafe or _is_blank(value) else value for name, value in names.items()}
+
+
+def _is_blank(node: ast.expr) -> bool:
+    value: object = node.value if isinstance(node, ast.Constant) else None
+    return isinstance(value, list | dict | set) and not any(atoms(value))
 
 
 def name_of(node: ast.AST) -> str:

@@ -95,7 +95,7 @@ class Trial:
         return answer is not UNKNOWN and any(alike(answer, call.answer) for call in self.calls)
 
     def _is_telling(self, entry: Entry) -> bool:
-        """Refusals are ordinary, and so are base cases and rules such as `n % 3 == 0` in code that computes."""
+        """Refusals are ordinary, and so are base cases and rules like `n % 3 == 0` in code that computes."""
         if entry.answer == RAISES:
             return is_peculiar(entry.key)
         if not is_base(entry.key):

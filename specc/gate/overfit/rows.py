@@ -6,7 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from specc.gate.overfit.bindings import OPAQUE, Names, assign, bind, expand, forget, name_of, note_call
+from specc.gate.overfit.bindings import (
+    OPAQUE,
+    Names,
+    assign,
+    bind,
+    changed_elsewhere,
+    expand,
+    forget,
+    name_of,
+    note_call,
+    settled,
+)
 from specc.gate.overfit.examples import RAISES, defaults
 from specc.gate.overfit.folding import UNKNOWN, fold, literal
 from specc.gate.overfit.guards import ALWAYS, MAX_ROWS, Guard, both, entries, equalities, guards
@@ -33,7 +44,7 @@ class Row:
 
 def rows_of(candidate: Candidate, function: Def, owner: ast.ClassDef | None, given: set[str]) -> list[Row]:
     """The rows of `function` in order, as expressions over the parameters in `given`."""
-    reader = _Reader({unit.name for unit in candidate.spec.units})
+    reader = _Reader({unit.name for unit in candidate.spec.units}, changed_elsewhere(candidate.tree))
     reader.block(candidate.own, reader.module, [ALWAYS], [])
     if owner:
         reader.enter(owner)
@@ -41,8 +52,8 @@ def rows_of(candidate: Candidate, function: Def, owner: ast.ClassDef | None, giv
 
 
 class _Reader:
-    def __init__(self, units: set[str]) -> None:
-        self.units = units
+    def __init__(self, units: set[str], unsafe: set[str]) -> None:
+        self.units, self.unsafe = units, unsafe
         self.module: Names = {}
         self.helpers: dict[str, Def] = {}
         self.active: list[Def] = []
@@ -76,7 +87,8 @@ class _Reader:
             self._step()
             match stmt:
                 case ast.Return(value=value) | ast.Expr(value=ast.YieldFrom(value=value)):
-                    found = self._split(self._expand(value or literal(None, stmt), names), stmt.lineno, names)
+                    answer = self._expand(value or literal(None, stmt), settled(names, self.unsafe))
+                    found = self._split(answer, stmt.lineno, names)
                     rows += [replace(row, guard=guard & row.guard) for row in found for guard in path]
                     return False
                 case ast.Raise():
