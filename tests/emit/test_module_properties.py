@@ -1,0 +1,60 @@
+import random
+
+import pytest
+
+from specc.emit.module import assemble, code_digest, leftovers, split
+from tests.emit.support import function, run, spec_of
+
+NAMES = ["f", "g", "h"]
+HELPERS = ["a", "_a", "_a_2", "b", "_b", "len", "_K", "math"]
+SHAPES = [
+    ("{name} = {value}", "{name}"),
+    ("{name}: int = {value}  # a note", "{name}"),
+    ("# Above.\ndef {name}():\n    return {value}", "{name}()"),
+    ("def {name}(x={value}): return x", "{name}()"),
+    ("class {name}:\n    size = {value}", "{name}.size"),
+    ("{name} = []\n{name}.append({value})", "{name}[0]"),
+    ("{name} = {{}}", "{name}.setdefault(0, {value})"),
+    ("from math import floor as {name}", "{name}({value})"),
+    ("import operator as {name}", "{name}.neg({value})"),
+    ("{name} = {value}", "int(f'{{{name}}}')"),
+]
+
+
+def unit_code(name, chance):
+    lines, value = [], str(chance.randint(1, 2))
+    for helper in chance.sample(HELPERS, chance.randint(0, 3)):
+        shapes = SHAPES[:-1] if "'" in value else SHAPES
+        line, value = (part.format(name=helper, value=value) for part in chance.choice(shapes))
+        lines.append(line)
+    return "\n".join([*lines, f"def {name}():", f"    return {value}", ""])
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_units_written_apart_share_a_module(seed):
+    chance = random.Random(seed)
+    prose = "".join(chance.choices([*"\"\\\n \t\r'#é\0", '"""', "word " * 9], k=9))
+    spec = spec_of(
+        *(function(f"def {name}() -> int", prose) for name in NAMES), types="_K = 0", description=prose
+    )
+    code = {name: unit_code(name, chance) for name in NAMES}
+
+    source = assemble(spec, code)
+    parts = split(spec, source)
+    assert_same_answers(source, code)
+    assert assemble(spec, parts) == source and not leftovers(spec, source)
+    assert all(code_digest(name, parts[name]) == code_digest(name, code[name]) for name in NAMES)
+
+    changed = chance.choice(NAMES)
+    kept = set(NAMES) - {changed}
+    code[changed] = unit_code(changed, chance)
+    source = assemble(spec, {**parts, changed: code[changed]}, keep=kept)
+    after = split(spec, source)
+    assert_same_answers(source, code)
+    assert all(after[name] == parts[name] for name in kept)
+    assert assemble(spec, after) == source
+
+
+def assert_same_answers(source, code):
+    module = run(source)
+    assert [module[name]() for name in NAMES] == [run(code[name])[name]() for name in NAMES]
