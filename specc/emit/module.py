@@ -20,6 +20,9 @@ from specc.spec.names import exports
 
 __all__ = ["assemble", "code_digest", "leftovers", "split", "unit_at"]
 
+_SPARE_IMPORTS = "# ruff: noqa: F401"
+"""`types` is emitted as written, and may import a name for conditions or examples alone."""
+
 
 def assemble(
     spec: Spec,
@@ -53,7 +56,10 @@ def assemble(
     head = ordered("\n".join([*map(str, imports), types_imports, "", f"__all__ = {public!r}\n"]), python)
     import_block, marker, listed = head.rpartition("__all__ = [")
 
-    top = "\n".join([_header(spec), docstring(spec.description)]).rstrip()
+    spare = any(each.binds not in mentioned and not each.implicit for each in types.imports)
+    top = "\n".join(
+        filter(None, [_header(spec), _SPARE_IMPORTS if spare else "", docstring(spec.description)])
+    )
     parts = [top, import_block, types_rest, marker + listed]
     preamble = "\n\n".join(part.strip("\n") for part in parts if part.strip())
     return formatted("\n\n".join([preamble + "\n", *_bodies(units.values())]), python)

@@ -109,6 +109,22 @@ def test_the_output_passes(tool, source, tmp_path):
     assert done.returncode == 0, done.stdout.decode()
 
 
+def test_an_import_for_conditions_alone_stays_and_passes_ruff():
+    source = assemble(replace(PAIR, types=Code("import math")), {"f": "def f():\n    return 1"})
+    ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "-"]
+    assert "import math" in source and subprocess.run(ruff, input=source.encode()).returncode == 0
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="type parameters need Python 3.12")
+def test_type_parameters():
+    spec = spec_of(function("def f[T](x: T) -> T"))
+    code = "type Pair[V] = tuple[V, V]\ndef pick[V](p: Pair[V]) -> V: return p[0]\n"
+    code += "def f(x): return pick((x, x))"
+    source = assemble(spec, {"f": code}, python="3.12")
+    assert "def _pick[V](p: _Pair[V])" in source and run(source)["f"](1) == 1
+    assert code_digest("f", split(spec, source)["f"]) == code_digest("f", code)
+
+
 def test_split_undoes_assemble(source):
     parts = split(SPEC, source)
     assert assemble(SPEC, parts) == source
