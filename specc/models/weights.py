@@ -17,6 +17,8 @@ PREFERRED = "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")
 """The endings of GGUF files' names, best first."""
+LARGE = 10**7
+"""Bytes. Smaller downloads are not reported."""
 _CONFIGURATION = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _USE_A_FILE = "download a GGUF file and pass --model local:FILE.gguf"
 
@@ -52,8 +54,8 @@ def _from_hub(repository: str, progress: Progress) -> Weights:
     try:
         validate_repo_id(repository)
         if not any(folder.glob("*.gguf")):
-            listing = hub.model_info(repository, files_metadata=True, timeout=10).siblings or []
-            files = {file.rfilename: file.size or 0 for file in listing if "/" not in file.rfilename}
+            listing = hub.model_info(repository, timeout=10).siblings or []
+            files = sorted(file.rfilename for file in listing if "/" not in file.rfilename)
             folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / "lock"):
                 if not any(folder.glob("*.gguf")):  # another build may have held the lock
@@ -66,13 +68,14 @@ def _from_hub(repository: str, progress: Progress) -> Weights:
     return Weights(f"{repository}/{path.name}", path)
 
 
-def _fetch(repository: str, files: dict[str, int], folder: Path, progress: Progress) -> None:
+def _fetch(repository: str, files: list[str], folder: Path, progress: Progress) -> None:
     def download(name: str, into: Path) -> None:
-        if files[name] >= 10**7:
-            progress(f"downloading {repository}/{name} ({files[name] / 1e6:,.0f} MB) to {into}")
-        hub.hf_hub_download(repository, name, local_dir=into, tqdm_class=_bar(files[name], progress))
+        size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size or 0
+        if size >= LARGE:
+            progress(f"downloading {repository}/{name} ({size / 1e6:,.0f} MB) to {into}")
+        hub.hf_hub_download(repository, name, local_dir=into, tqdm_class=_bar(size, progress))
 
-    whole = [name for name in sorted(files) if "-of-" not in name and "mmproj" not in name]
+    whole = [name for name in files if "-of-" not in name and "mmproj" not in name]
     if ready := [name for end in QUANTISATIONS for name in whole if name.lower().endswith(f"{end}.gguf")]:
         download(ready[0], folder)
         return
@@ -80,8 +83,8 @@ def _fetch(repository: str, files: dict[str, int], folder: Path, progress: Progr
     from specc.models.convert import convert, convertible
 
     source = folder / "source"
-    tensors = [name for name in sorted(files) if Path(name).match("model*.safetensors")]
-    complete = tensors and files.keys() >= set(_CONFIGURATION)
+    tensors = [name for name in files if Path(name).match("model*.safetensors")]
+    complete = tensors and set(files) >= set(_CONFIGURATION)
     for name in _CONFIGURATION if complete else ():
         download(name, source)
     if not complete or not convertible(source):
@@ -106,7 +109,7 @@ def _bar(size: int, progress: Progress) -> type[tqdm]:
 
         def update(self, n: float | None = 1) -> None:
             before, self.n = self.n, self.n + (n or 0)
-            if size >= 10**7 and 10 * self.n // size > 10 * before // size:
+            if size >= LARGE and 10 * self.n // size > 10 * before // size:
                 progress(f"downloaded {self.n / 1e6:,.0f} of {size / 1e6:,.0f} MB")
 
     return Bar
