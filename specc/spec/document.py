@@ -15,7 +15,8 @@ MAX_VALUES = 50_000
 """Keys, texts, lists and mappings, with every alias written out. `MAX_BYTES` holds for their text too."""
 
 _STANDARD_TAGS = (None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")))
-_INVISIBLE = re.compile("[\x85\u2028\u2029]|^ *\xa0(?=[ \xa0]*(?:- |\\w+:))", re.MULTILINE)
+_HIDDEN_BREAK = re.compile("[\x85\u2028\u2029]")
+"""A line break to YAML, but not to an editor."""
 _ANCHOR = re.compile(r"(?:[&!]\S+ +)*")
 
 
@@ -49,10 +50,21 @@ class Node:
         """The text, if this is one."""
         return self.value if isinstance(self.value, str) else ""
 
+    def words(self) -> set[str]:
+        """Every word in this value, at any depth."""
+        inner = self.value if isinstance(self.value, list) else self.table.values()
+        own = re.findall(r"\w+", " ".join([self.text, *self.table]))
+        return set(own).union(*(node.words() for node in inner))
+
 
 class _Refused(Exception):
     def __init__(self, rule: str, mark: object, message: str, help: str) -> None:
         self.trap = Trap(rule, getattr(mark, "line", 0) + 1, getattr(mark, "column", 0) + 1, message, help)
+
+
+def _too_deep(mark: object) -> _Refused:
+    help = "put Python that starts with a bracket in quotes"
+    return _Refused("too-deep", mark, f"the YAML nests more than {MAX_NESTING} deep", help)
 
 
 def read_document(data: bytes, faults: Faults) -> Node | None:
@@ -71,7 +83,7 @@ def read_document(data: bytes, faults: Faults) -> Node | None:
         errors = [trap for trap in traps if trap.severity == "error"]
         if not errors:
             return _Converter(lines, repaired, faults).convert(root) if root else Node(None)
-        if any(trap.fixed is None or trap.line in repaired for trap in errors):
+        if faults.full or any(trap.fixed is None or trap.line in repaired for trap in errors):
             break
         for trap in errors:
             lines[trap.line - 1] = trap.fixed or ""
@@ -93,8 +105,8 @@ def _decode(data: bytes, faults: Faults) -> str | None:
             faults.add("encoding", at, "the file's encoding is not UTF-8", "save it as UTF-8")
         return None
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
-    if match := _INVISIBLE.search(text):
-        _refuse_character(text[: match.end() - 1], ord(match[0][-1]), faults)
+    if match := _HIDDEN_BREAK.search(text):
+        _refuse_character(text[: match.start()], ord(match[0]), faults)
         return None
     return text
 
@@ -117,8 +129,15 @@ def _compose(lines: list[str]) -> tuple[yaml.Node | None, list[Trap]]:
     except _Refused as refused:
         return None, [refused.trap]
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first.
+            return None, [_too_deep(error.problem_mark).trap]
         return None, [explain(error, lines)]
-    return root, list(silent_traps(root, lines)) if root else []
+    traps, errors = [], 0
+    for trap in silent_traps(root, lines) if root else ():
+        traps.append(trap)
+        if (errors := errors + (trap.severity == "error")) == MAX_FINDINGS:
+            break
+    return root, traps
 
 
 def _check_limits(text: str) -> None:
@@ -154,8 +173,7 @@ def _check_limits(text: str) -> None:
             values, size = values + more_values, size + more_size
             deepest[-1] = max(deepest[-1], len(opened) + height)
         if deepest[-1] > MAX_NESTING:
-            message = f"the YAML nests more than {MAX_NESTING} deep"
-            raise _Refused("too-deep", mark, message, "put Python that starts with a bracket in quotes")
+            raise _too_deep(mark)
         if values > MAX_VALUES or size > MAX_BYTES:
             message = (
                 f"with its aliases written out, the spec is over {MAX_VALUES:,} values or {MAX_BYTES:,} bytes"
@@ -207,4 +225,7 @@ class _Converter:
         elif anchor := _ANCHOR.match(self.lines[index], column):
             column = anchor.end() + bool(node.style and index + 1 not in self.repaired)
         last = node.end_mark.line - (node.end_mark.column == 0)
-        return Node(text, index + 1, column + 1, folded=node.style != "|" and last > index)
+        folded = node.style != "|" and last > index
+        if folded or (node.style != "|" and "\n" in text.strip()):
+            self.faults.reflowed.add((index + 1, column + 1))
+        return Node(text, index + 1, column + 1, folded)

@@ -6,7 +6,8 @@ from typing import Protocol
 from specc.findings import Finding, Severity
 
 MAX_FINDINGS = 100
-"""For each file and each stage of reading it."""
+"""For one file."""
+_MAX_CHOICES = 2000
 
 
 class Place(Protocol):
@@ -19,11 +20,12 @@ class Place(Protocol):
 
 
 class At:
-    """A bare position."""
+    """A position, and the start of the text that it was counted from, if any."""
 
-    def __init__(self, line: int = 1, column: int = 1) -> None:
+    def __init__(self, line: int = 1, column: int = 1, start: Place | None = None) -> None:
         self.line = line
         self.column = column
+        self.start = start
 
 
 class Faults:
@@ -31,10 +33,14 @@ class Faults:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self.reflowed: set[tuple[int, int]] = set()
+        """Where texts start whose lines are not the file's. A fault inside one is placed at its start."""
         self._found: dict[Finding, None] = {}
 
     def add(self, rule: str, at: Place, message: str, help: str, severity: Severity = "error") -> None:
         """Record a fault. Beyond `MAX_FINDINGS`, only a first error is kept."""
+        if isinstance(at, At) and at.start and (at.start.line, at.start.column) in self.reflowed:
+            at = at.start
         if not self.full or (severity == "error" and not self.failed):
             finding = Finding(
                 "spec", rule, message, None, self.path, at.line, at.column, help, severity=severity
@@ -62,7 +68,7 @@ class Faults:
 
         if self.full:
             return None
-        lowered = {choice.lower(): choice for choice in sorted(choices)}
+        lowered = {choice.lower(): choice for choice in sorted(choices)[:_MAX_CHOICES]}
         return next((lowered[match] for match in get_close_matches(word[:80].lower(), lowered, 1, 0.7)), None)
 
     def suggest(self, word: str, choices: Iterable[str], otherwise: str) -> str:

@@ -29,7 +29,7 @@ def canonical(text: str) -> str:
         item = pending.pop()
         if isinstance(item, ast.Constant):
             # `ascii`, since `repr` depends on the version of Unicode; `hex`, since decimal has a size limit.
-            written.append(hex(item.value) if type(item.value) is int else ascii(item.value))
+            written.append(f"Constant({hex(item.value) if type(item.value) is int else ascii(item.value)})")
         elif isinstance(item, ast.AST):
             written.append(f"{type(item).__name__}(")
             pending.append(")")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from specc.findings import Finding
-from specc.spec.faults import Faults, in_order
+from specc.spec.faults import MAX_FINDINGS, Faults, in_order
 
 if TYPE_CHECKING:
     from specc.spec.model import Spec
@@ -52,11 +52,14 @@ def link(specs: Mapping[str, "Spec"], unread: Collection[str] = ()) -> list[Find
 
     offered = {name: exports(spec) for name, spec in specs.items()}
     faults = {name: Faults(spec.path) for name, spec in specs.items()}
+    unknown = 0
     for name, spec in specs.items():
         package = name.partition(".")[0]
         for use in spec.uses:
             if use.text not in specs and use.text not in unread:
-                others = [other for other in (*specs, *unread) if other != name]
+                # Each suggestion looks at every spec, so only the first faults get one.
+                unknown += 1
+                others = {*specs, *unread} - {name} if unknown <= MAX_FINDINGS else set()
                 help = _spelling(use.text, others, faults[name])
                 faults[name].add("unknown-use", use, f"there is no spec `{use.text}`", help)
             elif use.text.partition(".")[0] != package:
@@ -72,7 +75,7 @@ def link(specs: Mapping[str, "Spec"], unread: Collection[str] = ()) -> list[Find
     return in_order(finding for each in faults.values() for finding in each.findings)
 
 
-def _spelling(written: str, names: Sequence[str], faults: Faults) -> str:
+def _spelling(written: str, names: Collection[str], faults: Faults) -> str:
     dotted = written.removesuffix(".yaml").removesuffix(".yml").replace("/", ".").strip(".")
     if full := [name for name in names if f".{name}".endswith(f".{dotted}")]:
         return f"did you mean `{min(full)}`?"

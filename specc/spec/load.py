@@ -8,7 +8,7 @@ from specc.spec.faults import in_order
 from specc.spec.graph import closure, link
 from specc.spec.model import Spec
 from specc.spec.reader import read_spec
-from specc.spec.scope import check_names
+from specc.spec.scope import report_names
 
 
 def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec], list[Finding]]:
@@ -16,15 +16,17 @@ def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec],
     # Python warns of `"\\d"` each time that it parses it.
     with warnings.catch_warnings(action="ignore"):
         readings = {name: read_spec(data, name, path) for name, (path, data) in sorted(files.items())}
-        specs = {name: spec for name, (spec, _) in readings.items() if spec}
+        specs = {name: reading.spec for name, reading in readings.items() if reading.spec}
         # A caller cannot learn what a faulty spec uses, and so may not have given those files.
-        faulty = {faults.path for _, faults in readings.values() if faults.failed}
-        findings = [finding for _, faults in readings.values() for finding in faults.findings]
+        faulty = {reading.faults.path for reading in readings.values() if reading.faults.failed}
         links = link(specs, files.keys() - specs.keys())
-        findings += (f for f in links if not (f.rule == "unknown-use" and f.path in faulty))
-        for spec in specs.values():
-            if all(use.text in specs for use in spec.uses):
-                findings += check_names(spec, specs)
+        findings = [f for f in links if not (f.rule == "unknown-use" and f.path in faulty)]
+        for name, spec in specs.items():
+            used = [use.text for use in spec.uses]
+            if all(each in specs for each in used):
+                unread = readings[name].unread.union(*(readings[each].unread for each in used))
+                report_names(spec, specs, readings[name].faults, unread)
+        findings += (finding for reading in readings.values() for finding in reading.faults.findings)
 
     users: dict[str, list[str]] = {name: [] for name in files}
     for name, spec in specs.items():

@@ -48,32 +48,29 @@ def bindings(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
         yield from bindings(ast.iter_child_nodes(node))
 
 
-def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[ast.Name]:
-    """Each place where `node` reads a name that it does not bind."""
+def free_names(node: ast.AST, scopes: tuple[set[str], ...] = ()) -> Iterator[ast.Name]:
+    """Each place where `node` reads a name that neither it nor the `scopes` around it bind."""
     if isinstance(node, ast.Name):
-        if isinstance(node.ctx, ast.Load) and node.id not in bound:
+        if isinstance(node.ctx, ast.Load) and not any(node.id in scope for scope in scopes):
             yield node
         return
     if generics := getattr(node, "type_params", ()):
-        bound = bound.union(parameter.name for parameter in generics)
-    inner = bound
-    inside: list[ast.AST] = []
+        scopes = (*scopes, {parameter.name for parameter in generics})
+    children = list(ast.iter_child_nodes(node))
+    inside: set[ast.AST] = set()
+    local: set[str] = set()
     if isinstance(node, _Comprehension):
-        yield from free_names(node.generators[0].iter, bound)
-        inner = bound.union(name for name, _ in bindings(each.target for each in node.generators))
-        parts = [part for each in node.generators for part in (each.iter, each.target, *each.ifs)]
-        for part in (*parts[1:], *ast.iter_child_nodes(node)):
-            if not isinstance(part, ast.comprehension):
-                yield from free_names(part, inner)
-        return
-    if isinstance(node, _Function | ast.ClassDef | ast.Module | ast.Expression):
-        inside = [*node.body] if isinstance(node.body, list) else [node.body]
-        inner = bound.union(name for name, _ in bindings(inside))
+        clauses = [part for each in node.generators for part in ast.iter_child_nodes(each)]
+        children = [*clauses, *(child for child in children if not isinstance(child, ast.comprehension))]
+        inside = set(children) - {node.generators[0].iter}
+        local = {name for name, _ in bindings(each.target for each in node.generators)}
+    elif isinstance(node, _Function | ast.ClassDef | ast.Module):
+        inside = {*node.body} if isinstance(node.body, list) else {node.body}
+        local = {name for name, _ in bindings(inside)}
     if isinstance(node, _Function):
-        inner = inner.union(parameter.arg for parameter in parameters(node.args))
-    within = set(inside)
-    for child in ast.iter_child_nodes(node):
-        yield from free_names(child, inner if child in within else bound)
+        local.update(parameter.arg for parameter in parameters(node.args))
+    for child in children:
+        yield from free_names(child, (*scopes, local) if child in inside else scopes)
 
 
 def mentioned_names(source: str) -> set[str]:

@@ -1,13 +1,13 @@
 """One YAML file to a `Spec`."""
 
 import ast
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 from specc.findings import Finding
 from specc.spec import snippets
 from specc.spec.document import Node, read_document
-from specc.spec.faults import At, Faults, Place, listed
+from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec
 from specc.spec.names import parameters
 from specc.spec.rules import check_parameters, check_rules, check_signature
@@ -15,19 +15,24 @@ from specc.spec.shape import check_shape, is_newer
 from specc.spec.snippets import code_of, is_dotted_name
 
 T = TypeVar("T")
+U = TypeVar("U", Class, Function)
+
+_NOT_CHECKS = {"signature", "description", "attributes", "methods", "mutates", "inputs", "complexity", "skip"}
 
 
 class Reading(NamedTuple):
     """What could be made of a file."""
 
     spec: Spec | None
-    """Without the clauses that are at fault. None if a declaration is, since its names are then unknown."""
+    """Without the parts that are at fault."""
     faults: Faults
+    unread: frozenset[str] = frozenset()
+    """The words in declarations that are at fault, any of which may be a name that the spec binds."""
 
 
 def parse_spec(data: bytes, name: str, path: str) -> tuple[Spec | None, list[Finding]]:
     """The spec in `data`, or None if it has an error. `scope.check_names` checks the names in it."""
-    spec, faults = read_spec(data, name, path)
+    spec, faults, _ = read_spec(data, name, path)
     return None if faults.failed else spec, faults.findings
 
 
@@ -37,52 +42,64 @@ def read_spec(data: bytes, name: str, path: str) -> Reading:
     root = read_document(data, faults)
     if root is None or is_newer(root, faults):
         return Reading(None, faults)
-    reader = _Reader(faults, declared=check_shape(root, faults))
+    reader = _Reader(faults, check_shape(root, faults))
     spec = reader.spec(root, name)
-    check_rules(spec, faults, whole=not faults.failed or (reader.declared and not reader.lost_clause))
-    return Reading(spec if reader.declared else None, faults)
+    if not (spec.units or spec.types.text or faults.failed):
+        faults.add("empty-spec", root, "the spec declares nothing", "add `functions`, `classes` or `types`")
+    check_rules(spec, faults, reader.unread)
+    return Reading(spec, faults, frozenset(reader.unread))
 
 
 class _Reader:
-    def __init__(self, faults: Faults, declared: bool) -> None:
+    def __init__(self, faults: Faults, unread: set[str]) -> None:
         self.faults = faults
-        self.declared = declared
-        """Whether everything that binds a name has been read."""
-        self.lost_clause = False
+        self.unread = unread
 
     def spec(self, root: Node, name: str) -> Spec:
+        in_laws = set[str]().union(*(law.get("holds").words() for law in root.get("invariants").items))
         return Spec(
             name=name,
             path=self.faults.path,
             description=_prose(root.get("description")),
             dependencies=self._dependencies(root.get("dependencies")),
             uses=_names(root.get("uses")),
-            types=self._declaration(snippets.module(root.get("types"), self.faults)) or Code(),
-            helpers=self._declaration(snippets.module(root.get("helpers"), self.faults)) or Code(),
-            classes=self._kept(map(self._class, root.get("classes").items)),
-            functions=self._kept(self._function(item, method=False) for item in root.get("functions").items),
-            invariants=self._kept(map(self._law, root.get("invariants").items)),
+            types=self._module(root.get("types")),
+            helpers=self._module(root.get("helpers")),
+            classes=self._units(root.get("classes"), self._class, in_laws),
+            functions=self._units(root.get("functions"), self._function, in_laws),
+            invariants=_kept(map(self._law, root.get("invariants").items)),
         )
 
-    def _declaration(self, found: T | None) -> T | None:
-        self.declared &= found is not None
+    def _module(self, node: Node) -> Code:
+        code = snippets.module(node, self.faults)
+        if code is None:
+            self.unread |= node.words()
+        return code or Code()
+
+    def _signature(self, node: Node, word: str) -> tuple[Code, snippets.Definition] | None:
+        found = snippets.signature(node, word, self.faults)
+        if found is None:
+            self.unread |= node.words()
         return found
 
-    def _kept(self, found: Iterable[T | None]) -> tuple[T, ...]:
-        every = list(found)
-        self.lost_clause |= None in every
-        return tuple(each for each in every if each is not None)
+    def _units(self, node: Node, read: Callable[[Node], U | None], in_laws: set[str]) -> tuple[U, ...]:
+        units = list(map(read, node.items))
+        for item, unit in zip(node.items, units, strict=True):
+            if unit and unit.name not in in_laws and unit.name not in self.unread and _checks_nothing(item):
+                message = f"`{unit.name}` has no example or condition, so any code would pass"
+                self.faults.add("unchecked-unit", unit.signature, message, "add `examples` or conditions")
+        return _kept(units)
 
     def _dependencies(self, node: Node) -> tuple[Code, ...]:
         for code in _names(node):
             if not is_dotted_name(code.text):
                 help = "give each name as `import` takes it, with no version, such as `[numpy, dateutil]`"
                 self.faults.add("bad-name", code, f"`{code.text}` is not a module's name", help)
-                self.declared = False
+                self.unread |= node.words()
         return _names(node)
 
     def _class(self, node: Node) -> Class | None:
-        found = self._declaration(snippets.signature(node.get("signature"), "class", self.faults))
+        found = self._signature(node.get("signature"), "class")
         attributes = node.get("attributes")
         for name, at in attributes.keys.items():
             if "." in name or name.startswith("_") or not is_dotted_name(name):
@@ -92,22 +109,22 @@ class _Reader:
             name=found[1].name if found else "",
             signature=found[0] if found else Code(),
             description=_prose(node.get("description")),
-            attributes=self._kept(
-                self._declaration(self._entry(*entry)) for entry in attributes.table.items()
-            ),
-            methods=self._kept(self._function(item, method=True) for item in node.get("methods").items),
+            attributes=_kept(self._entry(*entry) for entry in attributes.table.items()),
+            methods=_kept(self._function(item, method=True) for item in node.get("methods").items),
             invariants=self._conditions(node.get("invariants")),
             examples=self._examples(node.get("examples")),
             holdout=self._examples(node.get("holdout")),
             skip=tuple(code.text for code in _names(node.get("skip"))),
         )
+        self.unread |= attributes.table.keys() - dict(cls.attributes).keys()
         return cls if found else None
 
-    def _function(self, node: Node, method: bool) -> Function | None:
-        found = self._declaration(snippets.signature(node.get("signature"), "def", self.faults))
+    def _function(self, node: Node, method: bool = False) -> Function | None:
+        found = self._signature(node.get("signature"), "def")
         mutates = _names(node.get("mutates"))
         if found and not isinstance(found[1], ast.ClassDef):
-            self.declared &= check_signature(found[0], found[1], self.faults, method=method)
+            if not check_signature(found[0], found[1], self.faults, method=method):
+                self.unread.add("self")
             names = [parameter.arg for parameter in parameters(found[1].args)]
             self._name_parameters("mutates", {code.text: code for code in mutates}.items(), names)
             self._name_parameters("inputs", node.get("inputs").keys.items(), names)
@@ -132,7 +149,7 @@ class _Reader:
         given, inputs = self._conditions(node.get("given")), self._inputs(node.get("inputs"))
         holds = snippets.expression(node.get("holds"), self.faults)
         if not (node.get("holds").value or says.value):
-            if isinstance(node.value, dict) and self.declared:
+            if isinstance(node.value, dict) and node.table.keys() <= {*vars(Law())}:
                 help = "add `holds`, a condition, or `says`, the law in prose"
                 self.faults.add("missing-key", node, "a law needs `holds` or `says`", help)
             return None
@@ -157,17 +174,17 @@ class _Reader:
                 )
 
     def _conditions(self, node: Node) -> tuple[Code, ...]:
-        return self._kept(snippets.expression(item, self.faults) for item in node.items)
+        return _kept(snippets.expression(item, self.faults) for item in node.items)
 
     def _entry(self, name: str, node: Node) -> tuple[str, Code] | None:
         code = snippets.expression(node, self.faults)
         return (name, code) if code else None
 
     def _inputs(self, node: Node) -> tuple[tuple[str, Code], ...]:
-        return self._kept(self._entry(name, node.table[name]) for name in sorted(node.table))
+        return _kept(self._entry(name, node.table[name]) for name in sorted(node.table))
 
     def _raises(self, node: Node) -> tuple[tuple[str, Code], ...]:
-        entries = self._kept(
+        entries = _kept(
             self._entry(name, condition) if self._is_exception_name(name, table.keys[name]) else None
             for table in node.items
             for name, conditions in table.table.items()
@@ -175,7 +192,7 @@ class _Reader:
         )
         return tuple(sorted(entries, key=lambda entry: entry[0]))
 
-    def _is_exception_name(self, name: str, at: At | Node) -> bool:
+    def _is_exception_name(self, name: str, at: Place) -> bool:
         if name and is_dotted_name(name):
             return True
         help = "give one exception's name, such as `ValueError`, with no message"
@@ -183,7 +200,7 @@ class _Reader:
         return False
 
     def _examples(self, node: Node) -> tuple[Example, ...]:
-        return self._kept(map(self._example, node.items))
+        return _kept(map(self._example, node.items))
 
     def _example(self, node: Node) -> Example | None:
         if node.text:
@@ -199,6 +216,16 @@ class _Reader:
         if call and not (time.value or memory.value):
             self.faults.add("missing-key", node, "a complexity needs `time` or `memory`", "add `time: n`")
         return Complexity(call, time.text or None, memory.text or None) if call else None
+
+
+def _kept(found: Iterable[T | None]) -> tuple[T, ...]:
+    return tuple(each for each in found if each is not None)
+
+
+def _checks_nothing(unit: Node) -> bool:
+    """Going by the keys, so that a clause that is at fault does not also count as missing."""
+    written = {key for key, node in unit.table.items() if node.value}
+    return written <= _NOT_CHECKS and all(map(_checks_nothing, unit.get("methods").items))
 
 
 def _prose(node: Node) -> str:

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterable
 
-from specc.spec.faults import At, Faults, Place
+from specc.spec.faults import Faults, Place
 from specc.spec.fingerprint import canonical
-from specc.spec.model import Class, Code, Function, Spec, Unit
-from specc.spec.names import bindings, bound_names, members, mentioned_names, parameters
+from specc.spec.model import Code, Function, Spec
+from specc.spec.names import bindings, members, mentioned_names, parameters
 from specc.spec.syntax import place
 
 RESERVED = ("result", "old")
@@ -46,20 +46,12 @@ def check_parameters(code: Code, every: Iterable[ast.arg], faults: Faults, skipp
             faults.add("unannotated", at, f"the parameter `{name}` has no type", f"write `{name}: TYPE`")
 
 
-def check_rules(spec: Spec, faults: Faults, *, whole: bool) -> None:
-    """Report faults across a spec's parts. Unless it is `whole`, what it seems to lack may only be unread."""
+def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
+    """Report faults across a spec's parts. A word in `unread` may name a unit that could not be read."""
     _check_duplicates(spec, faults)
     _check_holdouts(spec, faults)
-    if not whole:
-        return
-    if not (spec.units or spec.types.text):
-        faults.add("empty-spec", At(), "the spec declares nothing", "add `functions`, `classes` or `types`")
-    reaching = _names_reaching_units(spec)
-    in_laws = {name for law in spec.invariants if law.holds for name in mentioned_names(law.holds.text)}
+    reaching = _names_reaching_units(spec) | unread
     for unit in spec.units:
-        if unit.name not in in_laws and not any(map(_says_something, members(unit))):
-            message = f"`{unit.name}` has no example or condition, so any code would pass"
-            faults.add("unchecked-unit", unit.signature, message, "add `examples` or `postconditions`")
         for member in members(unit):
             calls = [example.code for example in (*member.examples, *member.holdout)]
             if isinstance(member, Function) and member.complexity:
@@ -71,12 +63,6 @@ def check_rules(spec: Spec, faults: Faults, *, whole: bool) -> None:
                 if reaching.isdisjoint(mentioned_names(code.text)):
                     message = "this names no function or class of the module, so it checks nothing"
                     faults.add("no-unit", code, message, f"call `{unit.name}` in it")
-
-
-def _says_something(item: Unit) -> bool:
-    if isinstance(item, Class):
-        return bool(item.examples or item.holdout or item.invariants)
-    return bool(item.examples or item.holdout or item.preconditions or item.raises or item.postconditions)
 
 
 def _names_reaching_units(spec: Spec) -> set[str]:
@@ -113,7 +99,7 @@ def _check_duplicates(spec: Spec, faults: Faults) -> None:
         methods = [(method.name, method.signature) for method in cls.methods]
         once([*cls.attributes, *methods], "declare each member once; one that can be set is an attribute")
 
-    declared = {*bound_names(spec.types.text), *(unit.name for unit in spec.units)}
+    declared = {*in_types, *(unit.name for unit in spec.units)}
     for name, node in bindings(ast.parse(spec.helpers.text).body):
         imported_twice = isinstance(node, ast.alias) and isinstance(in_types.get(name), ast.alias)
         if name in declared and not imported_twice:

@@ -52,9 +52,14 @@ Names = frozenset[str]
 
 def check_names(spec: Spec, used: Mapping[str, Spec]) -> list[Finding]:
     """Every name that is not in scope. `used` holds at least the specs that `spec.uses` names."""
-    checker = _Checker(spec, [used[use.text] for use in spec.uses if use.text in used])
-    checker.check_module()
-    return checker.faults.findings
+    faults = Faults(spec.path)
+    report_names(spec, used, faults, frozenset())
+    return faults.findings
+
+
+def report_names(spec: Spec, used: Mapping[str, Spec], faults: Faults, unread: Names) -> None:
+    """`check_names` for a spec that was read in part, where a word in `unread` may be a name."""
+    _Checker(spec, [used[use.text] for use in spec.uses if use.text in used], faults, unread).check_module()
 
 
 def missing_dependencies(spec: Spec) -> list[Finding]:
@@ -78,9 +83,10 @@ def missing_dependencies(spec: Spec) -> list[Finding]:
 
 
 class _Checker:
-    def __init__(self, spec: Spec, used: list[Spec]) -> None:
+    def __init__(self, spec: Spec, used: list[Spec], faults: Faults, unread: Names) -> None:
         self.spec = spec
-        self.faults = Faults(spec.path)
+        self.unread = unread
+        self.faults = faults
         self.imported = frozenset(name for other in used for name in exports(other))
         self.classes = {cls.name: cls for each in (*used, spec) for cls in each.classes}
         dependencies = (code.text.partition(".")[0] for code in spec.dependencies)
@@ -170,24 +176,31 @@ class _Checker:
             for node in ast.walk(tree):
                 match node:
                     case ast.Attribute(value=ast.Name(id="old") as old) if old in free:
-                        self._old(node.attr, place(code, node), local - {"result", "old"})
+                        self._old(code, node, local - {"result", "old"})
                     case ast.Attribute(
                         value=(ast.Name(id="self") as root)
                         | ast.Attribute(value=ast.Name(id="old") as root, attr="self")
                     ) if cls and root in free:
-                        self._member(node.attr, place(code, node), cls)
+                        self._member(code, node, cls)
                     case ast.Call(func=ast.Name(id="old") as old) if old in free:
                         help = "write `old.NAME`, as in `len(old.items)`"
                         self.faults.add("bad-old", place(code, node), "`old` is not a function", help)
 
-    def _old(self, name: str, at: Place, names: set[str]) -> None:
-        if name not in names:
+    def _old(self, code: Code, node: ast.Attribute, names: set[str]) -> None:
+        name = node.attr
+        if name not in names and name not in self.unread:
             otherwise = f"write `old.self.{name}`" if "self" in names else f"it has {listed(sorted(names))}"
             help = self.faults.suggest(name, names, otherwise)
-            self.faults.add("bad-old", at, f"`old` holds the parameters, and `{name}` is none of them", help)
+            self.faults.add(
+                "bad-old",
+                place(code, node),
+                f"`old` holds the parameters, and `{name}` is none of them",
+                help,
+            )
 
-    def _member(self, name: str, at: Place, cls: Class) -> None:
-        members: set[str] = set()
+    def _member(self, code: Code, node: ast.Attribute, cls: Class) -> None:
+        name = node.attr
+        members = {"__class__", *self.unread}
         foreign_base, lineage = False, [cls]
         for each in lineage:
             members.update(
@@ -197,11 +210,13 @@ class _Checker:
                 foreign_base |= base not in self.classes and base not in _MEMBERLESS_BASES
                 if base in self.classes and self.classes[base] not in lineage:
                     lineage.append(self.classes[base])
-        if name not in members and name != "__class__" and (name.startswith("_") or not foreign_base):
+        if name not in members and (name.startswith("_") or not foreign_base):
             help = self.faults.suggest(
                 name, members, "declare a public member under `attributes` or `methods`"
             )
-            self.faults.add("undeclared-member", at, f"`{cls.name}` declares no member `{name}`", help)
+            self.faults.add(
+                "undeclared-member", place(code, node), f"`{cls.name}` declares no member `{name}`", help
+            )
 
     def _exception(self, name: str, at: Place) -> None:
         first = name.partition(".")[0]
@@ -219,7 +234,7 @@ class _Checker:
     ) -> None:
         seen = set(local)
         for name in free_names(tree):
-            if name.id not in known and name.id not in seen:
+            if name.id not in known and name.id not in seen and not self.faults.full:
                 at = place(code, name, skipped_lines)
                 self._unknown(name.id, at, known, local, alone=code.text == name.id)
                 seen.add(name.id)
@@ -227,7 +242,7 @@ class _Checker:
     def _unknown(
         self, name: str, at: Place, known: Names, local: Iterable[str] = (), alone: bool = False
     ) -> None:
-        if self.faults.full:
+        if name in self.unread:
             return
         help = "define or import it in `types`" + (" or `helpers`" if known is self.in_conditions else "")
         if name in _HINTS:

@@ -4,12 +4,13 @@ import json
 import re
 from functools import cache
 from importlib import resources
+from itertools import islice
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
 from specc.spec.document import Node
-from specc.spec.faults import Faults, listed
+from specc.spec.faults import MAX_FINDINGS, Faults, listed
 
 VERSION = 1
 
@@ -41,11 +42,11 @@ def is_newer(root: Node, faults: Faults) -> bool:
     return False
 
 
-def check_shape(root: Node, faults: Faults) -> bool:
-    """Report wrong keys and types. A misspelt key is put right. Returns whether all else was understood."""
-    understood = True
-    errors = list(_validator().iter_errors(_plain(root)))
-    # A key's spelling comes last, since the other errors find their nodes by the keys as written.
+def check_shape(root: Node, faults: Faults) -> set[str]:
+    """Report wrong keys and types, and put misspelt keys right. Returns the words of what cannot be read."""
+    unread: set[str] = set()
+    errors = islice(_validator().iter_errors(_plain(root)), MAX_FINDINGS)
+    # Nodes are found by the keys as written. Spelling is then put right first, so no key is also missing.
     located = [(error, _node_at(root, error)) for error in errors]
     for error, node in sorted(located, key=lambda pair: pair[0].validator != "additionalProperties"):
         schema: Any = error.schema
@@ -54,23 +55,23 @@ def check_shape(root: Node, faults: Faults) -> bool:
         if error.absolute_path and isinstance(error.absolute_path[-1], int):
             subject = f"an item of {subject}"
         if error.validator == "additionalProperties":
-            understood &= _unknown_keys(node, schema, faults)
+            unread |= _unknown_keys(node, schema, faults)
         elif error.validator == "required":
             for key in (key for key in schema["required"] if key not in node.table):
                 help = f"add `{key}`. {schema['properties'][key]['description']}"
                 faults.add("missing-key", node, f"{schema['title']} needs `{key}`", help)
-                understood = False
+                unread |= node.words()
         elif error.validator == "enum":
             choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
             faults.add("bad-value", node, f"{subject} cannot be this", f"write one of {listed(choices)}")
         else:
             _wrong_type(node, subject, schema, faults)
-            understood = False
-    return understood
+            unread |= node.words()
+    return unread
 
 
-def _unknown_keys(node: Node, schema: Any, faults: Faults) -> bool:
-    known, understood = schema["properties"], True
+def _unknown_keys(node: Node, schema: Any, faults: Faults) -> set[str]:
+    known, unread = schema["properties"], set[str]()
     for key in list(node.table):
         if key in known or any(re.search(pattern, key) for pattern in schema.get("patternProperties", ())):
             continue
@@ -80,8 +81,8 @@ def _unknown_keys(node: Node, schema: Any, faults: Faults) -> bool:
         if meant and meant not in node.table:
             node.table[meant] = node.table.pop(key)
         else:
-            understood = False
-    return understood
+            unread |= {key, *node.table[key].words()}
+    return unread
 
 
 def _wrong_type(node: Node, subject: str, schema: Any, faults: Faults) -> None:

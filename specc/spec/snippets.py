@@ -138,7 +138,7 @@ def _parsed(node: Node, faults: Faults) -> tuple[Code, ast.Module | None]:
 def _syntax_error(code: Code, error: SyntaxError, faults: Faults, *, folded: bool) -> None:
     text, lines = code.text, code.text.split("\n")
     index = max(0, min(error.lineno or 1, len(lines)) - 1)
-    at = At(code.line + index, code.column + max(0, min((error.offset or 1) - 1, len(lines[index]))))
+    at = At(code.line + index, code.column + max(0, min((error.offset or 1) - 1, len(lines[index]))), code)
     message = f"this is not valid Python: {error.msg}"
     if isinstance(error, TooDeep):
         faults.add("too-deep", code, f"this Python is too complex: {error.msg}", "split it into helpers")
@@ -152,17 +152,14 @@ def _syntax_error(code: Code, error: SyntaxError, faults: Faults, *, folded: boo
     elif not _equals_meant(code, index, faults):
         help = "correct the Python"
         if folded:
-            at, help = (
-                At(code.line, code.column),
-                "YAML has joined these lines; to keep them apart, start with `|`",
-            )
+            help = "correct the Python; if YAML should not join its lines, start it with `|`"
         elif re.search(r"&&|\|\||!(?!=)|=>|->", text) and not text.startswith(("def ", "async ", "@")):
             help = "Python has `and`, `or` and `not`; for `a` implies `b`, write `not a or b`"
         faults.add("bad-python", at, message, help)
 
 
 def _not_expression(code: Code, tree: ast.Module, faults: Faults, help: str) -> None:
-    if "\n" in code.text or not _equals_meant(code, 0, faults):
+    if "\n" in code.text or len(tree.body) != 1 or not _equals_meant(code, 0, faults):
         match tree.body:
             case [*_, ast.Assert(test=test)]:
                 help = f"leave out `assert`:  {ast.get_source_segment(code.text, test)}"
@@ -184,7 +181,7 @@ def _equals_meant(code: Code, index: int, faults: Faults) -> bool:
         line = f"{line[:position]}={line[position:]}"
     if not positions or not parses("\n".join([*lines[:index], line, *lines[index + 1 :]])):
         return False
-    at = At(code.line + index, code.column + positions[0])
+    at = At(code.line + index, code.column + positions[0], code)
     faults.add("assignment", at, "`=` assigns; `==` compares", f"write:  {line.strip()}")
     return True
 

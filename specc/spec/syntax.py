@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 from specc.spec.faults import At
 from specc.spec.model import Code
@@ -12,7 +13,7 @@ MAX_DEPTH = 100
 """Of a syntax tree, so that every later stage can walk one by recursion."""
 
 STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-_STRING_OR_CHARACTER = re.compile(r"""'(?:[^'\\\n]|\\.){0,2000}'|"(?:[^"\\\n]|\\.){0,2000}"|.""", re.DOTALL)
+_TOKEN = re.compile(r"""(?P<quote>['"])(?:(?!(?P=quote))[^\\\n]|\\.)*+(?P<closed>(?P=quote))?|.""", re.DOTALL)
 
 
 class TooDeep(SyntaxError):
@@ -59,17 +60,26 @@ def parameters_source(text: str) -> str:
 
 def place(code: Code, node: ast.AST, skipped_lines: int = 0) -> At:
     """Where in the YAML file a node of `code` is, if `skipped_lines` came before `code` in the parse."""
-    lines = code.text.split("\n")
+    lines = _lines(code.text)
     index = max(0, min(getattr(node, "lineno", 1) - skipped_lines, len(lines)) - 1)
     before = lines[index].encode()[: getattr(node, "col_offset", 0)].decode(errors="ignore")
-    return At(code.line + index, code.column + len(before))
+    return At(code.line + index, code.column + len(before), code)
+
+
+@lru_cache(maxsize=1)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def outside_strings(text: str) -> Iterator[tuple[int, str, int]]:
-    """Each character that is not in a string: its index, itself, and the number of brackets around it."""
+    """Each character that is not in a string: its index, itself, and the number of brackets around it.
+
+    Of a string that is left open, only the quote is given.
+    """
     depth = 0
-    for match in _STRING_OR_CHARACTER.finditer(text):
-        if len(character := match[0]) == 1:
+    for match in _TOKEN.finditer(text):
+        if not match["closed"]:
+            character = match[0][0]
             depth -= character in ")]}"
             yield match.start(), character, depth
             depth += character in "([{"

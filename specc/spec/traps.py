@@ -1,7 +1,7 @@
 """Where YAML's own syntax breaks, splits or cuts what an author wrote, and the line as it should be."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import yaml
@@ -16,6 +16,7 @@ _LINE = re.compile(r"( *(?:- +)*(?:([\w.]+): +)?(?:&[\w-]+ +)?)(\S.*)")
 _KEY = re.compile(r"([\w.]+): +(\S.*)")
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"(?:[^"\\]|\\.)*\"""")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x85\u2028\u2029]")
+_NO_BREAK_SPACE = re.compile(r"[ -]{0,99}+(?:\w{1,99}+:)?\xa0")
 _ESCAPE = "YAML reads a backslash between double quotes as an escape of its own"
 _COLON = "YAML reads `: ` in this text as a mapping"
 _COMMA = "YAML reads the commas and brackets inside `[...]` or `{...}` as its own"
@@ -45,6 +46,11 @@ def explain(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Trap:
     for number, each in enumerate(lines, 1):
         if each.startswith("<<<<<<< "):
             return Trap("merge-conflict", number, 1, "the file has a merge conflict", "settle the conflict")
+    above = next((i for i in reversed(range(index)) if lines[i].strip()), index)
+    if trap := _no_break_space(lines, [above, index]):
+        return trap
+    if line.startswith("```"):
+        return Trap("markdown-fence", index + 1, 1, "this is a Markdown fence", "remove the ``` lines")
     for mark in marks:
         if mark.line < len(lines) and (trap := _requoted_line(lines[mark.line], mark.line + 1)):
             return trap
@@ -53,8 +59,8 @@ def explain(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Trap:
         help = "check the indentation; text of several lines that holds `: ` goes in a `|` block"
     elif "alias" in str(error.problem):
         help = "define the anchor with `&name` before `*name` uses it"
-    context = f" {error.context} from line {marks[-1].line + 1}" if error.context else ""
-    return Trap("yaml-syntax", index + 1, column + 1, f"this is not YAML: {error.problem}{context}", help)
+    context = f"{error.context} (line {marks[-1].line + 1}), " if error.context else ""
+    return Trap("yaml-syntax", index + 1, column + 1, f"this is not YAML: {context}{error.problem}", help)
 
 
 def silent_traps(node: yaml.Node, lines: Sequence[str], key: str = "") -> Iterator[Trap]:
@@ -72,8 +78,17 @@ def silent_traps(node: yaml.Node, lines: Sequence[str], key: str = "") -> Iterat
             yield from silent_traps(item, lines, key)
     elif isinstance(node, yaml.MappingNode):
         for name, value in node.value:
+            yield from filter(None, [_no_break_space(lines, [name.start_mark.line])])
             if isinstance(name.value, str) and not name.value.startswith("x-"):
                 yield from silent_traps(value, lines, name.value)
+
+
+def _no_break_space(lines: Sequence[str], indexes: Iterable[int]) -> Trap | None:
+    for index in indexes:
+        if match := _NO_BREAK_SPACE.match(lines[index]):
+            message = "YAML does not take a no-break space (U+00A0) as a space"
+            return Trap("bad-character", index + 1, match.end(), message, "put a plain space for it")
+    return None
 
 
 def _requoted_line(line: str, number: int) -> Trap | None:
@@ -112,6 +127,8 @@ def _scalar_trap(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) -> Tr
     start, end = node.start_mark, node.end_mark
     if node.style in ("|", ">") or not node.value:
         return None
+    if not (node.style or prose) and (trap := _no_break_space(lines, [start.line])):
+        return trap
     if start.line != end.line:
         for index in range(start.line + 1, end.line + 1) if not (node.style or prose) else ():
             if lines[index].lstrip().startswith("- "):
