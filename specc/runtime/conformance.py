@@ -76,7 +76,9 @@ class Conformance:
     variable stands for one type.
     """
 
-    def __init__(self, namespace: dict[str, Any], declared: Collection[type], *, is_input: bool = False) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], declared: Collection[type], *, is_input: bool = False
+    ) -> None:
         self.namespace = namespace
         self.declared = declared
         self.is_input = is_input
@@ -121,16 +123,16 @@ class Conformance:
             items = value.items if kind is Stream else value.seen
             return origin in ITERABLES and self._all(items, arguments[0] if arguments else Any)
         if typing.is_typeddict(origin):
-            fields = fields_of(annotation) or {}
-            keys_fit = kind is dict and origin.__required_keys__ <= value.keys() <= fields.keys()  # type: ignore[attr-defined]
-            return keys_fit and all(self.fits(value[key], fields[key]) for key in value)
+            keys = fields_of(annotation) or {}
+            keys_fit = kind is dict and origin.__required_keys__ <= value.keys() <= keys.keys()  # type: ignore[attr-defined]
+            return keys_fit and all(self.fits(value[key], keys[key]) for key in value)
         if not self._is_instance(value, origin):
             return False
         if (fields := fields_of(annotation)) is not None:
             return all(self.fits(getattr(value, name), hint) for name, hint in fields.items())
         return self._fits_inside(value, origin, arguments)
 
-    def _fits_inside(self, value: Any, origin: type, arguments: tuple[Any, ...]) -> bool:
+    def _fits_inside(self, value: Any, origin: Any, arguments: tuple[Any, ...]) -> bool:
         if array_kind(value) == "ndarray" and len(arguments) == 2:
             scalar = next(iter(get_args(arguments[1])), None)
             return not isinstance(scalar, type) or scalar is Any or issubclass(value.dtype.type, scalar)
@@ -161,14 +163,16 @@ class Conformance:
             return kind is origin or kind in wider or (kind in self.declared and issubclass(kind, origin))
         if getattr(origin, "_is_protocol", False):
             members = [name for name, member in vars(origin).items() if inspect.isfunction(member)]
-            return all(hasattr(value, name) for name in members if name not in ("__init__", "__subclasshook__"))
+            return all(
+                hasattr(value, name) for name in members if name not in ("__init__", "__subclasshook__")
+            )
         return isinstance(value, origin)
 
     def _is_undeclared(self, kind: type) -> bool:
         """A class of the candidate's own that could pass for something else."""
         if not kind.__module__.startswith("_specc_") or kind in self.declared:
             return False
-        return issubclass(kind, (*BUILT_INS, *self.declared)) or kind.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+        return issubclass(kind, (*BUILT_INS, *self.declared)) or kind.__eq__ is not object.__eq__
 
 
 def type_name(annotation: Any) -> str:

@@ -109,16 +109,25 @@ class _Instrumenter(ast.NodeTransformer):
         if not (self.operators and grows and isinstance(node.target, ast.Name)):
             return node
         name, before = "i" + type(node.op).__name__, ast.Name(node.target.id, ast.Load())
-        return ast.copy_location(ast.Assign([node.target], hook_call("__grow__", name, before, node.value)), node)
+        return ast.copy_location(
+            ast.Assign([node.target], hook_call("__grow__", name, before, node.value)), node
+        )
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        lazy = ("len", "reversed", "enumerate", "zip", "iter", "map", "filter", "islice", "bisect_left")
-        if self.operators and ast.unparse(node.func).rpartition(".")[2] not in lazy:
-            node.args = [self.charged(argument) for argument in node.args]
+        name = _callee(node)
+        if not self.operators or name in _LAZY or any(isinstance(each, ast.Starred) for each in node.args):
+            return node
+        for index, argument in enumerate(node.args):
+            if _callee(argument) == "range" or (name in _HEAVY and index == len(node.args) - 1):
+                node.args[index] = ast.copy_location(hook_call("__bulk__", argument), argument)
         return node
 
-    def charged(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "range":
-            return ast.copy_location(hook_call("__range__", node), node)
-        return node
+
+_LAZY = ("len", "reversed", "enumerate", "zip", "iter", "map", "filter", "islice", "bisect_left")
+_HEAVY = ("factorial", "comb", "perm")
+
+
+def _callee(node: ast.expr) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return str(getattr(function, "id", None) or getattr(function, "attr", ""))

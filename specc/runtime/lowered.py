@@ -77,11 +77,12 @@ class Law:
 
 @dataclass(frozen=True)
 class Module:
-    """One spec. `uses` maps each used spec to the names that it offers."""
+    """One spec. The specs in `uses` keep only what says how they may be called, and list their `exports`."""
 
     name: str
     dependencies: Sequence[str] = ()
-    uses: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    uses: Sequence["Module"] = ()
+    exports: Sequence[str] = ()
     types: str = ""
     helpers: str = ""
     classes: Sequence[Class] = ()

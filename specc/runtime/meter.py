@@ -87,7 +87,7 @@ class Meter:
             "__mark__": self.mark,
             "__compare__": self.compare,
             "__grow__": self.grow,
-            "__range__": self.bulk,
+            "__bulk__": self.bulk,
         }
 
     def mark(self, site: int) -> bool:
@@ -130,7 +130,9 @@ class Meter:
             if name.endswith("Mult"):
                 bits = left.bit_length() + right.bit_length()
             else:
-                bits = (left.bit_length() - 1) * right if name.endswith("Pow") and left else right * bool(left)
+                bits = (
+                    (left.bit_length() - 1) * right if name.endswith("Pow") and left else right * bool(left)
+                )
             if bits > 512 and (right > 0 or name.endswith("Mult")):
                 self.charge(bits // 512 + (bits // 4096) ** 2)
         elif name.endswith("Mult"):
@@ -140,9 +142,11 @@ class Meter:
         return OPERATORS[name](left, right)
 
     def bulk(self, numbers: Any) -> Any:
-        """A range that is handed to a built-in such as `sum`, which no signal can interrupt."""
+        """A range for a built-in such as `sum`, or a number for `factorial`: no signal interrupts those."""
         if type(numbers) is range:
             self.charge(max(0, (numbers.stop - numbers.start) // numbers.step) // 4)
+        elif type(numbers) is int and numbers > 0:
+            self.charge(numbers + numbers * numbers // 10_000)
         return numbers
 
     def _overdrawn(self, site: int) -> None:
@@ -160,20 +164,22 @@ class Meter:
 
     @contextlib.contextmanager
     def clock(self, seconds: float, *, kill: bool) -> Iterator[None]:
-        """A backstop in CPU time for work that steps do not count. With `kill`, twice that ends the process."""
+        """A backstop in CPU time for work that steps do not count. `kill` ends a process that ignores it."""
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             yield
             return
         before = signal.signal(signal.SIGVTALRM, lambda *_: self.stop(Expensive("time")))
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
         if kill:
-            signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 1)
+            signal.setitimer(signal.ITIMER_PROF, seconds + 2)
+            signal.setitimer(signal.ITIMER_REAL, 3 * seconds + 20)
         try:
             yield
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             if kill:
                 signal.setitimer(signal.ITIMER_PROF, 0)
+                signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGVTALRM, before)
 
 

@@ -28,13 +28,14 @@ class Stream:
     items: tuple[Any, ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
-    """One call of a method. `raised` names the exception that it ended with, when it was run."""
+    """One call of a method, and how it went when it was last run."""
 
     method: str
     arguments: Case
-    raised: str | None = None
+    ran: bool = dataclasses.field(default=True, compare=False)
+    raised: str | None = dataclasses.field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ def parts_of(value: Any) -> Parts | None:
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return _record(dict(zip(value._fields, value, strict=True)), kind)
     if dataclasses.is_dataclass(kind):
-        return _record({item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}, kind)
+        return _record(
+            {item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}, kind
+        )
     return _array_parts(value) if array_kind(value) else None
 
 
@@ -99,10 +102,16 @@ def walk_plan(value: Any) -> Iterator[Any]:
             yield from walk_plan(item)
 
 
-def size_of(case: Case) -> tuple[float, int]:
-    """The largest number in an input, and the greatest length."""
+def map_plan(value: Any, change: Callable[[Any], Any]) -> Any:
+    """`value`, with `change` applied to everything in it that has no parts."""
+    parts = parts_of(value)
+    return parts.rebuild([map_plan(item, change) for item in parts.items]) if parts else change(value)
+
+
+def size_of(plan: Any) -> tuple[float, int]:
+    """The largest number in a plan, and the greatest length."""
     largest, longest = 0.0, 0
-    for value in walk_plan(list(case.values())):
+    for value in walk_plan(plan):
         if type(value) in (int, float, Decimal, Fraction):
             largest = max(largest, float(min(abs(value), 10**300))) if value == value else largest
         elif type(value) in (str, bytes):
@@ -139,10 +148,14 @@ def _array_parts(value: Any) -> Parts | None:
         _check_cells(rows, before)
         if any(len(row) != len(columns) + labelled for row in rows):
             raise ValueError("a row has the wrong length")
-        cells = {i: pandas.Series([row[i] for row in rows], dtype=dtype) for i, dtype in enumerate(frame.dtypes)}
+        cells = {
+            i: pandas.Series([row[i] for row in rows], dtype=dtype) for i, dtype in enumerate(frame.dtypes)
+        }
         built = pandas.DataFrame(cells).set_axis(frame.columns, axis=1)
         if labelled:
-            built.index = pandas.Index([row[-1] for row in rows], dtype=frame.index.dtype, name=frame.index.name)
+            built.index = pandas.Index(
+                [row[-1] for row in rows], dtype=frame.index.dtype, name=frame.index.name
+            )
             if frame.index.is_unique and not built.index.is_unique:
                 raise ValueError("a label is repeated")
         return built.iloc[:, 0].rename(value.name) if kind == "Series" else built

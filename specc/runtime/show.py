@@ -24,8 +24,15 @@ def call_shape(signature: inspect.Signature, case: Case) -> tuple[list[Any], dic
     for name, parameter in signature.parameters.items():
         kind = parameter.kind
         if name not in case:
-            later = [signature.parameters[key].kind for key in list(signature.parameters)[len(positional) + 1 :] if key in case]
-            if kind <= parameter.POSITIONAL_OR_KEYWORD and {parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL} & set(later):
+            later = [
+                signature.parameters[key].kind
+                for key in list(signature.parameters)[len(positional) + 1 :]
+                if key in case
+            ]
+            if kind <= parameter.POSITIONAL_OR_KEYWORD and {
+                parameter.POSITIONAL_ONLY,
+                parameter.VAR_POSITIONAL,
+            } & set(later):
                 positional.append(parameter.default)
             else:
                 by_name = True
@@ -66,7 +73,9 @@ class Writer:
         if kind is tuple:
             return f"({self.items(value)}{',' * (len(value) == 1)})"
         if kind is dict:
-            return "{" + ", ".join(f"{self.value(key)}: {self.value(item)}" for key, item in value.items()) + "}"
+            return (
+                "{" + ", ".join(f"{self.value(key)}: {self.value(item)}" for key, item in value.items()) + "}"
+            )
         if kind is set or kind is frozenset:
             text = "{" + ", ".join(sorted(map(self.value, value))) + "}"
             return f"{kind.__name__}()" if not value else text if kind is set else f"frozenset({text})"
@@ -79,7 +88,9 @@ class Writer:
     def arguments(self, signature: inspect.Signature, case: Case) -> str:
         """What stands between the brackets of a call."""
         positional, named = call_shape(signature, case)
-        return ", ".join([*map(self.value, positional), *(f"{key}={self.value(item)}" for key, item in named.items())])
+        return ", ".join(
+            [*map(self.value, positional), *(f"{key}={self.value(item)}" for key, item in named.items())]
+        )
 
     def instance(self, recipe: Recipe, *, named: bool = False) -> str:
         """Write the calls that make an instance, and return its name."""
@@ -92,9 +103,11 @@ class Writer:
         name = f"my_{stem}" + (str(len(self.taken) + 1) if self.taken else "")
         self.taken.add(name)
         self.lines.append(f"{name} = {made}")
-        for step in recipe.steps[1:]:
+        for step in (step for step in recipe.steps[1:] if step.ran):
             line = self.methods[f"{recipe.cls}.{step.method}"].written(self, step.arguments, name)
-            self.lines += ["try:", f"    {line}", f"except {step.raised}:", "    pass"] if step.raised else [line]
+            self.lines += (
+                ["try:", f"    {line}", f"except {step.raised}:", "    pass"] if step.raised else [line]
+            )
         return name
 
     def _plan(self, value: Any) -> str | None:
@@ -102,9 +115,17 @@ class Writer:
             more = ", ..." * (len(value.seen) >= DRAIN_CAP)
             return f"iter([{self.items(value.seen)}{more}])"
         if isinstance(value, Stream):
-            return f"iter([{self.items(value.items)}])" if self.methods else f"Stream({self.value(value.items)})"
+            return (
+                f"iter([{self.items(value.items)}])"
+                if self.methods is not None
+                else f"Stream({self.value(value.items)})"
+            )
         if isinstance(value, Recipe):
-            return self.instance(value) if self.methods else f"Recipe({value.cls!r}, {self.value(value.steps)})"
+            return (
+                self.instance(value)
+                if self.methods is not None
+                else f"Recipe({value.cls!r}, {self.value(value.steps)})"
+            )
         if isinstance(value, Step):
             return f"Step({value.method!r}, {self.value(value.arguments)})"
         return f"approx({self.value(value.expected)})" if isinstance(value, Approx) else None
@@ -121,7 +142,8 @@ class Writer:
         index = "" if labels == list(range(len(labels))) else f", index={self.value(labels)}"
         if kind == "Series":
             name = "" if value.name is None else f", name={self.value(value.name)}"
-            return f"{self.name(type(value))}({self.value(value.tolist())}{index}{name}, dtype={str(value.dtype)!r})"
+            listed = f"{self.value(value.tolist())}{index}{name}"
+            return f"{self.name(type(value))}({listed}, dtype={str(value.dtype)!r})"
         cells = {label: column.tolist() for label, column in value.items()}
         dtypes = {label: str(dtype) for label, dtype in value.dtypes.items()}
         inferred = {label: str(dtype) for label, dtype in type(value)(cells).dtypes.items()}
@@ -129,7 +151,7 @@ class Writer:
         return f"{self.name(type(value))}({self.value(cells)}{index}){cast}"
 
     def _object(self, value: Any) -> str:
-        kind = type(value)
+        kind: Any = type(value)
         if isinstance(value, type):
             return self.name(value)
         if isinstance(value, enum.Enum):
@@ -144,10 +166,15 @@ class Writer:
         if kind in (OrderedDict, Counter, defaultdict):
             return f"{self.name(kind)}({'None, ' * (kind is defaultdict)}{self.value(dict(value))})"
         if kind is deque:
-            return f"{self.name(kind)}([{self.items(value)}]{f', {value.maxlen}' * (value.maxlen is not None)})"
+            return (
+                f"{self.name(kind)}([{self.items(value)}]{f', {value.maxlen}' * (value.maxlen is not None)})"
+            )
         if dataclasses.is_dataclass(kind) or (isinstance(value, tuple) and hasattr(value, "_fields")):
-            names = getattr(value, "_fields", None) or [item.name for item in dataclasses.fields(value) if item.init]
-            return f"{self.name(kind)}({', '.join(f'{name}={self.value(getattr(value, name))}' for name in names)})"
+            names = getattr(value, "_fields", None) or [
+                item.name for item in dataclasses.fields(value) if item.init
+            ]
+            fields = ", ".join(f"{name}={self.value(getattr(value, name))}" for name in names)
+            return f"{self.name(kind)}({fields})"
         if kind.__repr__ is object.__repr__:
             state = state_of(value)
             return f"<{kind.__name__}{f' {self.value(state)}' if state else ''}>"

@@ -14,8 +14,14 @@ class Problem(Signal):
         self.message = message
         self.clause = clause
         self.call = call
+        self.help: str | None = None
         self.case: str | None = None
         """The input, in the form that is stored to be replayed."""
+
+    def helped(self, help: str) -> "Problem":
+        """The same problem, with advice."""
+        self.help = help
+        return self
 
 
 class Breach(Problem):

@@ -29,7 +29,7 @@ class Reader:
 
     def __next__(self) -> Any:
         if self.position == len(self.seen):
-            self.seen.append(next(self.source))
+            self.seen.append(readable(next(self.source)))
         self.position += 1
         return clone(self.seen[self.position - 1])
 
@@ -38,8 +38,26 @@ class Reader:
 
     def drain(self) -> "Reader":
         """Read ahead, up to the cap."""
-        self.seen.extend(itertools.islice(self.source, max(0, DRAIN_CAP - len(self.seen))))
+        self.seen.extend(map(readable, itertools.islice(self.source, max(0, DRAIN_CAP - len(self.seen)))))
         return self
+
+
+def readable(value: Any, *, drain: bool = True) -> Any:
+    """`value`, with a `Reader` in place of an iterator that it is or that it lists."""
+    kind = type(value)
+    if kind in SCALARS:
+        return value
+    if kind is tuple or kind is list:
+        if any(_is_iterator(item) for item in value if type(item) not in SCALARS):
+            return kind(readable(item, drain=drain) for item in value)
+    elif _is_iterator(value):
+        reader = value if kind is Reader else Reader(value)
+        return reader.drain() if drain else reader
+    return value
+
+
+def _is_iterator(value: Any) -> bool:
+    return hasattr(type(value), "__next__") and not hasattr(type(value), "__specc_view__")
 
 
 def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
@@ -54,8 +72,10 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
     return copy.deepcopy(value, memo)
 
 
-def same(left: Any, right: Any, *, strict: bool = False, tolerance: tuple[float, float] | None = None) -> bool:
-    """Structural equality, with NaN equal to NaN. `strict` tells 1 from 1.0, and one key order from another."""
+def same(
+    left: Any, right: Any, *, strict: bool = False, tolerance: tuple[float, float] | None = None
+) -> bool:
+    """Structural equality, with NaN equal to NaN. `strict` tells 1 from 1.0, and key orders apart."""
 
     def again(one: Any, other: Any) -> bool:
         return same(one, other, strict=strict, tolerance=tolerance)
@@ -93,14 +113,16 @@ def same(left: Any, right: Any, *, strict: bool = False, tolerance: tuple[float,
 
 def state_of(value: Any, strict: bool = True) -> Any:
     """What can be seen of an object that `==` says too little about, or None."""
-    kind = type(value)
+    kind: Any = type(value)
     by_identity = kind.__eq__ is object.__eq__
     if hasattr(kind, "__specc_view__"):
         return kind.__specc_view__(value) if strict or by_identity else None
     if dataclasses.is_dataclass(kind):
         return [getattr(value, item.name) for item in dataclasses.fields(kind) if strict or item.compare]
     if by_identity and not callable(value):
-        slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ()) if hasattr(value, name)]
+        slots = [
+            name for base in kind.__mro__ for name in getattr(base, "__slots__", ()) if hasattr(value, name)
+        ]
         return (getattr(value, "__dict__", {}) | {name: getattr(value, name) for name in slots}) or None
     return None
 
@@ -131,7 +153,11 @@ def _is_true_scalar(value: Any) -> bool:
 def _is_number(value: Any) -> bool:
     if isinstance(value, int | float | complex | Decimal | Fraction):
         return True
-    return type(value).__module__ == "numpy" and getattr(value, "dtype", None) is not None and value.dtype.kind in "iuf"
+    return (
+        type(value).__module__ == "numpy"
+        and getattr(value, "dtype", None) is not None
+        and value.dtype.kind in "iuf"
+    )
 
 
 def _cells(value: Any, strict: bool) -> Any:

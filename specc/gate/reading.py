@@ -1,0 +1,49 @@
+"""The checks that only read the code, as the gate runs them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from specc.findings import Finding
+from specc.gate.overfit import check_overfit
+from specc.gate.results import Result
+from specc.gate.static import TypeCheckerError, check_static
+from specc.gate.trial import Trial
+
+
+def check_text(trial: Trial) -> list[Result]:
+    """The `static` check."""
+    subject, settings = trial.subject, trial.settings
+
+    def check(target: str) -> Result:
+        try:
+            findings = check_static(
+                subject.spec,
+                subject.source,
+                used=subject.used,
+                stdlib=settings.stdlib,
+                python=settings.python,
+            )
+        except TypeCheckerError as error:
+            return trial.result("static", target, {"failure": str(error)})
+        return _result("static", target, findings)
+
+    return trial.each(check, [""])
+
+
+def check_literals(trial: Trial) -> list[Result]:
+    """The `overfit` check."""
+    results = []
+    for unit in (unit for unit in trial.spec.units if unit.name in trial.targets):
+        if "overfit" in unit.skip:
+            results.append(Result("overfit", "skipped", target=unit.name, reason="the spec skips it"))
+        else:
+            findings = check_overfit(trial.spec, unit.name, trial.subject.source)
+            results.append(
+                _result("overfit", unit.name, [replace(each, unit=unit.name) for each in findings])
+            )
+    return results
+
+
+def _result(check: str, target: str, findings: Sequence[Finding]) -> Result:
+    failed = any(finding.severity == "error" for finding in findings)
+    return Result(check, "failed" if failed else "passed", 1, target, findings=tuple(findings))

@@ -1,0 +1,176 @@
+"""One module on its way through the gate, and the jobs that the checks run on it."""
+
+import ast
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from functools import cached_property
+from typing import Any
+
+from specc.findings import Finding
+from specc.gate.results import Result, Status, Subject
+from specc.lower.lowering import lower
+from specc.project.settings import Settings
+from specc.sandbox import Limits, Outcome, Sandbox
+from specc.spec.model import Spec
+
+Answer = Mapping[str, Any]
+"""What a job sent. See `specc.gate.jobs.common`."""
+
+WARM = "specc.gate.jobs.warm:warm"
+MAX_RESTARTS = 5
+_TIMERS = ("SIGPROF", "SIGALRM")
+
+
+class Trial:
+    """`results` grows as the checks run."""
+
+    def __init__(self, subject: Subject, settings: Settings, sandbox: Sandbox, workers: Executor) -> None:
+        self.subject = subject
+        self.spec = subject.spec
+        self.settings = settings
+        self.sandbox = sandbox
+        self.results: list[Result] = []
+        self._workers = workers
+
+    @cached_property
+    def payload(self) -> dict[str, Any]:
+        """What every job needs."""
+        subject = self.subject
+        sources = [
+            *((name, code) for name, (_, code) in subject.used.items()),
+            (self.spec.name, subject.source),
+        ]
+        return {
+            "spec": lower(self.spec, {name: spec for name, (spec, _) in subject.used.items()}),
+            "sources": sources,
+            "inputs": self.settings.inputs,
+            "paths": self.settings.paths,
+            "seed": self.settings.seed,
+        }
+
+    @cached_property
+    def preload(self) -> tuple[str, ...]:
+        """What the sandbox loads once for all of this module's jobs."""
+        return preload_for([self.spec, *(spec for spec, _ in self.subject.used.values())])
+
+    @property
+    def targets(self) -> list[str]:
+        """The units, and then the laws, that are in focus."""
+        laws = [f"invariants/{index}" for index, law in enumerate(self.spec.invariants) if law.holds]
+        focus = self.subject.focus
+        return [
+            name
+            for name in (*(unit.name for unit in self.spec.units), *laws)
+            if focus is None or name in focus
+        ]
+
+    def each(self, check: Callable[[str], Result], targets: Iterable[str]) -> list[Result]:
+        """Check targets side by side, with at most one job for each core in the whole process."""
+        return list(self._workers.map(check, targets))
+
+    def run(self, job: str, preload: tuple[str, ...] = (), **more: Any) -> Answer:
+        """The answer of `job`, a "module:function". Without one, it has a `problem` or a `failure`.
+
+        A generated input that ends the process is added to the payload's `fatal`, and the job starts again.
+        """
+        fatal: dict[str, str] = {}
+        limits = Limits(seconds=120 + self.settings.inputs / 25, memory=1 << 30)
+        while True:
+            payload = {**self.payload, **more, "fatal": fatal}
+            outcome = self.sandbox.run(job, payload, preload=self.preload + preload, limits=limits)
+            if outcome.ending == "returned" and len(outcome.messages) == 1:
+                return {**outcome.messages[0], "fatal": fatal}
+            how, note = _cause_of_death(outcome), outcome.note
+            if not how or note is None or note in fatal or len(fatal) == MAX_RESTARTS:
+                return {"failure": f"its process {outcome.ending}: {outcome.detail.strip() or 'no result'}"}
+            if note == "import" or note in self.spec.clauses():
+                return {"problem": self._death(note, how)}
+            fatal[note] = how
+
+    def result(self, check: str, target: str, answer: Answer, status: Status = "passed") -> Result:
+        """An answer as a result, which has `status` only if nothing went wrong and something was tried."""
+        count, reason, findings = answer.get("count", 0), answer.get("reason", ""), []
+        problem = answer.get("problem")
+        if problem:
+            status, findings = (
+                "incomplete" if problem["in_spec"] else "failed",
+                [self.finding(check, problem, target)],
+            )
+            reason = "the spec is at fault" if problem["in_spec"] else ""
+        elif "failure" in answer or (not count and status != "skipped"):
+            status, reason = "incomplete", answer.get("failure", "it found no input to try")
+            rule, help = ("crashed", None) if "failure" in answer else ("no-input", _NO_INPUT)
+            message = f"`{check}` did not finish{f' on {target}' * bool(target)}: {reason}"
+            findings = [self.finding(check, {"rule": rule, "message": message, "help": help}, target)]
+        return Result(
+            check,
+            status,
+            count,
+            target,
+            reason,
+            tuple(findings),
+            answer.get("dropped", 0),
+            answer.get("expensive", 0),
+            answer.get("reached", {}),
+            tuple(map(tuple, answer.get("branches", ()))),
+            frozenset(answer.get("covered", ())),
+            problem.get("case") if problem and not problem["in_spec"] else None,
+            answer.get("fatal", {}),
+        )
+
+    def finding(self, check: str, problem: Answer, target: str = "") -> Finding:
+        """A problem at the line of its clause. A clause of a used spec gives way to the target."""
+        clauses = self.spec.clauses()
+        given = problem.get("clause") or ""
+        clause = next((each for each in (given, given.split(".")[0], target) if each in clauses), None)
+        owner = (clause or "").split("/")[0].split(".")[0]
+        return Finding(
+            "spec" if problem.get("in_spec") else check,
+            problem["rule"],
+            problem["message"],
+            problem.get("call"),
+            self.spec.path,
+            clauses[clause].line if clause else None,
+            clauses[clause].column if clause else None,
+            problem.get("help"),
+            owner if any(unit.name == owner for unit in self.spec.units) else None,
+            clause,
+        )
+
+    def _death(self, note: str, how: str) -> Answer:
+        rule, what = (
+            ("endless", "does not finish") if how == "time" else ("exit", f"ends the process ({how})")
+        )
+        if note == "import":
+            return {"rule": rule, "message": f"importing the module {what}", "in_spec": False}
+        call = self.spec.clauses()[note].text
+        return {"rule": rule, "message": f"the code {what}", "clause": note, "call": call, "in_spec": False}
+
+
+_NO_INPUT = "add an example that meets the preconditions, or a strategy under `inputs`"
+
+
+def preload_for(specs: Iterable[Spec]) -> tuple[str, ...]:
+    """The support file, and the third-party packages that some specs import."""
+    names: set[str] = set()
+    for spec in specs:
+        names.update(dependency.text for dependency in spec.dependencies)
+        for node in (*ast.parse(spec.types.text).body, *ast.parse(spec.helpers.text).body):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.add(node.module)
+    return (
+        WARM,
+        *sorted({name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"hypothesis"}),
+    )
+
+
+def _cause_of_death(outcome: Outcome) -> str | None:
+    """How the code under test ended its process, if it was that code's doing."""
+    if outcome.ending == "exited":
+        return f"exit code {outcome.detail}"
+    if outcome.ending == "killed" and outcome.detail in _TIMERS:
+        return "time"
+    return outcome.detail if outcome.ending == "killed" and outcome.detail in ("SIGSEGV", "SIGABRT") else None

@@ -1,0 +1,1 @@
+"""From a spec to prompts, and to the Python that checks it."""
