@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from specc.runtime.boundaries import boundary_cases, constants_in
+from specc.runtime.boundaries import Constants, boundary_cases, constants_in
 from specc.runtime.draws import drawn_cases, smallest_drawn
 from specc.runtime.edits import Editor
 from specc.runtime.examples import unfinished
@@ -42,6 +42,7 @@ class Search:
         budget: Budget,
         past: Sequence[str] = (),
         fatal: Mapping[str, str] | None = None,
+        constants: Constants | None = None,
     ) -> None:
         self.target = target
         self.tried = self.dropped = self.expensive = 0
@@ -57,7 +58,7 @@ class Search:
         self._costs = Costs(self._seeds)
         self._meter = target.session.run.meter
         self._random = Random(f"{budget.seed} {target.name}")
-        self._constants = constants_in(target.session)
+        self._constants = constants or constants_in(target.session)
         self._editor = Editor(self._random, self._constants, target.domain.optional)
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
