@@ -1,0 +1,218 @@
+"""Searches for a call that two versions of a unit answer differently."""
+
+import contextlib
+import inspect
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from specc.gate.jobs.common import Answer, Payload, job, open_session
+from specc.review.jobs.likeness import alike
+from specc.review.jobs.sides import Call, Reply, Side, constants_of
+from specc.review.jobs.transcript import Exchange, described, left_differently
+from specc.runtime.contracts import Contract
+from specc.runtime.examples import EXAMPLE_SECONDS, Seeds
+from specc.runtime.meter import PATIENT_STEPS
+from specc.runtime.plans import Case, Recipe
+from specc.runtime.search import Budget, Search
+from specc.runtime.session import Session
+from specc.runtime.show import Writer
+from specc.runtime.signals import Dropped, Expensive, Problem
+from specc.runtime.targets import ClassTarget, FunctionTarget
+from specc.sandbox import Channel
+
+ROUGH_DIGITS = 9
+"""A difference beyond so many digits of a float is reported only if there is no other."""
+
+
+@job
+def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
+    """Compare the payload's `target` with that of its `other`."""
+    old, new, name = (
+        _opened(payload, channel, "old"),
+        _opened(payload["other"], channel, "new"),
+        payload["target"],
+    )
+    seeds, pair = Seeds(old).cases, _Pair(old, new)
+    target = _Sequences(pair, name) if name in old.classes else _Calls(pair, name)
+    past = list(payload["past"])
+    if payload["other"]["spec"] != payload["spec"]:
+        with contextlib.suppress(Problem):
+            past += map(new.stored, Seeds(new).cases[name])
+
+    def found_among(inputs: int, first: Sequence[str]) -> list[Call]:
+        budget = Budget(inputs, payload["seed"])
+        search = Search(target, seeds, budget, first, payload["fatal"], constants_of(old, new))
+        try:
+            search.run()
+        except _Differs as differs:
+            return differs.calls
+        finally:
+            answer.setdefault("count", search.tried)
+        return []
+
+    calls = found_among(payload["inputs"], past) or pair.stall
+    if not calls and pair.slight:
+        pair.digits = 0
+        calls = found_among(1, [pair.slight])
+    if calls:
+        answer["count"] = answer["count"] or 1
+        answer.update(_replayed(old, new, calls))
+    elif not answer["count"] and pair.obstacle:
+        answer["failure"] = pair.obstacle
+
+
+def _opened(payload: Payload, channel: Channel, which: str) -> Session:
+    try:
+        return open_session(payload, channel)
+    except Problem as problem:
+        problem.message = f"the {which} version cannot be loaded: {problem.message}"
+        raise
+
+
+class _Differs(Problem):
+    def __init__(self, calls: list[Call]) -> None:
+        super().__init__("differs", "the two versions answer differently")
+        self.calls = calls
+
+
+class _Pair:
+    """Puts the calls of one input to both versions."""
+
+    def __init__(self, old: Session, new: Session) -> None:
+        self.old, self.new = Side(old, new), Side(new, old)
+        self.digits = ROUGH_DIGITS
+        self.slight: str | None = None
+        """The first input on which they differ only by rounding."""
+        self.stall: list[Call] = []
+        """The first calls that only one of them finished."""
+        self.obstacle: str | None = None
+        """Why some valid input could not be compared."""
+
+    def compare(self, case: Case, calls: Iterator[Call]) -> None:
+        """Raise `_Differs` at the first call that is answered differently."""
+        session, made = self.old.session, []
+        for side in (self.old, self.new):
+            side.restart(session.run.steps)
+        try:
+            for call in calls:
+                made.append(call)
+                old, new = self._replies(made)
+                if not _agree(call, old, new, 0):
+                    if not _agree(call, old, new, self.digits):
+                        raise _Differs(made)
+                    self.slight = self.slight or session.stored(case)
+                if call.binds and not old.returned:
+                    return
+                if inspect.isfunction(old.result):
+                    self.obstacle = "it returns functions, which cannot be compared"
+                    raise Dropped("")
+        finally:
+            self.new.lend_coverage(session)
+
+    def _replies(self, made: list[Call]) -> tuple[Reply, Reply]:
+        """Both answers. Only an `Expensive` with a culprit is tried again, with more patience."""
+        old = self.old.reply(made[-1])
+        if old.stalled and not old.stalled.endless:
+            self.obstacle = "the old code does not finish on any input that was tried"
+            raise Expensive(old.stalled.resource)
+        if not old.called:
+            self.obstacle = "its inputs cannot be written as Python"
+            raise Dropped("")
+        new = self.new.reply(made[-1])
+        why = old.stalled or new.stalled
+        if why is None:
+            return old, new
+        if not (self.stall or (old.stalled and new.stalled)):
+            if self.old.session.run.steps < PATIENT_STEPS:
+                raise why
+            self.stall = made
+        raise Expensive(why.resource)
+
+
+class _Calls(FunctionTarget):
+    def __init__(self, pair: _Pair, name: str) -> None:
+        super().__init__(pair.old.session, name)
+        self.pair = pair
+
+    def check(self, case: Case) -> None:
+        self.pair.compare(case, self._made(case))
+
+    def _made(self, case: Case) -> Iterator[Call]:
+        _admit(self.session, self.contract, case, None)
+        writer = Writer(self.session.run.spell, self.session.contracts)
+        yield Call.of(self.contract, case, writer, self.name)
+
+
+class _Sequences(ClassTarget):
+    """After each call, the attributes are read too. Members that the new version lacks are left out."""
+
+    def __init__(self, pair: _Pair, name: str) -> None:
+        super().__init__(pair.old.session, name)
+        self.pair = pair
+        kept = pair.new.session.classes.get(name)
+        attributes = self.session.classes[name].spec.attributes
+        self.attributes = [each for each in attributes if not kept or each in kept.spec.attributes]
+
+    def check(self, case: Case) -> None:
+        self.pair.compare(case, self._made(case["self"]))
+
+    def _made(self, recipe: Recipe) -> Iterator[Call]:
+        session = self.session
+        writer = Writer(session.run.spell, session.contracts)
+        name = writer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
+        for step in recipe.steps:
+            contract, first = session.contracts[f"{self.name}.{step.method}"], step.method == "__init__"
+            if not first and contract.name not in self.pair.new.session.contracts:
+                continue
+            try:
+                _admit(session, contract, step.arguments, self.pair.old.names.get(name))
+            except Dropped:
+                if first:
+                    raise
+                continue
+            callee = self.name if first else f"{name}.{step.method}"
+            yield Call.of(contract, step.arguments, writer, callee, name if first else "")
+            yield from (Call(f"{name}.{attribute}") for attribute in self.attributes)
+
+
+def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> None:
+    """Raise `Dropped` unless the call is known to be valid."""
+    try:
+        args, kwargs = session.arguments(contract, case)
+        contract.admit(contract.values((instance, *args) if contract.is_bound else args, kwargs))
+    except Problem:
+        raise Dropped(contract.name) from None
+    except Expensive as why:
+        raise Expensive(why.resource) from None
+
+
+def _agree(call: Call, old: Reply, new: Reply, digits: int) -> bool:
+    """An exception may have new words, or be a subclass of the old one."""
+    if old.trouble or new.trouble:
+        return old.trouble == new.trouble
+    if old.error or new.error:
+        names = [kind.__name__ for kind in type(new.error).__mro__]
+        if type(old.error).__name__ not in names:
+            return False
+    elif not call.binds and not alike(old.result, new.result, digits=digits):
+        return False
+    return not left_differently(call, old, new, digits)
+
+
+def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
+    """The calls once more, on newly loaded modules, as a user would paste them."""
+    sides = [Side(one.fresh(), other) for one, other in ((old, new), (new, old), (old, new))]
+    if old.note:
+        old.note("replay")
+    replies = []
+    for side in sides:
+        side.restart(PATIENT_STEPS)
+        with side.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
+            replies.append([side.reply(call) for call in calls])
+    last, (before, after, again) = calls[-1], (each[-1] for each in replies)
+    if not _agree(last, before, again, 0):
+        return {"failure": f"the old code does not repeat its own answer to {last.text}"}
+    if _agree(last, before, after, 0):
+        return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
+    exchanges = [Exchange(*each) for each in zip(calls, *replies[:2], strict=True)]
+    return {"difference": described(exchanges, sides[0].session, sides[1].session)}
