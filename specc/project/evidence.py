@@ -109,7 +109,7 @@ def loads(text: str, name: str = "NAME", path: str | None = None) -> Evidence:
         if version > VERSION:
             help = "upgrade specc"
             raise ValueError(f"it has version {version}, and this specc reads version {VERSION}")
-        evidence: Evidence = _decode(Evidence, data, "")
+        evidence: Evidence = decode(Evidence, data, "")
     except (ValueError, RecursionError) as error:
         message = f"the evidence of {name} cannot be read: {error}"
         raise SpeccError(Finding("status", "unreadable", message, path=path, help=help)) from error
@@ -131,7 +131,7 @@ def _encode(value: Any) -> Any:
     return value
 
 
-def _decode(kind: Any, value: Any, where: str) -> Any:
+def decode(kind: Any, value: Any, where: str) -> Any:
     """Check `value` against the annotation `kind`, and build it. Keys that `kind` lacks are ignored."""
     if kind is str or kind is int:
         _expect(type(value) is kind, where, "text" if kind is str else "a whole number")
@@ -143,15 +143,15 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
         return value
     if get_origin(kind) is tuple:
         _expect(isinstance(value, list), where, "a list")
-        return tuple(_decode(get_args(kind)[0], inner, f"{where}[{i}]") for i, inner in enumerate(value))
+        return tuple(decode(get_args(kind)[0], inner, f"{where}[{i}]") for i, inner in enumerate(value))
     _expect(isinstance(value, dict), where, "an object")
     if get_origin(kind) is Mapping:
-        return {key: _decode(get_args(kind)[1], inner, f"{where}.{key}") for key, inner in value.items()}
+        return {key: decode(get_args(kind)[1], inner, f"{where}.{key}") for key, inner in value.items()}
     found = {}
     for item in fields(kind):
         inside = f"{where}.{item.name}" if where else item.name
         if item.name in value:
-            found[item.name] = _decode(item.type, value[item.name], inside)
+            found[item.name] = decode(item.type, value[item.name], inside)
         elif _default(item) is MISSING:
             raise ValueError(f"`{inside}` is missing")
     return kind(**found)

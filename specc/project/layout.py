@@ -7,6 +7,8 @@ from specc.project.evidence import digest
 from specc.project.settings import Settings
 
 PRIVATE = ".specc"
+SHARED = ("/__init__.py", "/py.typed", "/README.md")
+"""How the paths end of the files that several modules list, each in the version of its own release."""
 
 
 def module_path(settings: Settings, name: str) -> str:

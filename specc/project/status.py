@@ -172,7 +172,7 @@ class _Surveyor:
                 continue
             if found is None:
                 yield _problem("missing", f"{name} has lost {path}", path, f"run `specc build {name}`")
-            elif path.endswith(_SHARED) and found in self._listed(path):
+            elif path.endswith(layout.SHARED) and found in self._listed(path):
                 continue  # Another module has since written a newer version of it.
             else:
                 keep = "to keep the edit" if record and path == record.module else "to keep the module's code"
@@ -193,9 +193,6 @@ class _Surveyor:
     def _half_written(self, path: str) -> bool:
         """Whether an unfinished build explains the file as it is."""
         return path in self._under_way and self._digest(path) == self._under_way[path].after
-
-
-_SHARED = ("/__init__.py", "/py.typed", "/README.md")
 
 
 def _problem(rule: str, message: str, path: str, help: str) -> Finding:

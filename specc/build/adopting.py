@@ -1,0 +1,107 @@
+"""`specc adopt`: code from a person or an agent, through the gate."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from specc.build import recording, shelf
+from specc.build.linting import require_sound
+from specc.build.outcomes import Built, Status
+from specc.build.subjects import built_code, moved, read_code, shown_path, subject_of
+from specc.build.verifying import one_spec
+from specc.emit.module import code_digest, leftovers, split
+from specc.findings import Finding
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.progress import Voice
+from specc.project import layout, store
+from specc.project.evidence import UnitRecord
+from specc.project.settings import Settings
+from specc.project.status import State, read_specs, survey
+from specc.spec.model import Spec
+from specc.synth.drafts import SUPPLIED, Draft, Effort, Task
+from specc.synth.loop import module_of
+
+
+def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> Built:
+    """With no `file`, the module in the output. Units that the file lacks keep their accepted code."""
+    name = one_spec(settings, argument)
+    with store.lock(settings, voice.tell), Gate(settings) as gate:
+        gate.warm([])
+        store.recover(settings)
+        found, specs = survey(settings, [name]), read_specs(settings, [name])
+        if behind := [each for used in found.order[:-1] for each in found.states[used].problems]:
+            return Built(name, "waiting", behind, ["a module that it uses is not up to date"])
+        text = read_code(Path(file)) if file else built_code(settings, name)
+        path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
+        require_sound(gate, specs, [name])
+        return _adopted(gate, subject_of(settings, specs, name, text), path, found.states[name], voice)
+
+
+def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) -> Built:
+    settings, spec = gate.settings, given.spec
+    records = state.evidence.units if state.evidence else {}
+    try:
+        codes = {**_accepted_codes(settings, spec, state), **split(spec, given.source)}
+        if refusals := _refusals(spec, given.source, codes, path):
+            return Built(spec.name, "rejected", refusals, ["nothing was written"])
+        authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
+        drafts = {name: draft for name, (draft, _) in authors.items()}
+        kept = {name: drafts[name] for name in codes if _is_recorded(name, codes[name], records)}
+        source = module_of(Task(spec, given.used, kept), spec, drafts, settings.python)
+    except SyntaxError as error:
+        finding = Finding("static", "syntax", f"the code has a syntax error: {error.msg}", path=path)
+        return Built(spec.name, "rejected", [replace(finding, line=error.lineno, column=error.offset)])
+
+    subject = replace(given, source=source)
+    report = gate.judge(subject, starting=lambda check: voice.doing(f"{spec.name}: {check}"))
+    if report.verdict != "accepted":
+        findings = moved(report.findings, source, path, given.source)
+        status: Status = "rejected" if report.verdict == "rejected" else "incomplete"
+        return Built(spec.name, status, findings, ["nothing was written"], report)
+    units = recording.unit_records(subject, authors)
+    evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)
+    findings = [
+        *moved(report.findings, source, evidence.module, source),
+        *shelf.keep_edits(settings, state, files),
+    ]
+    written = store.publish(settings, evidence, files, overwrite=True)
+    shelf.clear(settings, spec.name)
+    new = [unit.name for unit in spec.units if unit.name not in kept]
+    return Built(spec.name, "accepted", findings, (), report, evidence, new, written)
+
+
+def _accepted_codes(settings: Settings, spec: Spec, state: State) -> dict[str, str]:
+    if not state.evidence or state.rules & {"edited", "missing"}:
+        return {}
+    return split(spec, read_code(settings.root / state.evidence.module))
+
+
+def _refusals(spec: Spec, text: str, codes: Mapping[str, str], path: str) -> list[Finding]:
+    """Code that would be dropped, and units that have none."""
+    help = "remove it, or declare it in the spec"
+    findings = [
+        Finding("static", "unused-code", f"no unit of the spec needs `{start}`", None, path, line, help=help)
+        for line, start in leftovers(spec, text)
+    ]
+    for unit in (unit for unit in spec.units if unit.name not in codes):
+        message = f"{path} does not define {unit.name}"
+        findings.append(Finding("static", "missing-unit", message, None, spec.path, unit.signature.line))
+    return findings
+
+
+def _is_recorded(name: str, code: str, records: Mapping[str, UnitRecord]) -> bool:
+    return name in records and records[name].code == code_digest(name, code)
+
+
+def _author(
+    settings: Settings, spec: Spec, name: str, code: str, records: Mapping[str, UnitRecord]
+) -> tuple[Draft, Effort]:
+    """Code that is still as a model wrote it stays that model's."""
+    if _is_recorded(name, code, records):
+        return Draft(code, records[name].origin, records[name].repair), recording.effort_of(records[name])
+    earlier = shelf.shelved(settings, spec.name).get(name)
+    if earlier and earlier.draft.code and code_digest(name, earlier.draft.code) == code_digest(name, code):
+        return replace(earlier.draft, code=code), earlier.effort
+    judged = sum(each.holdout_judged for each in (records.get(name), earlier and earlier.effort) if each)
+    return Draft(code, SUPPLIED), Effort(holdout_judged=judged and judged + 1)

@@ -1,0 +1,44 @@
+"""`specc build`. The gate and the models are imported only when there is work for them."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from specc.build.outcomes import Built, Orders, Summary
+from specc.progress import Voice
+from specc.project import store
+from specc.project.settings import Settings
+from specc.project.status import survey
+from specc.spec.graph import shard
+
+
+def build(settings: Settings, orders: Orders, voice: Voice, done: Callable[[Built], None]) -> Summary:
+    """Bring the output up to date. `done` is given each module that needed work, as that ends.
+
+    Raises `SpeccError` for faults in the specs, before any model is called or any file is changed.
+    """
+    with nullcontext() if orders.dry_run else store.lock(settings, voice.tell):
+        if not orders.dry_run:
+            store.recover(settings)
+        found = survey(settings, orders.names)
+        names = shard(found.uses, *orders.shard) if orders.shard else found.order
+        forced = set(found.selected) if orders.force else set()
+        due = [name for name in names if name in forced or not found.states[name].current]
+        summary = Summary([])
+        if due:
+            from specc.build.workshop import work
+
+            summary = work(settings, orders, found, due, voice, done)
+        removed = [_remove(settings, name, orders) for name in found.orphans]
+    for built in removed:
+        done(built)
+    worked = {built.name: built for built in summary.modules}
+    modules = [worked.get(name) or Built(name, "current") for name in names]
+    return summary._replace(modules=[*modules, *removed])
+
+
+def _remove(settings: Settings, name: str, orders: Orders) -> Built:
+    if orders.dry_run:
+        return Built(name, "planned", reasons=["its spec is gone, so its files would be removed"])
+    findings = store.remove_orphan(settings, name)
+    refused = any(finding.severity == "error" for finding in findings)
+    return Built(name, "refused" if refused else "removed", findings, ["its spec is gone"])

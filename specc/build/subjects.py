@@ -1,0 +1,88 @@
+"""Reading code, built or given, for the gate."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from importlib.util import decode_source
+from pathlib import Path
+
+from specc.findings import Finding, SpeccError
+from specc.gate.results import Report, Subject
+from specc.project import disk, layout, ledger
+from specc.project.settings import Settings
+from specc.spec.graph import closure
+from specc.spec.model import Spec
+
+
+def subject_of(
+    settings: Settings, specs: Mapping[str, Spec], name: str, source: str | None = None
+) -> Subject:
+    """The built module, or `source` in its place, with the built code of all that it uses."""
+    try:
+        evidence = ledger.read_evidence(settings, name)
+    except SpeccError:
+        evidence = None
+    return Subject(
+        specs[name],
+        built_code(settings, name) if source is None else source,
+        used_by(settings, specs, name),
+        evidence.counterexamples if evidence else {},
+    )
+
+
+def used_by(settings: Settings, specs: Mapping[str, Spec], name: str) -> dict[str, tuple[Spec, str]]:
+    """The spec and the built code of all that `name` uses, directly or not, in build order."""
+    return {each: (specs[each], built_code(settings, each)) for each in needed_by(specs, name)}
+
+
+def needed_by(specs: Mapping[str, Spec], name: str) -> list[str]:
+    """All that `name` uses, directly or not, in build order."""
+    uses = {each: [use.text for use in spec.uses] for each, spec in specs.items()} if specs[name].uses else {}
+    return closure(uses, [name])[:-1]
+
+
+def built_code(settings: Settings, name: str) -> str:
+    """Raises `SpeccError` if there is none."""
+    path = layout.module_path(settings, name)
+    if not (settings.root / path).exists():
+        message = f"{name} has not been built"
+        raise SpeccError(Finding("status", "missing", message, path=path, help=f"run `specc build {name}`"))
+    return read_code(settings.root / path)
+
+
+def read_code(path: Path) -> str:
+    """A Python file, decoded as Python would."""
+    with disk.explained("read", path):
+        try:
+            return decode_source(path.read_bytes())
+        except SyntaxError as error:
+            raise UnicodeError(error.msg) from error
+
+
+def shown_path(settings: Settings, path: Path) -> str:
+    """A path as findings give it: from the project's root, if it is inside."""
+    whole = path.resolve()
+    return (whole.relative_to(settings.root) if whole.is_relative_to(settings.root) else whole).as_posix()
+
+
+def in_file(report: Report, path: str) -> Report:
+    """Give the findings that are in the code the path of that code."""
+
+    def placed(finding: Finding) -> Finding:
+        return finding if finding.path else replace(finding, path=path)
+
+    results = (replace(each, findings=tuple(map(placed, each.findings))) for each in report.results)
+    return replace(report, results=tuple(results))
+
+
+def moved(findings: Iterable[Finding], judged: str, path: str, text: str) -> list[Finding]:
+    """Point findings in the `judged` code at the same lines of `text`, which is laid out differently."""
+    ours, theirs = ([line.strip() for line in each.split("\n")] for each in (judged, text))
+
+    def placed(finding: Finding) -> Finding:
+        wanted = ours[finding.line - 1] if finding.line else None
+        earlier = ours[: finding.line].count(wanted) if wanted else 0
+        matches = [number for number, line in enumerate(theirs, 1) if line == wanted]
+        line = matches[min(earlier, len(matches)) - 1] if earlier and matches else None
+        return replace(finding, path=path, line=line, column=None)
+
+    return [finding if finding.path else placed(finding) for finding in findings]

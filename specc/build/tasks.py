@@ -1,0 +1,85 @@
+"""Which of a module's code stays, and which goes to the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from specc.build import shelf
+from specc.build.outcomes import Orders
+from specc.build.subjects import read_code
+from specc.emit.module import split
+from specc.project import disk
+from specc.project.evidence import Evidence, UnitRecord
+from specc.project.settings import Settings
+from specc.project.status import Survey
+from specc.spec.fingerprint import prose
+from specc.spec.model import Spec
+from specc.synth.drafts import SUPPLIED, Draft, Task
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A task, and the accepted code that it starts from."""
+
+    task: Task
+    accepted: Mapping[str, Draft]
+    records: Mapping[str, UnitRecord]
+    reasons: Mapping[str, str]
+    """The units that go to the model whatever the gate says, and why."""
+
+
+def plan(
+    settings: Settings, spec: Spec, used: Mapping[str, tuple[Spec, str]], found: Survey, orders: Orders
+) -> Plan:
+    """`orders.force` holds for the specs that were asked for, and not for those that they use."""
+    force = orders.force and spec.name in found.selected
+    evidence = found.states[spec.name].evidence or _renamed_from(spec, found)
+    records = evidence.units if evidence else {}
+    accepted = _accepted(settings, spec, evidence) if evidence else {}
+    supplied = {name for name, draft in accepted.items() if draft.origin == SUPPLIED}
+    reasons = {}
+    for name in (unit.name for unit in spec.units):
+        if name not in accepted:
+            reasons[name] = "it has no code"
+        elif force:
+            reasons[name] = "--force was given"
+        elif records[name].prose != prose(spec, name) and not orders.keep and name not in supplied:
+            reasons[name] = "its description has changed"
+
+    earlier = {
+        unit.name: each
+        for unit in spec.units
+        if (each := shelf.shelved(settings, spec.name).get(unit.name)) and each.prose == prose(spec, unit)
+    }
+    resumed = {name: earlier[name].draft for name in reasons if name in earlier and not force}
+    resumed = {name: draft for name, draft in resumed.items() if draft.code and draft != accepted.get(name)}
+    task = Task(
+        spec,
+        used,
+        present={**accepted, **resumed},
+        rewrite=reasons.keys() - resumed.keys(),
+        fixed=() if force else supplied,
+        past=evidence.counterexamples if evidence else {},
+        efforts={name: each.effort for name, each in earlier.items()},
+    )
+    return Plan(task, accepted, records, {name: why for name, why in reasons.items() if name not in resumed})
+
+
+def _renamed_from(spec: Spec, found: Survey) -> Evidence | None:
+    """The evidence of a spec that is gone and meant the same."""
+    gone = (found.states[name].evidence for name in found.orphans)
+    return next((each for each in gone if each and each.meaning == found.meanings[spec.name]), None)
+
+
+def _accepted(settings: Settings, spec: Spec, evidence: Evidence) -> dict[str, Draft]:
+    """The units of the module that the evidence vouches for, if that module is still there."""
+    if disk.digest_of(settings.root, evidence.module) != evidence.files[evidence.module]:
+        return {}
+    try:
+        codes = split(spec, read_code(settings.root / evidence.module))
+    except SyntaxError:  # it was built for a newer Python
+        return {}
+    return {
+        name: Draft(code, evidence.units[name].origin, evidence.units[name].repair)
+        for name, code in codes.items()
+        if name in evidence.units
+    }

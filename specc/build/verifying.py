@@ -1,0 +1,94 @@
+"""The gate on code as it is: `specc verify` and `specc check --full`."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from specc.build.linting import require_sound
+from specc.build.subjects import in_file, read_code, shown_path, subject_of
+from specc.findings import Finding, SpeccError
+from specc.gate.gate import Gate
+from specc.gate.results import CHECKS, Report, Subject
+from specc.progress import Voice
+from specc.project import disk, layout
+from specc.project.settings import Settings, nearest
+from specc.project.sources import select
+from specc.project.status import Survey, read_specs
+from specc.spec.load import load_specs
+from specc.spec.model import Spec
+from specc.spec.scope import missing_dependencies
+
+
+def verify(
+    settings: Settings, spec: str, files: Sequence[str], only: Sequence[str] | None, voice: Voice
+) -> Iterator[tuple[str, Report]]:
+    """Each file with its report, in order."""
+    checks = _checks(only)
+    with Gate(settings) as gate:
+        gate.warm([], symbolic="symbolic" in checks)
+        specs, subject = _subject(settings, spec)
+        subjects = [replace(subject, source=read_code(Path(file))) for file in files]
+        require_sound(gate, specs, [subject.spec.name])
+        for file, report in zip(files, _judged(gate, subjects, checks, voice), strict=True):
+            yield file, in_file(report, shown_path(settings, Path(file)))
+
+
+def recheck(settings: Settings, found: Survey, voice: Voice) -> Iterator[tuple[str, Report]]:
+    """Each module that is up to date, with a new report."""
+    if not (names := [name for name in found.order if found.states[name].current]):
+        return
+    specs = read_specs(settings, names)
+    if missing := [finding for spec in specs.values() for finding in missing_dependencies(spec)]:
+        raise SpeccError(*missing)
+    with Gate(settings) as gate:
+        gate.warm([])
+        subjects = [subject_of(settings, specs, name) for name in names]
+        for name, report in zip(names, _judged(gate, subjects, CHECKS, voice), strict=True):
+            yield name, in_file(report, layout.module_path(settings, name))
+
+
+def one_spec(settings: Settings, argument: str) -> str:
+    """The name of the one spec of the project that an argument stands for."""
+    selection = select(settings, [argument])
+    if argument in selection.specs or len(selection.specs) == 1:
+        return argument if argument in selection.specs else selection.specs[0]
+    message = f"`{argument}` stands for {len(selection.specs)} specs, and one is needed"
+    help = f"name one of {', '.join(selection.specs[:10])}" if selection.specs else None
+    raise SpeccError(*selection.findings or [Finding("spec", "not-one-spec", message, help=help)])
+
+
+def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Subject]:
+    """A spec of the project, or a file from anywhere else, which stands alone."""
+    path = Path(argument)
+    if not path.is_file() or path.absolute().parent.resolve().is_relative_to(settings.root / settings.specs):
+        name = one_spec(settings, argument)
+        specs = read_specs(settings, [name])
+        return specs, subject_of(settings, specs, name, "")
+    with disk.explained("read", path):
+        specs, findings = load_specs({"spec": (shown_path(settings, path), path.read_bytes())})
+    if not specs:
+        raise SpeccError(*findings)
+    return specs, Subject(specs["spec"], "")
+
+
+def _checks(only: Sequence[str] | None) -> Collection[str]:
+    for check in only or ():
+        if check not in CHECKS:
+            match = nearest(check, CHECKS)
+            help = f"did you mean `{match}`?" if match else f"the checks are {', '.join(CHECKS)}"
+            raise SpeccError(Finding("settings", "unknown-check", f"there is no check `{check}`", help=help))
+    return CHECKS if only is None else list(only)
+
+
+def _judged(
+    gate: Gate, subjects: Sequence[Subject], checks: Collection[str], voice: Voice
+) -> Iterator[Report]:
+    def judge(subject: Subject) -> Report:
+        return gate.judge(subject, checks, lambda check: voice.doing(f"{subject.spec.name}: {check}"))
+
+    pool = ThreadPoolExecutor(gate.cores + 1)
+    try:
+        yield from pool.map(judge, subjects)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,161 @@
+"""The modules of a build that need work, each after those that it uses, several at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, replace
+from graphlib import TopologicalSorter
+
+from specc.build import advice, recording, shelf, tasks
+from specc.build.linting import require_sound
+from specc.build.outcomes import Built, Orders, Spent, Summary
+from specc.build.subjects import moved, needed_by, used_by
+from specc.findings import Finding, SpeccError
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.lower.prompt import Retry
+from specc.models import OverBudget
+from specc.progress import Voice
+from specc.project import store
+from specc.project.settings import Settings
+from specc.project.status import Survey, read_specs
+from specc.spec.model import Spec
+from specc.synth.asking import Asker
+from specc.synth.drafts import Outcome
+from specc.synth.loop import synthesize
+from specc.synth.writer import prompt_of, topic_of
+
+_NOT_OURS = ("edited", "foreign", "unreadable")
+
+
+def work(
+    settings: Settings,
+    orders: Orders,
+    found: Survey,
+    due: Sequence[str],
+    voice: Voice,
+    done: Callable[[Built], None],
+) -> Summary:
+    """Build the `due` modules. One that fails holds up only those that use it."""
+    pool = ThreadPoolExecutor(settings.jobs)
+    with Gate(settings) as gate, Asker(settings, voice.tell) as asker:
+        gate.warm([], symbolic=not orders.dry_run)
+        specs = read_specs(settings, due)
+        require_sound(gate, specs, due)
+        workshop = _Workshop(gate, asker, specs, found, orders, voice)
+        try:
+            for built in workshop.each(due, pool):
+                done(built)
+        finally:
+            workshop.closing = True
+            pool.shutdown(wait=False, cancel_futures=True)
+        spent = Spent(**asdict(asker.ledger.spent))
+        level = None if orders.dry_run else gate.sandbox.level
+        stops = list(dict.fromkeys(workshop.stops))
+        return Summary(list(workshop.built.values()), stops, spent, level, gate.sandbox.protection)
+
+
+class _Workshop:
+    def __init__(
+        self, gate: Gate, asker: Asker, specs: Mapping[str, Spec], found: Survey, orders: Orders, voice: Voice
+    ) -> None:
+        self.settings = gate.settings
+        self.gate = gate
+        self.asker = asker
+        self.specs = specs
+        self.found = found
+        self.orders = orders
+        self.voice = voice
+        self.built: dict[str, Built] = {}
+        self.stops: list[Finding] = []
+        """Why no more requests could be made."""
+        self.closing = False
+
+    def each(self, due: Sequence[str], pool: ThreadPoolExecutor) -> Iterator[Built]:
+        names = set(due)
+        graph = TopologicalSorter({name: names.intersection(self.found.uses[name]) for name in due})
+        graph.prepare()
+        running: set[Future[Built]] = set()
+        while graph.is_active():
+            running |= {pool.submit(self._module, name) for name in sorted(graph.get_ready())}
+            ended, running = wait(running, return_when=FIRST_COMPLETED)
+            for built in (future.result() for future in ended):
+                self.built[built.name] = built
+                graph.done(built.name)
+                yield built
+
+    def _module(self, name: str) -> Built:
+        state = self.found.states[name]
+        forced = self.orders.force and name in self.found.selected
+        if not forced and (refusals := [each for each in state.problems if each.rule in _NOT_OURS]):
+            return Built(name, "refused", refusals, [f"`specc build --force {name}` would replace it"])
+        if self.orders.dry_run:
+            return self._planned(name)
+        used = [self.built[each] for each in self.found.uses[name] if each in self.built]
+        if failed := [each.name for each in used if each.status != "accepted"]:
+            return Built(name, "waiting", reasons=[f"it uses {', '.join(failed)}, which was not built"])
+        try:
+            return self._made(name, forced)
+        except OverBudget as error:
+            help = "raise the limit and build again; replies that were paid for are not asked for twice"
+            self.stops.append(Finding("build", "over-budget", str(error), help=help))
+            return Built(name, "incomplete", reasons=["the budget ran out"])
+        except SpeccError as error:
+            if error.findings[0].rule in _NOT_OURS:
+                return Built(name, "refused", error.findings)
+            self.stops += error.findings
+            return Built(name, "incomplete", reasons=[str(error)])
+
+    def _made(self, name: str, forced: bool) -> Built:
+        settings, spec = self.settings, self.specs[name]
+        plan = tasks.plan(settings, spec, used_by(settings, self.specs, name), self.found, self.orders)
+        outcome = synthesize(plan.task, self.gate, self.asker, self.voice)
+        if self.closing:  # The gate was closed under it, so its failure says nothing.
+            return Built(name, "incomplete")
+        if outcome.report:
+            built = self._published(plan, outcome, forced)
+            shelf.clear(settings, name)
+        else:
+            built = advice.given_up(plan, outcome, bool(self.asker.models))
+            shelf.shelve(settings, spec, outcome)
+        for unit in spec.units:
+            self.asker.ledger.settle(topic_of(plan.task, unit.name))
+        return built
+
+    def _published(self, plan: tasks.Plan, outcome: Outcome, forced: bool) -> Built:
+        assert outcome.report
+        settings, spec = self.settings, plan.task.spec
+        subject = Subject(spec, outcome.source, plan.task.used, outcome.past)
+        new = [unit.name for unit in spec.units if outcome.drafts[unit.name] != plan.accepted.get(unit.name)]
+        authors = {}
+        for name, draft in outcome.drafts.items():
+            effort, record = outcome.efforts[name], plan.records.get(name)
+            judged = effort.holdout_judged + (record.holdout_judged if record else 0)
+            effort = recording.effort_of(record) if record and name not in new else effort
+            authors[name] = draft, replace(effort, holdout_judged=judged)
+        units = recording.unit_records(subject, authors)
+        evidence, files = recording.output(settings, subject, outcome.report, units, self.gate.sandbox.level)
+        findings = [
+            *outcome.notes,
+            *moved(outcome.report.findings, subject.source, evidence.module, subject.source),
+        ]
+        findings += shelf.keep_edits(settings, self.found.states[spec.name], files) if forced else ()
+        written = store.publish(settings, evidence, files, overwrite=forced)
+        same = [f"the model gave back the same code for {name}" for name in plan.reasons if name not in new]
+        return Built(spec.name, "accepted", findings, same, outcome.report, evidence, new, written)
+
+    def _planned(self, name: str) -> Built:
+        used = {each: (self.specs[each], "") for each in needed_by(self.specs, name)}
+        plan = tasks.plan(self.settings, self.specs[name], used, self.found, self.orders)
+        task, small = plan.task, any(model.small for model in self.asker.models[:1])
+        reasons = [problem.message for problem in self.found.states[name].problems]
+        prompts = {}
+        for unit in (unit.name for unit in task.spec.units):
+            if unit in plan.reasons:
+                reasons.append(f"{unit} would go to the model, because {plan.reasons[unit]}")
+                retry = Retry(task.present[unit].code, "") if unit in task.present else None
+                prompt = prompt_of(task, task.spec, unit, self.settings, small, retry)
+                prompts[unit] = "\n\n".join(filter(None, [prompt.system, prompt.user, prompt.prefill]))
+            else:
+                fate = "is supplied, so it is never replaced" if unit in task.fixed else "stays if it passes"
+                reasons.append(f"the code of {unit} would be checked again, and {fate}")
+        return Built(name, "planned", reasons=reasons, prompts=prompts)

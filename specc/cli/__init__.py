@@ -1,0 +1,42 @@
+"""The command line: arguments in, rendered findings out.
+
+Each command is a module of `specc.cli.commands`, which is imported only when it runs.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from specc.cli.arguments import parser
+from specc.cli.console import Console, Exit
+from specc.findings import SpeccError
+from specc.project.settings import Settings, load_settings
+
+_WITHOUT_PROJECT = ("init", "completion")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+    args = parser().parse_args(argv)
+    try:
+        # Python warns of a `"\d"` in a spec or a reply each time that it is parsed.
+        with Console(args.format) as console, warnings.catch_warnings(action="ignore"):
+            try:
+                here = Path.cwd()
+                standalone = args.command in _WITHOUT_PROJECT
+                settings = Settings(here) if standalone else load_settings(here, vars(args), os.environ)
+                console.root = settings.root
+                command = import_module(f"specc.cli.commands.{args.command}")
+                return int(command.run(args, settings, console))
+            except SpeccError as error:
+                console.emit(error.findings)
+                return Exit.FAILED
+            except KeyboardInterrupt:
+                console.progress("interrupted")
+                return Exit.INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FAILED

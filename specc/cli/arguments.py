@@ -1,0 +1,107 @@
+"""Every command and flag."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from specc.project.settings import OPTIONS
+
+FORMATS = ("text", "json", "github", "markdown")
+
+_FOLDERS = ("specs", "out", "artifacts")
+_GATE = ("stdlib", "inputs", "paths", "seed", "sandbox_confine", "sandbox_fork")
+_MODEL = ("model", "api_base", "attempts", "max_cost", "max_tokens")
+_NAME = "a spec's name or path, or a package"
+
+
+def parser() -> argparse.ArgumentParser:
+    """The parser, whose `command` names a module of `specc.cli.commands`."""
+    top = argparse.ArgumentParser(prog="specc", description="Compile YAML specs into checked Python.")
+    top.add_argument("--version", action=_Version, nargs=0, help="show specc's version")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, job: str, *settings: Iterable[str]) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
+        added.add_argument("--format", choices=FORMATS, default="text", help="how to print the results")
+        group = added.add_argument_group("settings")
+        for option in (OPTIONS[each] for names in settings for each in names):
+            action = "append" if option.name == "model" else "store"
+            group.add_argument(option.flag, action=action, metavar=option.metavar, help=option.help)
+        return added
+
+    def switch(to: argparse.ArgumentParser, flag: str, help: str) -> None:
+        to.add_argument(flag, action="store_true", help=help)
+
+    def names(to: argparse.ArgumentParser) -> None:
+        to.add_argument("names", nargs="*", metavar="NAME", help=f"{_NAME}; by default, every spec")
+
+    command("init", "make this folder a project, with a first spec")
+
+    names(command("lint", "report every fault in the specs", _FOLDERS, _GATE))
+
+    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], _FOLDERS, _GATE)
+    names(build)
+    switch(build, "--force", "write the named modules again, even edited or supplied code")
+    switch(build, "--keep", "descriptions were only reworded: keep code that still passes")
+    switch(build, "--dry-run", "show what would be built and why, with its prompts")
+    build.add_argument("--shard", type=_shard, metavar="I/N", help="build only share I of N")
+
+    check = command("check", "name what is stale, edited, missing or orphaned", _FOLDERS, _GATE)
+    names(check)
+    switch(check, "--full", "also run the gate again")
+
+    verify = command("verify", "run the gate on Python files, as they are", _FOLDERS, _GATE)
+    verify.add_argument("spec", metavar="SPEC", help="a spec's name, or the path of any spec file")
+    verify.add_argument("files", nargs="+", metavar="FILE", help="a module to judge")
+    verify.add_argument("--only", metavar="CHECK,...", help="run these checks alone")
+
+    adopt = command("adopt", "take in code from a person or an agent, through the gate", _FOLDERS, _GATE)
+    adopt.add_argument("name", metavar="NAME", help="a spec's name or path")
+    adopt.add_argument("file", nargs="?", metavar="FILE", help="by default, the built module as it is now")
+
+    audit = command("audit", "show what could be wrong and still be accepted", _MODEL, _FOLDERS, _GATE)
+    names(audit)
+    audit.add_argument("--against", metavar="FILE", help="compare with another implementation")
+    audit.add_argument("--opinions", type=_count, metavar="N", help="compare with N fresh model samples")
+
+    diff = command("diff", "show what changed in meaning and behaviour since a git ref", _FOLDERS, _GATE)
+    help = "by default HEAD; `REF...` is the merge base"
+    diff.add_argument("ref", nargs="?", default="HEAD", metavar="REF", help=help)
+    switch(diff, "--fail-on-breaking", "exit with 1 if a change is breaking")
+
+    report = command("report", "write one HTML page of specs, code and evidence", _FOLDERS)
+    names(report)
+    report.add_argument("--output", "-o", metavar="FILE", help="where to write it; `-` is standard output")
+
+    vendor = command("vendor", "copy an up-to-date package to DEST/NAME", _FOLDERS)
+    vendor.add_argument("name", metavar="NAME", help=_NAME)
+    vendor.add_argument("dest", metavar="DEST", help="the folder to copy it into")
+    switch(vendor, "--package", "make it an installable project, with its tests and docs")
+    switch(vendor, "--contracts", "add wrappers that check the conditions at run time")
+
+    completion = command("completion", "print a script that completes specc's commands in a shell")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell")
+    return top
+
+
+class _Version(argparse.Action):
+    """Reads the version only when it is asked for, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *unused: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"specc {version('specc')}")
+        parser.exit()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise argparse.ArgumentTypeError(f"expected I/N with I from 1 to N, such as 2/3, not {text!r}")
+    return int(index), int(count)

@@ -1,0 +1,45 @@
+"""How `build` and `adopt` show what became of one module."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from specc.build.outcomes import Built
+from specc.cli.console import Console
+from specc.cli.words import checks_data, counted, what_was_checked
+
+
+def show(built: Built, console: Console) -> None:
+    """Print one result."""
+    units = built.evidence.units if built.evidence else {}
+    data = {
+        "name": built.name,
+        "status": built.status,
+        "reasons": list(built.reasons),
+        "checks": checks_data(built.report),
+        "units": {name: asdict(record) for name, record in units.items()},
+        "written": list(built.written),
+        "candidate": built.candidate,
+        "prompts": dict(built.prompts),
+    }
+    prompts = "\n\n".join(f"# The prompt for {unit}\n{text}" for unit, text in built.prompts.items())
+    title, lines = f"{built.name}: {built.status}", [*built.reasons, *_lines(built)]
+    console.emit(built.findings, title=title, lines=lines, data=data, code=built.candidate or prompts)
+
+
+def _lines(built: Built) -> Iterator[str]:
+    if not (built.report and built.evidence):
+        return
+    for name, record in built.evidence.units.items():
+        if name not in built.new:
+            yield f"{name}: kept"
+        elif record.origin == "supplied":
+            yield f"{name}: supplied"
+        else:
+            repair = record.repair and f", repaired ({record.repair})"
+            yield f"{name}: written by {record.origin} in {counted(record.attempts, 'attempt')}{repair}"
+    yield what_was_checked(built.report)
+    for check in built.evidence.checks:
+        if check.unreached:
+            lines = ", ".join(map(str, check.unreached))
+            yield f"no input reached {built.evidence.module}:{lines}, in {check.target}"
+    yield from (f"not checked, since it is only prose: {law}" for law in built.evidence.unchecked)

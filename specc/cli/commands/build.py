@@ -1,0 +1,42 @@
+"""`specc build`."""
+
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+
+from specc.build.outcomes import Orders, Summary
+from specc.build.pipeline import build
+from specc.cli.built import show
+from specc.cli.console import Console, Exit
+from specc.cli.words import counted, tally
+from specc.project.settings import Settings
+
+
+def run(args: Namespace, settings: Settings, console: Console) -> Exit:
+    started = time.monotonic()
+    orders = Orders(args.names, args.force, args.keep, args.dry_run, args.shard)
+    summary = build(settings, orders, console.voice, lambda built: show(built, console))
+    statuses = sorted(built.status.replace("current", "up to date") for built in summary.modules)
+    title = ": ".join(filter(None, [counted(len(statuses), "module"), tally(statuses)]))
+    totals = {
+        "modules": {built.name: built.status for built in summary.modules},
+        "sandbox": summary.sandbox,
+        **summary.spent._asdict(),
+    }
+    lines = list(_lines(summary, time.monotonic() - started))
+    console.emit(summary.findings, title=title, lines=lines, data={"summary": totals})
+    return Exit.of([*summary.findings, *(each for built in summary.modules for each in built.findings)])
+
+
+def _lines(summary: Summary, seconds: float) -> Iterator[str]:
+    spent = summary.spent
+    if spent.requests:
+        cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}" if spent.cost else "no cost"
+        tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
+        yield f"{counted(spent.requests, 'request')}, {tokens}, {cost}, {seconds:.0f} s in all"
+    else:
+        yield "no model was called"
+    if spent.replayed:
+        yield f"replies reused from an unfinished build: {spent.replayed}"
+    if summary.sandbox:
+        yield f"sandbox: {summary.protection}"

@@ -1,0 +1,42 @@
+"""Phrases that several commands use."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from specc.gate.results import Report
+
+_COUNTED = {"examples": "example", "holdout": "example", "properties": "input", "symbolic": "path"}
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 module`, `2,000 inputs`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def what_was_checked(report: "Report") -> str:
+    """`static passed, properties passed (2,000 inputs), ...`, without checks that had nothing to do."""
+    phrases = []
+    for result in report.by_check():
+        noun = _COUNTED.get(result.check)
+        if result.status != "skipped":
+            count = f" ({counted(result.count, noun)})" if noun and result.count else ""
+            phrases.append(f"{result.check} {result.status}{count}")
+        elif any(each.target for each in report.results if each.check == result.check):
+            phrases.append(f"{result.check} skipped ({result.reason})")
+    return ", ".join(phrases)
+
+
+def checks_data(report: "Report | None") -> list[dict[str, object]]:
+    """The `checks` of a JSON result."""
+    return [
+        {"name": each.check, "result": each.status, "count": each.count, "reason": each.reason}
+        | {"dropped": each.dropped, "expensive": each.expensive}
+        for each in (report.by_check() if report else ())
+    ]
+
+
+def tally(words: Iterable[str]) -> str:
+    """`2 accepted, 1 rejected`."""
+    listed = list(words)
+    return ", ".join(f"{listed.count(word)} {word}" for word in dict.fromkeys(listed))

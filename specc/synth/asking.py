@@ -1,0 +1,45 @@
+"""The models of one run, and its one budget."""
+
+from collections.abc import Callable
+from typing import Self
+
+from specc.findings import SpeccError
+from specc.lower.prompt import Prompt
+from specc.models import Ledger, Message, Model, PromptTooLong, Reply, Request, open_model
+from specc.project import layout
+from specc.project.settings import Settings
+
+
+class Asker:
+    """Any thread may use it. Nothing is loaded or contacted before the first request."""
+
+    def __init__(self, settings: Settings, progress: Callable[[str], None]) -> None:
+        opened = (open_model(name, settings.api_base, progress) for name in settings.model)
+        self.models = [model for model in opened if model]
+        """In the order in which they are tried."""
+        self.ledger = Ledger(layout.private_folder(settings) / "log", settings.max_cost, settings.max_tokens)
+        self._failure: SpeccError | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the requests in flight."""
+        for model in self.models:
+            model.close()
+
+    def ask(self, model: Model, prompt: Prompt, topic: str, temperature: float, seed: int) -> Reply:
+        """Raises `OverBudget` or `SpeccError`. Once a model cannot be reached, no more is asked."""
+        if self._failure:
+            raise self._failure
+        messages = Message("system", prompt.system), Message("user", prompt.user)
+        try:
+            return self.ledger.ask(model, Request(messages, prompt.prefill, temperature, seed), topic)
+        except PromptTooLong:
+            raise
+        except SpeccError as error:
+            self._failure = error
+            raise

@@ -1,0 +1,89 @@
+"""What the attempt loop is given, and what it gives back."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from specc.findings import Finding
+from specc.gate.results import Report
+from specc.models import Reply
+from specc.spec.model import Spec
+
+SUPPLIED = "supplied"
+"""The origin of code that a person or an agent gave."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The code of one unit, and who wrote it."""
+
+    code: str
+    origin: str
+    repair: str = ""
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What the search for one unit's code has taken."""
+
+    attempts: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float | None = 0.0
+    holdout_judged: int = 0
+
+    def after(self, reply: Reply) -> "Effort":
+        """With one more attempt."""
+        return replace(
+            self,
+            attempts=self.attempts + 1,
+            tokens_in=self.tokens_in + reply.tokens_in,
+            tokens_out=self.tokens_out + reply.tokens_out,
+            cost=None if self.cost is None or reply.cost is None else self.cost + reply.cost,
+        )
+
+
+@dataclass(frozen=True)
+class Task:
+    """One module to get through the gate."""
+
+    spec: Spec
+    used: Mapping[str, tuple[Spec, str]] = field(default_factory=dict)
+    """The spec and code of all that it uses, in build order."""
+    present: Mapping[str, Draft] = field(default_factory=dict)
+    """Code to start from. A unit without any goes to the model."""
+    rewrite: Collection[str] = ()
+    """Units that go to the model even if their code passes."""
+    fixed: Collection[str] = ()
+    """Units that never go to the model."""
+    past: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    efforts: Mapping[str, Effort] = field(default_factory=dict)
+    """What earlier runs that gave up have spent."""
+    sample: int = 0
+    """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why one unit has no accepted code."""
+
+    unit: str
+    findings: Sequence[Finding]
+    source: str = ""
+    """The module that the findings are about."""
+    rejected: bool = False
+    """Whether a candidate was at fault, and not the spec, the gate or the lack of a model."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`report` is the whole gate's on `source`, and is there only if nothing failed."""
+
+    source: str
+    report: Report | None
+    drafts: Mapping[str, Draft]
+    """For a unit that failed, the candidate that came furthest."""
+    efforts: Mapping[str, Effort]
+    past: Mapping[str, Sequence[str]]
+    failures: Sequence[Failure]
+    notes: Sequence[Finding]
+    """Holdout failures of candidates that were replaced, which are for the author alone."""
