@@ -56,7 +56,7 @@ def _neutral(value: Any, digits: int) -> Any:
         return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
     if dataclasses.is_dataclass(kind):
         names = [field.name for field in dataclasses.fields(kind) if field.compare]
-        return _Named(kind.__name__, {name: inner(getattr(value, name)) for name in names})
+        return _Named(type(value).__name__, {name: inner(getattr(value, name)) for name in names})
     if isinstance(value, tuple) and is_own(kind) and hasattr(value, "_asdict"):
         return _Named(kind.__name__, inner(value._asdict()))
     if isinstance(value, Mapping):

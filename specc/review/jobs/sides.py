@@ -83,9 +83,8 @@ class Side:
         """The arguments, made of this version's classes. Raises whatever making them raises."""
         if call.setup:
             exec(_compiled("\n".join(call.setup), "exec"), self.names)
-        made: tuple[tuple[Any, ...], dict[str, Any]]
-        made = eval(_compiled(f"__arguments__({call.arguments or ''})", "eval"), self.names)
-        return made
+        args, kwargs = eval(_compiled(f"__arguments__({call.arguments or ''})", "eval"), self.names)
+        return args, kwargs
 
     def reply(self, call: Call) -> Reply:
         """Make the call, with no contract in the way."""
