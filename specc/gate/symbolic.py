@@ -2,13 +2,18 @@
 
 from specc.gate.results import Result
 from specc.gate.trial import Trial
+from specc.spec.model import Unit
 
 SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
 
 
 def check_symbolic(trial: Trial) -> list[Result]:
     """The contracts and laws along each path that CrossHair can follow."""
-    left_out = {unit.name for unit in trial.spec.units if "symbolic" in unit.skip}
+    owners: list[tuple[str, Unit]] = [
+        *((cls.name, cls) for cls in trial.spec.classes),
+        *trial.spec.callables(),
+    ]
+    left_out = {name.partition(".")[0] for name, owner in owners if "symbolic" in owner.skip}
     covered = sorted({site for result in trial.results for site in result.covered})
 
     def check(target: str) -> Result:

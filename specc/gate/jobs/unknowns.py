@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import enum
+import math
 import typing
 from collections import abc, deque
 from collections.abc import Callable, Sequence
@@ -11,14 +12,14 @@ from typing import Any, get_args, get_origin
 from specc.gate.jobs.paths import Solver
 from specc.runtime.conformance import Conformance, fields_of, is_union, type_name, unwrapped
 from specc.runtime.domain import Domain
-from specc.runtime.plans import Case, Recipe, Step, Stream
+from specc.runtime.plans import Case, Recipe, Step, Stream, map_plan
 from specc.runtime.scalars import LARGEST_FLOAT
 from specc.runtime.session import Session
 from specc.runtime.signals import Dropped
 
 Maker = Callable[[Solver], Any]
 
-_EXACT = (int, bool, str)
+_EXACT = (int, str)
 _APPROXIMATE = (bytes, datetime.date, datetime.timedelta)
 _COLLECTIONS: dict[Any, Callable[[list[Any]], Any]] = {
     # CrossHair sees a call only where Python makes it, hence the lambdas.
@@ -41,7 +42,7 @@ class Unknowns:
 
     def __init__(self, session: Session, *, lazy: bool = False) -> None:
         self.complete = True
-        """Whether the makers so far can make every value of their types."""
+        """Whether the makers so far can make every value of their types, in finitely many paths."""
         self._session = session
         self._lazy = lazy
         self._open: list[Any] = []
@@ -91,7 +92,10 @@ class Unknowns:
         if issubclass(origin, enum.Enum) and len(origin):
             self.complete &= not issubclass(origin, enum.Flag)
             return _one_of([_constant(member) for member in origin])
+        if origin is bool:
+            return _one_of([_constant(True), _constant(False)])
         if origin is float:
+            self.complete = False
             return _float
         if origin in _EXACT or origin in _APPROXIMATE or (self._lazy and self._is_plain(annotation)):
             self.complete &= origin not in _APPROXIMATE
@@ -103,6 +107,7 @@ class Unknowns:
             return lambda solver: (*[make(solver) for make in items],)
         if origin not in _COLLECTIONS:
             raise Unmodelled(type_name(annotation))
+        self.complete = False
         first, second, *_ = (*arguments, Any, Any)
         item = self.maker(tuple[first, second] if issubclass(origin, abc.Mapping) else first, namespace)  # type: ignore[valid-type]
         return lambda solver: _COLLECTIONS[origin](_several(solver, item))
@@ -156,6 +161,29 @@ class Unknowns:
         return lambda solver: Step(method, arguments(solver))
 
 
+def like(case: Case) -> Callable[[Solver], Case]:
+    """Inputs shaped like `case`, whose integers and characters are unknown but tend to be its own."""
+
+    def unknown(solver: Solver, value: Any) -> Any:
+        if type(value) is int:
+            number = solver.unknown(int)
+            solver.prefer(number == value)
+            return number
+        if type(value) is str:
+            return solver.text([unknown(solver, ord(character)) for character in value])
+        return value
+
+    return lambda solver: {
+        key: map_plan(plan, lambda value: unknown(solver, value)) for key, plan in case.items()
+    }
+
+
+def any_float(*others: Any) -> Maker:
+    """Every float and more, as far as comparisons can tell, or one of `others`."""
+    plain = [_constant(value) for value in (math.nan, math.inf, -math.inf, *others)]
+    return _one_of([lambda solver: solver.unknown(float), *plain])
+
+
 def _constant(value: Any) -> Maker:
     return lambda _: value
 
@@ -171,7 +199,6 @@ def _one_of(makers: Sequence[Maker]) -> Maker:
 
 
 def _several(solver: Solver, make: Maker) -> list[Any]:
-    """There is always a longer one, so a search over these is never exhausted."""
     items: list[Any] = []
     while solver.either(0.7 if len(items) < 3 else 0.4):
         items.append(make(solver))

@@ -1,0 +1,115 @@
+"""How often the `complexity` check is right, on programs whose growth is known.
+
+python -m bench.complexity [--repeats 20] [--load 2] [NAME...]
+"""
+
+import argparse
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.project.settings import Settings
+from specc.spec.reader import parse_spec
+
+
+class Program(NamedTuple):
+    """The body of `f(xs)`, the bound that it is held to, and whether it keeps it."""
+
+    bound: str
+    keeps: bool
+    body: str
+    argument: str = "list(range(n))"
+    types: str = "import bisect, collections"
+
+    def subject(self) -> Subject:
+        """As the gate takes it."""
+        resource, bound = self.bound.split(": ")
+        growth = {"call": f"f({self.argument})", resource: bound}
+        function = {
+            "signature": "def f(xs: object) -> object",
+            "postconditions": "True",
+            "complexity": growth,
+        }
+        spec, findings = parse_spec(json.dumps({"types": self.types, "functions": [function]}), "m", "m.yaml")
+        assert spec, findings
+        body = self.body.replace("\n", "\n    ")
+        return Subject(spec, f"{self.types}\ndef f(xs):\n    {body}\n")
+
+
+_SHUFFLED = "[i * 7919 % n for i in range(n)]"
+_NUMPY = "import numpy"
+PROGRAMS = {
+    "dedupe-list": Program(
+        "time: n", False, "out = []\nfor x in xs:\n  if x not in out: out.append(x)\nreturn out"
+    ),
+    "dedupe-set": Program(
+        "time: n", True, "seen = set()\nreturn [x for x in xs if x not in seen and not seen.add(x)]"
+    ),
+    "dedupe-loops": Program(
+        "time: n", False, "return [x for i, x in enumerate(xs) if all(x != y for y in xs[:i])]"
+    ),
+    "dedupe-dict": Program("time: n", True, "return list(dict.fromkeys(xs))", _SHUFFLED),
+    "queue-list": Program("time: n", False, "xs = xs[:]\nwhile xs: xs.pop(0)"),
+    "queue-deque": Program("time: n", True, "xs = collections.deque(xs)\nwhile xs: xs.popleft()"),
+    "sort-by-min": Program("time: n log n", False, "xs = xs[:]\nwhile xs: xs.remove(min(xs))", _SHUFFLED),
+    "sort": Program("time: n", True, "return sorted(xs)", _SHUFFLED),
+    "search-scan": Program("time: log n", False, "return -1 in xs"),
+    "search-bisect": Program("time: log n", True, "return bisect.bisect(xs, -1)"),
+    "last-of-copy": Program("time: 1", False, "return xs[:][-1]"),
+    "last": Program("time: 1", True, "return xs[-1]"),
+    "array-double": Program("time: n", True, "return xs * 2", "numpy.arange(n)", _NUMPY),
+    "array-outer": Program("memory: n", False, "return (xs[:, None] * xs).sum()", "numpy.arange(n)", _NUMPY),
+    "sum-of-list": Program("memory: 1", False, "return sum([x * x for x in xs])"),
+    "sum": Program("memory: 1", True, "return sum(x * x for x in xs)"),
+}
+
+
+@contextlib.contextmanager
+def loaded(processes: int) -> Iterator[None]:
+    """Keep processors and their caches busy."""
+    churn = "while True: sorted(set(range(10**6)))"
+    busy = [subprocess.Popen([sys.executable, "-c", churn]) for _ in range(processes)]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+
+
+def times_right(gate: Gate, program: Program, repeats: int) -> int:
+    """How many of the verdicts are the true one."""
+    due = "partial" if program.keeps else "rejected"
+    return sum(gate.judge(program.subject(), ["complexity"]).verdict == due for _ in range(repeats))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(PROGRAMS), metavar="NAME")
+    parser.add_argument("--repeats", type=int, default=20)
+    parser.add_argument("--load", type=int, default=2, help="busy processes to run alongside")
+    args = parser.parse_args()
+    if unknown := set(args.names) - PROGRAMS.keys():
+        parser.error(f"no program is named {min(unknown)}; there are {', '.join(PROGRAMS)}")
+    with tempfile.TemporaryDirectory() as root, Gate(Settings(Path(root))) as gate, loaded(args.load):
+        for name in args.names:
+            program, start = PROGRAMS[name], time.perf_counter()
+            right = times_right(gate, program, args.repeats)
+            seconds = (time.perf_counter() - start) / args.repeats
+            due = "passes" if program.keeps else "fails"
+            print(
+                f"{name:14} {due:6} {program.bound:14} {right} of {args.repeats}, {seconds:.1f} s each",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""What a table of costs by size says about a bound."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+BOUNDS: dict[str, Callable[[int], float]] = {
+    "1": lambda n: 1,
+    "log n": math.log2,
+    "n": lambda n: n,
+    "n log n": lambda n: n * math.log2(n),
+    "n^2": lambda n: n * n,
+}
+FEWEST = 3
+"""Sizes that it takes to see an excess twice."""
+
+_WINDOWS = {5: 0.7, FEWEST: 1.5}
+"""Over so many of the largest sizes, costs must outgrow the bound by this power of `n`.
+
+A logarithm gives about 0.15. The short window is for exponential code, which allows few sizes.
+"""
+_SUSTAINED = 0.4
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Costs under `floor`, or under `floor_per_item` for each item of a linear bound, count as that much."""
+
+    bound: str
+    costs: Mapping[int, float]
+    floor: float
+    floor_per_item: float = 0
+
+    @property
+    def exceeds(self) -> bool:
+        """By about a factor of `n`, or more."""
+        sizes = sorted(self.costs)
+        return len(sizes) >= FEWEST and any(
+            self._outgrows(sizes[-count:], power) for count, power in _WINDOWS.items()
+        )
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether larger sizes, or more readings, might show an excess."""
+        sizes = sorted(self.costs)[-FEWEST:]
+        return len(sizes) < FEWEST or self._excess(sizes[0], sizes[-1]) >= _SUSTAINED * 0.75
+
+    def _outgrows(self, sizes: list[int], power: float) -> bool:
+        """Over all the sizes, in each half of them, and still in the last step."""
+        spans = [*itertools.pairwise((sizes[0], sizes[len(sizes) // 2], sizes[-1])), sizes[-2:]]
+        repeated = all(self._excess(*span) >= _SUSTAINED for span in spans)
+        return repeated and self._excess(sizes[0], sizes[-1]) >= power
+
+    def _excess(self, small: int, large: int) -> float:
+        return math.log(self._relative(large) / self._relative(small), large / small)
+
+    def _relative(self, size: int) -> float:
+        allowed = BOUNDS[self.bound](size)
+        return max(self.costs[size], self.floor, self.floor_per_item * min(allowed, size)) / allowed

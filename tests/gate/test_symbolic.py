@@ -1,0 +1,191 @@
+import pytest
+import yaml
+
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.project.settings import Settings
+from specc.spec.reader import parse_spec
+
+CLAMP = {
+    "signature": "def f(x: int, lo: int, hi: int) -> int",
+    "raises": {"ValueError": "lo > hi"},
+    "postconditions": ["lo <= result <= hi", "result == x or not lo <= x <= hi"],
+}
+CLAMPING = "if lo > hi: raise ValueError\nreturn max(lo, min(x, hi))"
+SAME = {"signature": "def f(x: int) -> int", "postconditions": ["result == x"]}
+RARE = "x * 7 + 3 == 864197526"
+POINT = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point:\n    x: int\n    y: int\n"
+
+
+@pytest.fixture(scope="module")
+def gate(tmp_path_factory):
+    with Gate(Settings(root=tmp_path_factory.mktemp("project"))) as gate:
+        yield gate
+
+
+def subject_of(document, source):
+    spec, findings = parse_spec(yaml.safe_dump(document, sort_keys=False), "task", "specs/task.yaml")
+    assert spec, findings
+    return Subject(spec, source)
+
+
+def judged(gate, function, body, top="", only=("symbolic",), **keys):
+    source = f"{keys.get('types', '')}{top}\n{function['signature']}:\n    " + body.replace("\n", "\n    ")
+    return gate.judge(subject_of({**keys, "functions": [function]}, source), only).results[-1]
+
+
+def always(parameters, **keys):
+    return {"signature": f"def f({parameters}) -> bool", "postconditions": ["result"], **keys}
+
+
+@pytest.mark.parametrize("only", [("symbolic",), ("properties", "symbolic")])
+def test_a_correct_clamp_is_proved(gate, only):
+    result = judged(gate, CLAMP, CLAMPING, only=only)
+    assert (result.check, result.status, result.target) == ("symbolic", "proved", "f")
+    assert result.covered == {site for site, _, _ in result.branches}
+    assert result.reached["f/raises/0"] + result.reached["f/postconditions/0"] == result.count
+
+
+@pytest.mark.parametrize("only", [("symbolic",), ("properties", "symbolic")])
+def test_a_function_that_is_wrong_at_one_computed_constant_is_rejected(gate, only):
+    result = judged(gate, SAME, f"return 0 if {RARE} else x", only=only)
+    [finding] = result.findings
+    assert (result.status, result.counterexample) == ("failed", "{'x': 123456789}")
+    assert (finding.check, finding.call, finding.line) == ("symbolic", "f(123456789)", 4)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "bug"),
+    [
+        ("a: int, b: int", "a > 1000 and b == 3 * a + 7"),
+        ("s: str", "s.startswith('ab') and s[2:].startswith('cd')"),
+        ("s: str", "re.fullmatch(r'[a-c]{2}-\\d\\d', s)"),
+        ("xs: list[int]", "len(xs) > 1 and sum(xs) == 98765"),
+        ("xs: tuple[int, ...]", "sum(xs) == 98765"),
+        ("xs: set[int]", "sum(xs) == 98765"),
+        ("xs: Iterator[int]", "sum(xs) == 98765"),
+        ("*xs: int", "sum(xs) == 98765"),
+        ("d: dict[str, int]", "sum(d.values()) == 98765"),
+        ("x: int | None, flag: bool", f"flag and x and {RARE}"),
+        ("x: float", "1234.5 < 2 * x < 1234.6"),
+        ("p: Point", "p.x - p.y == 98765"),
+        ("b: bytes", "len(b) == 2 and b[0] * 256 + b[1] == 54321"),
+        ("day: datetime.date", "day.year * 2 == 3000 and day.month == 7"),
+    ],
+)
+def test_planted_bugs_are_found(gate, parameters, bug):
+    types = f"import datetime\nimport re\nfrom collections.abc import Iterator\n{POINT}"
+    result = judged(gate, always(parameters), f"return not ({bug})", types=types)
+    assert result.status == "failed"
+    assert eval(result.findings[0].call, _defined(f"{types}def f({parameters}): return {bug}"))
+
+
+def _defined(source):
+    exec(source, namespace := {"__name__": __name__})
+    return namespace
+
+
+def test_a_counterexample_is_shrunk(gate):
+    result = judged(gate, always("xs: list[int], x: int"), f"return not {RARE}")
+    assert result.findings[0].call == "f([], 123456789)"
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        pytest.param(f"while {RARE}: pass\nreturn x", "endless", marks=pytest.mark.slow),
+        (f"if {RARE}: raise KeyError\nreturn x", "unexpected-exception"),
+        (f"return str(x) if {RARE} else x", "return-type"),
+        (f"if {RARE}: open('trace', 'w')\nreturn x", "side-effect"),
+    ],
+)
+def test_the_whole_contract_applies(gate, body, rule):
+    [finding] = judged(gate, SAME, body).findings
+    assert (finding.rule, finding.call) == (rule, "f(123456789)")
+
+
+def test_an_example_leads_past_narrow_preconditions(gate):
+    narrow = ["len(s.split('/')) == 3", "all(len(part) == 3 and part.isdigit() for part in s.split('/'))"]
+    function = always("s: str, x: int", preconditions=narrow, examples=["f('123/456/789', 1)"])
+    assert judged(gate, function, f"return not {RARE}").status == "failed"
+
+
+def test_inputs_do_not_narrow_the_contract(gate):
+    result = judged(gate, {**SAME, "inputs": {"x": "st.integers(0, 9)"}}, f"return 0 if {RARE} else x")
+    assert result.findings[0].call == "f(123456789)"
+    assert "add a precondition" in result.findings[0].help
+
+
+def test_inputs_keep_slow_calls_out(gate):
+    function = {**SAME, "inputs": {"x": "st.integers(0, 9)"}}
+    result = judged(gate, function, "if x == 50: [0 for _ in range(10**9)]\nreturn x")
+    assert (result.status, result.expensive) == ("passed", 1)
+
+
+@pytest.mark.parametrize(
+    ("function", "body", "top"),
+    [
+        (always("x: float"), "return x == x", ""),
+        (always("x: int"), "return x / 2 != 0.25", ""),
+        (always("x: object"), "return not isinstance(x, complex)", ""),
+        (always("x: int = None"), "return x is not None", ""),
+        (always("xs: list[int]"), "return True", ""),
+        (always("x: int"), "return len(hex(x)) > 2", ""),
+        (always("x: int"), "return x.__class__ is int", ""),
+        (always("x: int"), "try: return x == x\nexcept Exception: return True", ""),
+        (always("x: int"), "seen.append(1)\nreturn len(seen) < 9999", "seen = []"),
+        (always("x: int"), "global n\nn += 1\nreturn n < 9999", "n = 0"),
+        (always("x: int"), "for _ in range(9999 * (x == 5)): pass\nreturn True", ""),
+    ],
+)
+def test_nothing_is_proved_that_was_not_followed_exactly(gate, function, body, top):
+    result = judged(gate, function, body, top)
+    assert (result.status, result.count > 0) == ("passed", True)
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (always("x: list[complex]"), "CrossHair cannot model complex"),
+        (always("x: int", skip=["symbolic"]), "the spec lists it under `skip`"),
+        (always("x: int", preconditions=["x < x"]), "CrossHair found no path that gives a valid input"),
+    ],
+)
+def test_what_is_left_out_is_skipped_with_its_reason(gate, function, reason):
+    result = judged(gate, function, "return False")
+    assert (result.status, result.reason) == ("skipped", reason)
+
+
+def test_a_crash_is_incomplete(gate):
+    result = judged(gate, SAME, f"if {RARE}: os._exit(0)\nreturn x", "import os")
+    assert result.status == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [("return -x", "proved"), (f"return 0 if {RARE} else -x", "failed")]
+)
+def test_laws(gate, body, status):
+    function = {"signature": "def f(x: int) -> int", "examples": ["f(1) == -1"]}
+    result = judged(gate, function, body, invariants=[{"for_all": "n: int", "holds": "f(f(n)) == n"}])
+    assert (result.target, result.status) == ("invariants/0", status)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("floor", "status"), [("0", "passed"), (f"-({RARE})", "failed")])
+def test_call_sequences_of_a_class(gate, floor, status):
+    methods = [{"signature": "def __init__(self) -> None"}, {"signature": "def take(self, x: int) -> None"}]
+    cls = {"signature": "class Tank", "attributes": {"level": "int"}, "invariants": ["self.level >= 0"]}
+    source = f"""class Tank:
+    def __init__(self): self.level = 5
+    def take(self, x): self.level = max({floor}, self.level - x)
+"""
+    subject = subject_of({"classes": [{**cls, "methods": methods}]}, source)
+    assert [result.status for result in gate.judge(subject, ("symbolic",)).results] == [status]
+
+
+@pytest.mark.slow
+def test_results_repeat(gate):
+    function = {"signature": "def f(s: str) -> str", "postconditions": ["len(result) <= len(s)"]}
+    first, second = (judged(gate, function, "return ' '.join(s.split())") for _ in range(2))
+    assert first == second
+    assert 0 < first.count <= gate.settings.paths
