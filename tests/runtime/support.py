@@ -1,0 +1,100 @@
+"""Runs the runtime in this process, on the tests' own code, which is quicker than through the gate."""
+
+import ast
+import sys
+from dataclasses import dataclass, field
+from textwrap import dedent
+from types import ModuleType
+from unittest import mock
+
+import yaml
+
+from specc.lower.lowering import lower
+from specc.runtime import lowered
+from specc.runtime.examples import Seeds, check_examples
+from specc.runtime.search import SOURCES, Budget, Search
+from specc.runtime.session import Session
+from specc.runtime.signals import Problem
+from specc.runtime.targets import targets_of
+from specc.spec.reader import parse_spec
+
+
+@dataclass
+class Checked:
+    code: str
+    problem: Problem | None = None
+    searches: dict = field(default_factory=dict)
+
+    @property
+    def search(self):
+        return list(self.searches.values())[-1]
+
+    @property
+    def rule(self):
+        return self.problem and self.problem.rule
+
+    def passes(self, at_least=1):
+        assert self.problem is None, f"{self.problem.message}\n{self.problem.call}"
+        assert min(search.tried for search in self.searches.values()) >= at_least
+        return self
+
+    def fails(self, rule, call=None):
+        assert self.problem is not None, "nothing was found"
+        assert self.problem.rule == rule, f"{self.problem.message}\n{self.problem.call}"
+        assert call in (None, self.problem.call)
+        return self.problem
+
+    def replay(self):
+        return pasted(self.code, self.problem.call)
+
+
+def pasted(code, call):
+    """The value of the last line of `call`, when it is pasted below `code`."""
+    module, tree = ModuleType("pasted"), ast.parse(call)
+    last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
+    with mock.patch.dict(sys.modules, pasted=module):
+        exec(code, vars(module))
+        exec(compile(tree, "<call>", "exec"), vars(module))
+        return eval(ast.unparse(last), vars(module))
+
+
+def parsed(text, name="pkg.mod"):
+    spec, findings = parse_spec(dedent(text), name, "specs/mod.yaml")
+    assert spec is not None, findings
+    return spec
+
+
+def open_session(spec, code, used=()):
+    """`used` lists specs with their code."""
+    module = eval(lower(spec, {each.name: each for each, _ in used}), {"support": lowered})
+    return Session(module, {**{each.name: dedent(source) for each, source in used}, spec.name: code})
+
+
+def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=(), seed=0):
+    """The examples, and then a search of each target. `code` goes below the spec's `types`."""
+    spec = parsed(text)
+    checked = Checked(f"{spec.types.text}\n{dedent(code)}")
+    try:
+        session = open_session(spec, checked.code, used)
+        check_examples(session)
+        seeds = Seeds(session).cases
+        for name, target in targets_of(session).items():
+            checked.searches[name] = Search(target, seeds, Budget(inputs, seed, sources), past)
+            checked.searches[name].run()
+    except Problem as problem:
+        checked.problem = problem
+    return checked
+
+
+def function_spec(signature, *, types="", helpers="", **keys):
+    """The YAML of a spec with one function."""
+    keys.setdefault("postconditions", ["True"])
+    unit = {"signature": signature, **keys}
+    return yaml.safe_dump({"types": dedent(types), "helpers": dedent(helpers), "functions": [unit]})
+
+
+def check_function(signature, body, *, budget=200, sources=SOURCES, past=(), before="", **keys):
+    """`body` is the function's, and `before` is code above it."""
+    lines = "".join(f"    {line}\n" for line in dedent(body).strip().splitlines())
+    code = f"{dedent(before)}\n{signature}:\n{lines}"
+    return check(function_spec(signature, **keys), code, inputs=budget, sources=sources, past=past)
