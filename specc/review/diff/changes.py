@@ -1,0 +1,79 @@
+"""Everything that there is to say about the modules whose spec or code has changed."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from specc.findings import Finding
+from specc.gate.gate import Gate
+from specc.review.diff.code import Task, code_changes
+from specc.review.diff.declarations import dependency_changes, redefined
+from specc.review.diff.direction import direction
+from specc.review.diff.meaning import Question, skip_changes, spec_changes
+from specc.review.diff.versions import Version
+from specc.review.diff.wording import Place, about_file, counted, listed
+from specc.spec.model import Spec
+from specc.spec.names import exports, members
+
+
+def changes(old: Version, new: Version, names: Sequence[str], progress: Callable[[str], object]) -> list[Finding]:
+    """`names` are in build order. The sandbox starts only if some question needs it."""
+    with warnings.catch_warnings(action="ignore"):  # Python warns of "\d" each time that it parses it.
+        old.load(names)
+        new.load(names)
+        said = list(_read(old, new, names))
+        tasks = [each for each in said if not isinstance(each, Finding)]
+        if not tasks:
+            return [each for each in said if isinstance(each, Finding)]
+        progress(f"searching for inputs to answer {counted(len(tasks), 'question')}")
+        # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
+        with ThreadPoolExecutor(os.cpu_count()) as pool, Gate(new.settings) as gate:
+            answers = pool.map(lambda task: task(gate), tasks)
+            return [found for each in said for found in ([each] if isinstance(each, Finding) else next(answers))]
+
+
+def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | Task]:
+    offered: dict[str, set[str]] = {}
+    """The public names of each spec that mean something else now."""
+    recoded: set[str] = set()
+    for name in names:
+        before, after = old.specs.get(name), new.specs.get(name)
+        if after is None:
+            gone = f", and with it {listed(exports(before))}" if before and exports(before) else ""
+            yield about_file("breaking", "spec-removed", f"`{name}` is gone{gone}", old.paths[name])
+            continue
+        uses = [use.text for use in after.uses]
+        if before:
+            changed = redefined(before, after, {each for use in uses for each in offered.get(use, ())})
+            offered[name] = changed.intersection(exports(after))
+            for each in spec_changes(before, after, changed):
+                yield partial(direction, old, new, each) if isinstance(each, Question) else each
+        elif name in old.paths:
+            yield _unreadable(old, after)
+        else:
+            yield from _added(after)
+        inherited = not recoded.isdisjoint(uses)
+        if inherited or old.code(name) != new.code(name):
+            recoded.add(name)
+        yield from code_changes(old, new, name, inherited)
+
+
+def _unreadable(old: Version, spec: Spec) -> Finding:
+    place = Place(spec)
+    errors = [fault for fault in old.faults if fault.severity == "error"]
+    fault = next((each for each in errors if each.path == old.paths[spec.name]), None)
+    why = f"line {fault.line}: {fault.message}" if fault else "a spec that it used is at fault"
+    message = f"the meaning of {place.name} was not compared, as its old spec cannot be read ({why})"
+    return place.says("warning", "not-compared", message, help="review the whole spec as if it were new")
+
+
+def _added(spec: Spec) -> Iterator[Finding]:
+    """A new spec, and what in it would lower the bar if it were a change."""
+    place = Place(spec)
+    yield place.says("note", "spec-added", f"{place.name} is new, with {listed(exports(spec)) or 'no names'}")
+    yield from dependency_changes(Spec(spec.name, spec.path), spec)
+    for unit in spec.units:
+        for member in members(unit):
+            yield from skip_changes(Place(spec, unit.name, member.signature), (), member.skip)

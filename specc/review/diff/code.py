@@ -1,0 +1,105 @@
+"""Changes in a built module: who wrote each unit that is new, and whether it answers as it did."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from specc.findings import Finding
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.project.evidence import Evidence, digest
+from specc.review.behaviour import compare
+from specc.review.diff.definitions import LOOSE, Definitions
+from specc.review.diff.versions import Version
+from specc.review.diff.wording import Place, counted, listed
+
+Task = Callable[[Gate], list[Finding]]
+"""A question that takes the sandbox to answer."""
+
+
+def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iterator[Finding | Task]:
+    """`inherited` says that the code of a module which it uses has changed."""
+    spec, before, after = new.specs[name], old.code(name), new.code(name)
+    place, units = Place(spec), [unit.name for unit in spec.units]
+    if after is None or (before == after and not inherited):
+        return
+    try:
+        was, now = Definitions(before or ""), Definitions(after)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        message = f"the code of {place.name} was not compared: one version is not Python: {error}"
+        yield place.says("warning", "not-compared", message)
+        return
+    changed, built = was.differing(now), [unit for unit in units if unit in now.nodes]
+    given = {*units, *Definitions(spec.types.text).meanings}
+    reached = was.reach(given) | now.reach(given) | was.imports.keys() | now.imports.keys()
+    # What no unit reads can still act on them, as a decorator that fills a table does.
+    everywhere = LOOSE in changed or any(each.startswith("_") for each in changed - reached if each in now.nodes)
+    rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
+    yield from _origins(place, rewritten, old.evidence(name), new.evidence(name), after)
+    if before is None:
+        if name in old.paths:
+            message = f"the behaviour of {place.name} was not compared: the commit has no code for it"
+            yield place.says("note", "not-compared", message, help="commit the built code with its spec")
+        return
+    if inherited:
+        changed |= {each for each, node in now.imports.items() if getattr(node, "level", 0)}
+    # An old spec that cannot be read any more gives way to the new one.
+    first, second = _subject(old if name in old.specs else new, old, name, was), _subject(new, new, name, now)
+    for unit in built:
+        if unit in was.nodes and (everywhere or changed & (was.reach([unit]) | now.reach([unit]))):
+            at = Place(spec, unit, spec.unit(unit).signature)
+            if not (first and second):
+                message = f"the behaviour of {at.name} was not compared: a module that it uses is not built"
+                yield at.says("warning", "not-compared", message)
+            elif any(each.name == unit for each in first.spec.units):
+                yield partial(_behaviour, at, first, second)
+
+
+def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> Subject | None:
+    """The module under its spec, less the units that a stale module lacks. None if what it uses is unbuilt."""
+    spec, evidence = specs.specs[name], code.evidence(name)
+    classes = tuple(each for each in spec.classes if each.name in defined.nodes)
+    functions = tuple(each for each in spec.functions if each.name in defined.nodes)
+    used = {each: (specs.specs[each], code.code(each) or "") for each in specs.used(name)}
+    if not all(source for _, source in used.values()):
+        return None
+    spec = replace(spec, classes=classes, functions=functions)
+    return Subject(spec, code.code(name) or "", used, evidence.counterexamples if evidence else {})
+
+
+def _origins(
+    place: Place, units: list[str], old: Evidence | None, new: Evidence | None, code: str
+) -> Iterator[Finding]:
+    if not units:
+        return
+    if new is None or new.files[new.module] != digest(code):
+        message = f"{place.name} has new code that specc did not write or accept, in {listed(units)}"
+        help = f"run `specc adopt {place.spec.name}` to put it through the gate"
+        yield place.says("warning", "code-unchecked", message, help=help)
+        return
+    for unit in filter(new.units.__contains__, units):
+        record, at = new.units[unit], Place(place.spec, unit, place.spec.unit(unit).signature)
+        was = old.units.get(unit) if old else None
+        if was and was.code == record.code:
+            continue
+        author = f"written by the model `{record.origin}` in {counted(record.attempts, 'attempt')}"
+        words = "`supplied` by a person or an agent" if record.origin == "supplied" else author
+        before = f"; the old code was from `{was.origin}`" if was and was.origin != record.origin else ""
+        yield at.says("note", "code-changed", f"{at.name} has new code, {words}{before}")
+    for key in ("inputs", "paths"):
+        if old and (now := new.budget.get(key, 0)) < (then := old.budget.get(key, 0)):
+            message = f"{place.name} was accepted on a budget of {now:,} {key}, down from {then:,}"
+            yield place.says("warning", "budget-lowered", message)
+
+
+def _behaviour(place: Place, old: Subject, new: Subject, gate: Gate) -> list[Finding]:
+    found = compare(gate, old, new, place.owner)
+    if difference := found.difference:
+        message = f"{place.name} answers differently. Old: {difference.old}. New: {difference.new}"
+        help = difference.example and f"to keep the old answer, add this example:\n{difference.example}"
+        return [place.says("breaking", "behaviour-changed", message, difference.call, help)]
+    if found.failure:
+        message = f"the behaviour of {place.name} was not compared: {found.failure}"
+        return [place.says("warning", "not-compared", message)]
+    message = f"the old and the new {place.name} agree on the {counted(found.tried, 'input')} tried"
+    return [place.says("note", "behaviour-alike", message)]

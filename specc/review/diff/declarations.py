@@ -1,0 +1,117 @@
+"""Changes in what a spec declares for all its units: its prose, dependencies, types and helpers."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from specc.findings import Finding
+from specc.gate.static.imports import declared_modules, prefixes
+from specc.gate.static.policy import PURE_STDLIB
+from specc.review.diff.definitions import LOOSE, Definitions
+from specc.review.diff.signatures import Change, Def, class_changes, signature_changes
+from specc.review.diff.wording import Place, listed, quoted
+from specc.spec.model import Code, Spec
+
+
+def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:
+    """All but the units and the laws."""
+    place = Place(new)
+    if old.description.split() != new.description.split():
+        yield place.says("note", "description-changed", f"{place.name} has a new description")
+    yield from dependency_changes(old, new)
+    yield from _types(old, new)
+    yield from _helpers(old, new)
+
+
+def redefined(old: Spec, new: Spec, inherited: set[str]) -> set[str]:
+    """The types and helpers that mean something else now. `inherited` are those of the used specs."""
+    before, after = (Definitions(f"{spec.types.text}\n{spec.helpers.text}") for spec in (old, new))
+    changed = before.differing(after) | inherited
+    if LOOSE in changed:
+        changed |= before.reads[LOOSE] | after.reads[LOOSE]
+    return changed | {name for name in after.meanings if after.reach([name]) & changed}
+
+
+def stated(place: Place, name: str, changes: Iterator[Change]) -> Iterator[Finding]:
+    """Changes of a signature as findings."""
+    return (place.says("breaking" if c.breaking else "note", c.rule, f"{name} {c.words}") for c in changes)
+
+
+def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
+    """In `uses`, and in the modules that the code may import beyond the pure standard ones."""
+    place, before, after = Place(new), declared_modules(old), declared_modules(new)
+    for name in sorted(before ^ after):
+        if (PURE_STDLIB | (before & after) | {"__future__"}).intersection(prefixes(name)):
+            continue
+        if name in after:
+            code = next((each for each in new.dependencies if each.text == name), new.types)
+            yield place.at(code).says("warning", "dependency-added", f"{place.name} may now import `{name}`")
+        else:
+            yield place.says("note", "dependency-removed", f"{place.name} no longer depends on `{name}`")
+    for use in (use for use in new.uses if use not in old.uses):
+        yield place.at(use).says("warning", "dependency-added", f"{place.name} now uses `{use.text}`")
+    for use in (use for use in old.uses if use not in new.uses):
+        yield place.says("note", "dependency-removed", f"{place.name} no longer uses `{use.text}`")
+
+
+def _types(old: Spec, new: Spec) -> Iterator[Finding]:
+    units = {unit.name for unit in (*old.units, *new.units)}
+    for name, was, now, place in _differing(old.types, new.types, new):
+        public, title = name and not name.startswith("_"), f"`{new.name}.{name}`" if name else place.name
+        if name in units:
+            continue
+        if now is None:
+            message = f"{title} is gone from `types`" if name else f"{title} no longer runs {_text(was)}"
+            yield place.says("breaking" if public else "note", "type-removed", message)
+        elif was is None:
+            yield place.says("note", "type-added", f"{place.name} adds {_text(now)} to `types`")
+        elif public and (findings := list(stated(place, title, _shape_changes(was, now)))):
+            yield from findings
+        else:
+            words = f"{_text(now)} in place of {_text(was)}" if _text(was) != _text(now) else f"changed {title}"
+            kind_changed = public and type(was) is not type(now) and isinstance(was, Def | ast.ClassDef)
+            message = f"`types` of {place.name} has {words}"
+            yield place.says("breaking" if kind_changed else "warning", "type-changed", message)
+
+
+def _shape_changes(old: ast.stmt, new: ast.stmt) -> Iterator[Change]:
+    if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
+        yield from class_changes(old, new)
+    elif isinstance(old, Def) and isinstance(new, Def):
+        yield from signature_changes(old, new)
+
+
+def _helpers(old: Spec, new: Spec) -> Iterator[Finding]:
+    added, removed = [], []
+    for name, was, now, place in _differing(old.helpers, new.helpers, new):
+        if name and was is None:
+            added.append(name)
+        elif name and now is None:
+            removed.append(name)
+        else:
+            what = f"the helper `{name}`" if name else "a statement of `helpers`"
+            message = f"{place.name} has changed {what}, and with it every check that relies on it"
+            yield place.says("warning", "helper-changed", message)
+    place = Place(new).at(new.helpers)
+    if added:
+        yield place.says("note", "helper-added", f"{place.name} adds to `helpers`: {listed(added)}")
+    if removed:
+        yield place.says("note", "helper-removed", f"{place.name} drops from `helpers`: {listed(removed)}")
+
+
+def _differing(
+    old: Code, new: Code, spec: Spec
+) -> Iterator[tuple[str, ast.stmt | None, ast.stmt | None, Place]]:
+    """Each name that is defined differently, or imported from elsewhere, with both statements."""
+    before, after = Definitions(old.text), Definitions(new.text)
+    for name in sorted(before.differing(after)):
+        was, now = before.nodes.get(name), after.nodes.get(name)
+        if name in before.meanings and name in after.meanings:
+            was, now = was or before.imports[name], now or after.imports[name]
+        if was or now:
+            yield name, was, now, Place(spec).at(replace(new, line=new.line + now.lineno - 1) if now else new)
+
+
+def _text(node: ast.stmt | None) -> str:
+    assert node
+    return f"`{node.name}`" if isinstance(node, Def | ast.ClassDef) else quoted(ast.unparse(node))

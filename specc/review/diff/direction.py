@@ -1,0 +1,130 @@
+"""Whether changed conditions are stronger or weaker, each way shown by an input or not claimed."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from specc.emit.module import assemble, split
+from specc.findings import Finding
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.review.behaviour import failure_in, run_together
+from specc.review.diff.meaning import Question
+from specc.review.diff.versions import Version
+from specc.review.diff.wording import Weight, listed
+from specc.spec.model import Class, Unit
+
+_NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
+_SHOWN = {
+    "preconditions": ("this call was valid, and is now excluded", "this call was excluded, and is now valid"),
+    "raises": ("this call had to {lenient}, and must now {strict}", "this call had to {strict}, and must now {lenient}"),
+    "postconditions": ("this call may no longer {lenient}", "this call may now {lenient}"),
+    "invariants": ("this state was allowed, and now is not", "this state was not allowed, and now is"),
+    "law": ("on this input the new law {strict}, and the old {lenient}", "on this input the old law {strict}, and the new {lenient}"),
+}
+"""What an input shows, if the conditions are stronger and if they are weaker."""
+
+
+class _Search(NamedTuple):
+    """For an input that one version of the conditions lets through and the other does not."""
+
+    tried: int = 0
+    failure: str | None = None
+    witness: dict[str, str] | None = None
+
+
+def direction(old: Version, new: Version, question: Question, gate: Gate) -> list[Finding]:
+    """One finding, or one for each direction if both are shown."""
+    key, added, removed, through = question.key, question.added, question.removed, question.through
+    # Conditions that are only added to cannot get weaker, but for a law's `given`.
+    either = bool(through) or key == "law"
+    stronger = _search(gate, old, new, question, weaker=False) if added or either else None
+    weaker = _search(gate, old, new, question, weaker=True) if removed or either else None
+    searches = {word: found for word, found in (("stronger", stronger), ("weaker", weaker)) if found}
+    shown = {word: found.witness for word, found in searches.items() if found.witness}
+    place, noun = question.place, _NOUNS.get(key, key)
+    subject = f"a law of {place.name} is" if key == "law" else f"the `{key}` of {place.name} are"
+    parts = {"added": added, "removed": removed, "changed": through}
+    edit = "; ".join(f"{verb} {listed(texts)}" for verb, texts in parts.items() if texts)
+    unshown = [_nothing_found(word, found) for word, found in searches.items() if not found.witness]
+    if not shown:
+        if not (added or removed or any(found.failure for found in searches.values())):
+            return []
+        verdict = f"{next(iter(searches))} or the same" if len(searches) == 1 else "different"
+        harmless = list(searches) == ["weaker" if key == "preconditions" else "stronger"] and key != "raises"
+        message = f"{subject} {verdict} ({edit}): {'; '.join(unshown)}"
+        return [place.says("note" if harmless else "warning", f"{noun}-changed", message)]
+    findings = []
+    for word, witness in shown.items():
+        verdict = "neither stronger nor weaker" if len(shown) == 2 else word
+        evidence = _SHOWN[key][word == "weaker"].format(**witness)
+        message = f"{subject} {verdict} ({edit}): {'; '.join([evidence, *unshown])}"
+        findings.append(place.says(_weight(key, word), f"{noun}-{word}", message, witness["call"]))
+    return findings
+
+
+def _weight(key: str, word: str) -> Weight:
+    if key == "raises" or (key, word) == ("preconditions", "stronger"):
+        return "breaking"
+    return "warning" if word == "weaker" and key != "preconditions" else "note"
+
+
+def _nothing_found(word: str, search: _Search) -> str:
+    if search.failure:
+        return f"no input could be sought that shows {word} conditions, as {search.failure}"
+    return f"no input was found that shows {word} conditions, in {search.tried:,} tried"
+
+
+def _search(gate: Gate, old: Version, new: Version, question: Question, *, weaker: bool) -> _Search:
+    """Both specs stand over the same code, so that only their conditions can tell an input apart."""
+    name, (old_owner, new_owner) = question.place.spec.name, question.owners
+    sides = [(old, old_owner), (new, new_owner)]
+    (lenient, lenient_owner), (strict, strict_owner) = sides[::-1] if weaker else sides
+    # A law asks most where it applies, so its inputs come from the strict side.
+    one, other = (strict, lenient) if question.key == "law" else (lenient, strict)
+    owners = [strict_owner, lenient_owner] if one is strict else [lenient_owner, strict_owner]
+    first = None
+    for donor in _donors(name, lenient, strict):
+        subjects = _over(one, donor, name), _over(other, donor, name)
+        job = "specc.review.jobs.conditions:witness"
+        answer = run_together(gate, job, *subjects, key=question.key, owners=owners, is_old=one is old)
+        found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
+        if found.witness or not found.failure:
+            return found
+        first = first or found
+    assert first
+    return first
+
+
+def _donors(name: str, *versions: Version) -> Iterator[dict[str, str]]:
+    """The code of each unit: from either version, and at last none."""
+    for version in versions:
+        with suppress(SyntaxError, ValueError):
+            if source := version.code(name):
+                yield split(version.specs[name], source)
+    yield {}
+
+
+def _over(version: Version, donor: dict[str, str], name: str) -> Subject:
+    used = {}
+    for each in version.used(name):
+        used[each] = version.specs[each], version.code(each) or _module(version, each, {})
+    return Subject(version.specs[name], _module(version, name, donor), used)
+
+
+def _module(version: Version, name: str, donor: dict[str, str]) -> str:
+    """The donor's code under this version's types and signatures, and a stand-in for each unit that it lacks."""
+    spec = version.specs[name]
+    code = {unit.name: donor.get(unit.name) or _stand_in(unit) for unit in spec.units}
+    try:
+        return assemble(spec, code, used=[version.specs[use.text] for use in spec.uses])
+    except SyntaxError:
+        return ""
+
+
+def _stand_in(unit: Unit) -> str:
+    if not isinstance(unit, Class):
+        return f"{unit.signature.text}:\n    raise NotImplementedError\n"
+    members = [*(f"{name}: {code.text}" for name, code in unit.attributes), *map(_stand_in, unit.methods)]
+    return f"{unit.signature.text}:\n" + textwrap.indent("\n".join(members) or "pass", "    ")

@@ -1,0 +1,271 @@
+"""What has changed between two versions of a spec, as far as reading them shows."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from specc.findings import Finding
+from specc.lower.lowering import implied_init
+from specc.review.diff.declarations import declaration_changes, stated
+from specc.review.diff.signatures import class_changes, renames, signature_changes
+from specc.review.diff.wording import Place, counted, listed, quoted
+from specc.spec.fingerprint import canonical
+from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
+from specc.spec.syntax import parameters_source
+
+_GROWTH = ("1", "log n", "n", "n log n", "n^2", None)
+
+
+class Question(NamedTuple):
+    """A list of conditions that has changed, in a direction that only an input can show."""
+
+    place: Place
+    key: str
+    """`preconditions`, `raises`, `postconditions`, a class's `invariants`, or `law`."""
+    owners: tuple[str, str]
+    """The id of what has the conditions, in the old spec and in the new."""
+    added: Sequence[str]
+    removed: Sequence[str]
+    through: Sequence[str]
+    """The changed types and helpers that the other conditions name."""
+
+
+Said = Iterator[Finding | Question]
+
+
+def spec_changes(old: Spec, new: Spec, redefined: set[str]) -> Said:
+    """Comments, quoting, spacing and the order of keys, units, conditions and examples are no change."""
+    yield from declaration_changes(old, new)
+    reader = _Reader(new, redefined)
+    yield from reader.units(Place(new), old.units, new.units)
+    yield from reader.laws(old.invariants, new.invariants)
+
+
+class _Reader:
+    def __init__(self, spec: Spec, redefined: set[str]) -> None:
+        self.spec = spec
+        self.redefined = redefined
+
+    def units(self, parent: Place, old: Sequence[Unit], new: Sequence[Unit]) -> Said:
+        """The units of a module, or the methods of a class."""
+        before, after = ({unit.name: unit for unit in units} for units in (old, new))
+        for name, unit in {**before, **after}.items():
+            owner = f"{parent.owner}.{name}".lstrip(".")
+            place = Place(self.spec, owner, unit.signature if name in after else parent.code)
+            was = before.get(name)
+            if name not in after:
+                yield place.says("breaking", "unit-removed", f"{place.name} is gone")
+            elif was is None:
+                yield place.says("note", "unit-added", f"{place.name} is new: {quoted(unit.signature.text)}")
+                yield from skip_changes(place, (), unit.skip)
+            elif isinstance(was, Class) and isinstance(unit, Class):
+                yield from self._class(place, was, unit)
+            elif isinstance(was, Function) and isinstance(unit, Function):
+                yield from self._function(place, was, unit)
+            else:
+                message = f"{place.name} is now a {type(unit).__name__.lower()}"
+                yield place.says("breaking", "signature-changed", message)
+
+    def laws(self, old: Sequence[Law], new: Sequence[Law]) -> Said:
+        """A law is followed to the one that has its condition, or else its variables."""
+        gone, fresh = dict(enumerate(old)), dict(enumerate(new))
+        for depth in (3, 2, 1):
+            for index, was in list(gone.items()):
+                like = (i for i, law in fresh.items() if _identity(law)[:depth] == _identity(was)[:depth])
+                if (match := next(like, None)) is not None:
+                    owners = f"invariants/{index}", f"invariants/{match}"
+                    yield from self._law(owners, gone.pop(index), fresh.pop(match))
+        place = Place(self.spec)
+        for law in gone.values():
+            message = f"{place.name} is weaker: it drops the law {quoted((law.holds or law.says).text)}"
+            yield place.says("warning", "law-removed", message)
+        for law in fresh.values():
+            code, unchecked = law.holds or law.says, ", which nothing checks" * (not law.holds)
+            message = f"{place.name} adds the law {quoted(code.text)}{unchecked}"
+            yield place.at(code).says("note", "law-added", message)
+
+    def _law(self, owners: tuple[str, str], old: Law, new: Law) -> Said:
+        place = Place(self.spec).at(new.holds or new.says)
+        if old.says.text.split() != new.says.text.split():
+            message = f"{place.name} has reworded a law: {quoted(new.says.text or old.says.text)}"
+            yield place.at(new.says).says("note", "description-changed", message)
+        if old.holds and new.holds:
+            yield from _inputs(place, old.inputs, new.inputs, {})
+            before, after = ([("", law.holds), *(("given ", c) for c in law.given)] for law in (old, new))
+            yield from self._conditions(place, "law", before, after, {}, owners)
+
+    def _class(self, place: Place, old: Class, new: Class) -> Said:
+        yield from stated(place, place.name, class_changes(_outline(old), _outline(new)))
+        yield from _common(place, old, new)
+        yield from self._conditions(place, "invariants", _plain(old.invariants), _plain(new.invariants), {})
+        yield from self.units(place, _with_init(old, new), _with_init(new, old))
+
+    def _function(self, place: Place, old: Function, new: Function) -> Said:
+        renamed = renames(old.node, new.node)
+        yield from stated(place, place.name, signature_changes(old.node, new.node, method="." in place.owner))
+        yield from _common(place, old, new)
+        before, after = _plain(old.preconditions), _plain(new.preconditions)
+        named = _names(new.node.args) & _names(old.node.args)
+        yield from self._conditions(place, "preconditions", before, after, renamed, also=named)
+        before, after = ([(f"{name}: ", code) for name, code in each.raises] for each in (old, new))
+        yield from self._conditions(place, "raises", before, after, renamed)
+        before, after = _plain(old.postconditions), _plain(new.postconditions)
+        yield from self._conditions(place, "postconditions", before, after, renamed)
+        yield from _inputs(place, old.inputs, new.inputs, renamed)
+        yield from _complexity(place, old.complexity, new.complexity)
+        mutable = {renamed.get(name, name) for name in old.mutates}
+        for name in sorted(set(new.mutates) - mutable):
+            yield place.says("warning", "mutates-added", f"{place.name} may now change its argument `{name}`")
+        for name in sorted(mutable - set(new.mutates)):
+            yield place.says("note", "mutates-removed", f"{place.name} may no longer change `{name}`")
+
+    def _conditions(
+        self,
+        place: Place,
+        key: str,
+        old: Iterable[tuple[str, Code | None]],
+        new: Iterable[tuple[str, Code | None]],
+        renamed: Mapping[str, str],
+        owners: tuple[str, str] | None = None,
+        also: Iterable[str] = (),
+    ) -> Said:
+        """Each condition comes with a label that is part of its meaning."""
+        before = {(label, _meaning(code.text, renamed)): code for label, code in old if code}
+        after = {(label, _meaning(code.text, {})): code for label, code in new if code}
+        added = {each: code for each, code in after.items() if each not in before}
+        removed = {each: code for each, code in before.items() if each not in after}
+        kept = {name for each in after.keys() & before.keys() for name in _names(_tree(after[each].text))}
+        through = sorted(self.redefined & kept.union(also))
+        if added or removed or through:
+            texts = [[label + code.text for (label, _), code in each.items()] for each in (added, removed)]
+            at = place.at(next(iter({**added, **after}.values()), None))
+            yield Question(at, key, owners or (place.owner, place.owner), texts[0], texts[1], through)
+
+
+def _common(place: Place, old: Unit, new: Unit) -> Iterator[Finding]:
+    if old.description.split() != new.description.split():
+        help = "no check can read prose, so see that the code still does what it says"
+        yield place.says("note", "description-changed", f"{place.name} has a new description", help=help)
+    yield from skip_changes(place, old.skip, new.skip)
+    yield from _examples(place, "example", old.examples, new.examples)
+    yield from _examples(place, "holdout", old.holdout, new.holdout)
+
+
+def skip_changes(place: Place, old: Sequence[str], new: Sequence[str]) -> Iterator[Finding]:
+    """The checks that a unit has begun or ceased to skip."""
+    for check in sorted(set(new) - set(old)):
+        yield place.says("warning", "skip-added", f"{place.name} now skips the `{check}` check")
+    for check in sorted(set(old) - set(new)):
+        yield place.says("note", "skip-removed", f"{place.name} no longer skips the `{check}` check")
+
+
+def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Example]) -> Iterator[Finding]:
+    before, after = ({(canonical(e.code.text), e.raises): e for e in each} for each in (old, new))
+    added = [example for key, example in after.items() if key not in before]
+    removed = [example for key, example in before.items() if key not in after]
+    claims = {claim[0]: (example, claim[1]) for example in added if (claim := _claim(example))}
+    for was in removed[:]:
+        call, answer = _claim(was) or ("", None)
+        if call in claims and claims[call][1] != answer:
+            now = claims.pop(call)[0]
+            message = f"{place.name} must answer differently: {quoted(_written(now))}"
+            message += f" replaces the {noun} {quoted(_written(was))}"
+            yield place.at(now.code).says("breaking", f"{noun}-changed", message, call)
+            added.remove(now)
+            removed.remove(was)
+    if removed:
+        message = f"{place.name} drops {counted(len(removed), noun)}: {listed(map(_written, removed))}"
+        yield place.says("warning", f"{noun}-removed", message)
+    if added:
+        message = f"{place.name} adds {counted(len(added), noun)}: {listed(map(_written, added))}"
+        yield place.at(added[0].code).says("note", f"{noun}-added", message)
+
+
+def _claim(example: Example) -> tuple[str, object] | None:
+    """The call and its answer, for an example that is `call == literal` or expects an exception."""
+    match ast.parse(example.code.text).body:
+        case [ast.Expr(ast.Call() as call)] if example.raises:
+            return ast.unparse(call), (Exception, example.raises)
+        case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [answer]))]:
+            try:
+                return ast.unparse(call), ast.literal_eval(answer)
+            except (ValueError, TypeError):
+                pass
+    return None
+
+
+def _written(example: Example) -> str:
+    return f"{example.code.text} raises {example.raises}" if example.raises else example.code.text
+
+
+def _inputs(
+    place: Place, old: Sequence[tuple[str, Code]], new: Sequence[tuple[str, Code]], renamed: Mapping[str, str]
+) -> Iterator[Finding]:
+    before = {renamed.get(name, name): code for name, code in old}
+    for name, code in new:
+        was = before.pop(name, None)
+        if was is None or _meaning(was.text, {}) != _meaning(code.text, {}):
+            instead = f"where it was {quoted(was.text)}" if was else "where it was any value of its type"
+            message = f"{place.name} is now checked only on `{name}` from {quoted(code.text)}, {instead}"
+            yield place.at(code).says("warning", "inputs-changed" if was else "inputs-narrowed", message)
+    for name, code in before.items():
+        message = f"{place.name} is no longer checked only on `{name}` from {quoted(code.text)}"
+        yield place.says("note", "inputs-widened", message)
+
+
+def _complexity(place: Place, old: Complexity | None, new: Complexity | None) -> Iterator[Finding]:
+    place = place.at(new.call if new else None)
+    for resource in ("time", "memory"):
+        was, now = (getattr(each, resource, None) for each in (old, new))
+        if was != now:
+            looser = _GROWTH.index(now) > _GROWTH.index(was)
+            words = [f"`{bound}`" if bound else "unbounded" for bound in (now, was)]
+            message = f"the growth in {resource} of {place.name} is now {words[0]}, where it was {words[1]}"
+            rule = "complexity-weaker" if looser else "complexity-stronger"
+            yield place.says("warning" if looser else "note", rule, message)
+    if old and new and _meaning(old.call.text, {}) != _meaning(new.call.text, {}):
+        calls = f"{quoted(new.call.text)} in place of {quoted(old.call.text)}"
+        yield place.says("warning", "complexity-changed", f"the growth of {place.name} is measured on {calls}")
+
+
+def _meaning(expression: str, renamed: Mapping[str, str]) -> str:
+    tree = _tree(expression)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = renamed.get(node.id, node.id)
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "old":
+            node.attr = renamed.get(node.attr, node.attr)
+    return canonical(ast.unparse(tree))
+
+
+def _tree(expression: str) -> ast.Module:
+    return ast.parse(f"(\n{expression}\n)")
+
+
+def _names(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _plain(codes: Iterable[Code]) -> list[tuple[str, Code]]:
+    return [("", code) for code in codes]
+
+
+def _identity(law: Law) -> tuple[object, ...]:
+    if not law.holds:
+        return (law.says.text.split(),)
+    given = sorted(_meaning(code.text, {}) for code in law.given)
+    return canonical(parameters_source(law.for_all.text)), _meaning(law.holds.text, {}), given
+
+
+def _outline(cls: Class) -> ast.ClassDef:
+    """The class with its attributes alone, since its methods are compared as units."""
+    members = [f"{name}: ({code.text}\n)" for name, code in cls.attributes]
+    node = ast.parse(f"{cls.signature.text}:\n" + "".join(f" {each}\n" for each in [*members, "pass"])).body[0]
+    assert isinstance(node, ast.ClassDef)
+    return node
+
+
+def _with_init(cls: Class, other: Class) -> Sequence[Function]:
+    """The methods, with the constructor that it has by default if only the other version lists one."""
+    listed_by = [any(method.name == "__init__" for method in each.methods) for each in (cls, other)]
+    return (implied_init(cls), *cls.methods) if listed_by == [False, True] else cls.methods

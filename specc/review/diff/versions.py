@@ -1,0 +1,108 @@
+"""The project as it is, and as it was."""
+
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from specc.findings import Finding, SpeccError
+from specc.project import disk, layout
+from specc.project.evidence import Evidence
+from specc.project.ledger import parse_evidence
+from specc.project.settings import PYPROJECT, Settings, settings_at
+from specc.review.diff.git import Commit
+from specc.review.diff.wording import about_file
+from specc.spec.graph import closure
+
+if TYPE_CHECKING:
+    from specc.spec.model import Spec
+
+
+@dataclass
+class Version:
+    """`paths` has every spec. Only those that `load` is asked for are parsed."""
+
+    settings: Settings
+    paths: Mapping[str, str]
+    read: Callable[[str], bytes | None]
+    specs: dict[str, "Spec"] = field(default_factory=dict)
+    faults: list[Finding] = field(default_factory=list)
+    _code: dict[str, str | None] = field(default_factory=dict)
+
+    def spec_bytes(self, name: str) -> bytes | None:
+        """As in the file, but for its line endings."""
+        data = self.read(self.paths[name]) if name in self.paths else None
+        return data and data.replace(b"\r\n", b"\n")
+
+    def code(self, name: str) -> str | None:
+        """The built module, if there is one."""
+        if name not in self._code:
+            data = self.read(layout.module_path(self.settings, name))
+            self._code[name] = data.decode("utf-8-sig", "replace").replace("\r\n", "\n") if data else None
+        return self._code[name]
+
+    def evidence(self, name: str) -> Evidence | None:
+        """None if absent or unreadable."""
+        with suppress(SpeccError):
+            if data := self.read(layout.evidence_path(self.settings, name)):
+                return parse_evidence(self.settings, name, data)
+        return None
+
+    def load(self, names: Collection[str]) -> None:
+        """Parse the named specs and all that they use. Those at fault are left out of `specs`."""
+        from specc.spec.load import load_specs
+        from specc.spec.reader import read_spec
+
+        files: dict[str, tuple[str, bytes]] = {}
+        pending = list(names)
+        while pending:
+            name = pending.pop()
+            if name in self.paths and name not in files:
+                path = self.paths[name]
+                files[name] = path, self.read(path) or b""
+                spec = read_spec(files[name][1], name, path).spec
+                pending += (use.text for use in spec.uses) if spec else ()
+        self.specs, self.faults = load_specs(files)
+
+    def used(self, name: str) -> list[str]:
+        """All that a loaded spec uses, in build order."""
+        uses, pending = {}, [name]
+        while pending:
+            if (each := pending.pop()) not in uses:
+                uses[each] = [use.text for use in self.specs[each].uses]
+                pending += uses[each]
+        return closure(uses, [name])[:-1]
+
+
+def version_at(commit: Commit, settings: Settings) -> tuple[Version, list[Finding]]:
+    """The old version, in the folders that its own settings name, and the settings that now ask for less."""
+    findings: list[Finding] = []
+    data = commit.read(PYPROJECT)
+    if data != disk.read(settings.root, PYPROJECT):
+        with tempfile.TemporaryDirectory() as folder, suppress(SpeccError):
+            Path(folder, PYPROJECT).write_bytes(data or b"")
+            old, new = settings_at(Path(folder), {}, {}), settings_at(settings.root, {}, {})
+            findings += _lowered(old, new) if data is not None else ()
+            moved = (key for key in ("specs", "out", "artifacts") if getattr(old, key) != getattr(new, key))
+            settings = replace(settings, **{key: getattr(old, key) for key in moved})
+    paths = {}
+    for path in commit.files(settings.specs):
+        stem, _, suffix = path.removeprefix(f"{settings.specs}/").rpartition(".")
+        if suffix in ("yaml", "yml") and all(part.isidentifier() for part in stem.split("/")):
+            paths[stem.replace("/", ".")] = path
+    return Version(settings, paths, commit.read), findings
+
+
+def _lowered(old: Settings, new: Settings) -> Iterator[Finding]:
+    changes = [
+        f"`{key}` is down from {getattr(old, key):,} to {getattr(new, key):,}"
+        for key in ("inputs", "paths")
+        if getattr(new, key) < getattr(old, key)
+    ]
+    if old.stdlib is not None and (new.stdlib is None or not set(new.stdlib) <= set(old.stdlib)):
+        changes.append("`stdlib` lets code import more")
+    if old.sandbox_confine and not new.sandbox_confine:
+        changes.append("`sandbox-confine` is now off")
+    return (about_file("warning", "setting-lowered", f"the setting {each}", PYPROJECT) for each in changes)

@@ -1,0 +1,64 @@
+"""How `diff` states what it found."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from specc.findings import Finding, Severity
+from specc.spec.model import Code, Spec
+
+Weight = Literal["breaking", "warning", "note"]
+"""A warning is a change that lowers the bar, or something that could not be compared."""
+
+
+class Place(NamedTuple):
+    """Where in the new spec a change shows. `owner` is the id of a unit or a method."""
+
+    spec: Spec
+    owner: str = ""
+    code: Code | None = None
+
+    @property
+    def name(self) -> str:
+        """Its full name, as a message gives it."""
+        return f"`{self.spec.name}.{self.owner}`" if self.owner else f"`{self.spec.name}`"
+
+    def at(self, code: Code | None) -> "Place":
+        """The same owner, at another line if there is one."""
+        return self._replace(code=code) if code and code.text else self
+
+    def says(
+        self, weight: Weight, rule: str, message: str, call: str | None = None, help: str | None = None
+    ) -> Finding:
+        """A finding here."""
+        line, column = (self.code.line, self.code.column) if self.code else (None, None)
+        unit, severity = self.owner.partition(".")[0] or None, severity_of(weight)
+        path, breaking = self.spec.path, weight == "breaking"
+        return Finding("diff", rule, message, call, path, line, column, help, unit, None, severity, breaking)
+
+
+def about_file(weight: Weight, rule: str, message: str, path: str, help: str | None = None) -> Finding:
+    """A finding with no line."""
+    breaking = weight == "breaking"
+    return Finding("diff", rule, message, path=path, help=help, severity=severity_of(weight), breaking=breaking)
+
+
+def severity_of(weight: Weight) -> Severity:
+    """Only a breaking change is an error."""
+    return "error" if weight == "breaking" else weight
+
+
+def quoted(text: str) -> str:
+    """Python on one line of a message."""
+    line = " ".join(part.strip() for part in text.strip().splitlines())
+    return f"`{line if len(line) <= 160 else line[:157] + '...'}`"
+
+
+def listed(texts: Iterable[str]) -> str:
+    """The first few, quoted."""
+    all_of = [quoted(text) for text in texts]
+    return ", ".join(all_of[:6]) + (f" and {len(all_of) - 6} more" if len(all_of) > 6 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 input`, `2,000 inputs`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

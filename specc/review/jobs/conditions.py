@@ -1,0 +1,74 @@
+"""Searches for an input that one version of some conditions lets through, and another does not."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from specc.gate.jobs.common import Answer, Payload, job, open_session
+from specc.review.jobs.probes import Admission, Answers, Demands, Found, Laws, Probe, States
+from specc.review.jobs.sides import constants_of
+from specc.runtime.examples import Seeds
+from specc.runtime.plans import Case
+from specc.runtime.search import Budget, Search
+from specc.runtime.session import Session
+from specc.runtime.signals import Problem
+from specc.sandbox import Channel
+
+LONGEST = 20_000
+"""The greatest length in a condition that inputs are stretched to."""
+
+
+@job
+def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
+    """For the conditions under `key` of the two `owners`. The inputs are those of the payload's own spec."""
+    own, other = open_session(payload, channel), open_session(payload["other"], channel)
+    key, (owner, other_owner) = payload["key"], payload["owners"]
+    target: Probe | Laws
+    if key == "law":
+        target = Laws(own, other, owner, other_owner)
+    elif key == "raises":
+        target = Demands(own, other, owner, is_old=payload["is_old"])
+    else:
+        target = {"preconditions": Admission, "postconditions": Answers, "invariants": States}[key](own, other, owner)
+    seeds = _examples(own)
+    seeds[owner] = target.seeds(seeds)
+    constants = constants_of(own, other)
+    stretched = [own.stored(case) for case in _stretched(seeds[owner], _lengths(own, other, owner))]
+    budget = Budget(payload["inputs"], payload["seed"])
+    search = Search(target, seeds, budget, stretched, payload["fatal"], constants)
+    try:
+        search.run()
+    except Found as found:
+        answer["witness"] = found.words
+    finally:
+        answer["count"] = search.tried
+
+
+def _examples(session: Session) -> dict[str, list[Case]]:
+    """The code is borrowed, so the examples may well fail on it."""
+    try:
+        return dict(Seeds(session).cases)
+    except Problem:
+        return {}
+
+
+def _lengths(own: Session, other: Session, owner: str) -> list[int]:
+    """The numbers in the conditions on a call that mention a length, each with its neighbours."""
+    found: list[int] = []
+    for session in (own, other):
+        contract = session.contracts.get(owner)
+        for clause in (*contract.preconditions, *(each for _, each in contract.raises)) if contract else ():
+            nodes = ast.walk(ast.parse(clause.source)) if "len(" in clause.source else ()
+            names = session.scope.namespace
+            values = (names.get(n.id) if isinstance(n, ast.Name) else getattr(n, "value", 0) for n in nodes)
+            found += (value for value in values if type(value) is int and 1 < value <= LONGEST)
+    return sorted({value + step for value in found for step in (-1, 0, 1)})
+
+
+def _stretched(seeds: Sequence[Mapping[str, Any]], lengths: Sequence[int]) -> Iterator[Case]:
+    """Edits keep inputs short, so a limit such as `len(name) <= 255` is met head on."""
+    for length in lengths:
+        for seed in seeds[:5]:
+            for key, value in seed.items():
+                if type(value) in (str, bytes, list, tuple) and value:
+                    yield {**seed, key: (value * (length // len(value) + 1))[:length]}
