@@ -59,7 +59,7 @@ def _function(function: Function, helpers: str, whole: bool) -> lowered.Function
 def _class(cls: Class, helpers: str, whole: bool) -> lowered.Class:
     methods = sorted(cls.methods, key=lambda method: method.name != "__init__")
     if not methods or methods[0].name != "__init__":
-        methods.insert(0, _implied_init(cls))
+        methods.insert(0, implied_init(cls))
     return lowered.Class(
         name=cls.name,
         methods=[_function(method, helpers, whole) for method in methods],
@@ -70,7 +70,7 @@ def _class(cls: Class, helpers: str, whole: bool) -> lowered.Class:
     )
 
 
-def _implied_init(cls: Class) -> Function:
+def implied_init(cls: Class) -> Function:
     """A dataclass or a named tuple takes its attributes. Any other class takes nothing."""
     is_record = "dataclass" in cls.signature.text or "NamedTuple" in cls.signature.text
     listed = [

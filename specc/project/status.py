@@ -58,8 +58,11 @@ class Survey(NamedTuple):
     """For `order`, and then `orphans`."""
 
 
-def survey(settings: Settings, names: Sequence[str] = ()) -> Survey:
-    """Compare the named specs, or all, with their output. Raises `SpeccError` for bad names and bad specs."""
+def survey(settings: Settings, names: Sequence[str] = (), *, remember: bool = True) -> Survey:
+    """Compare the named specs, or all, with their output. Raises `SpeccError` for bad names and bad specs.
+
+    Without `remember`, the cache is read and not written.
+    """
     selection = select(settings, names)
     remembered = Cache(settings)
     summaries = summarise(settings, selection, remembered)
@@ -70,7 +73,8 @@ def survey(settings: Settings, names: Sequence[str] = ()) -> Survey:
         surveyor.add(name, selection.paths[name], summaries[name])
     for name in selection.orphans:
         surveyor.add_orphan(name)
-    remembered.save(set(selection.paths))
+    if remember:
+        remembered.save(set(selection.paths))
     asked = set(selection.specs)
     return Survey(
         paths=selection.paths,
