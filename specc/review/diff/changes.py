@@ -18,7 +18,9 @@ from specc.spec.model import Spec
 from specc.spec.names import exports, members
 
 
-def changes(old: Version, new: Version, names: Sequence[str], progress: Callable[[str], object]) -> list[Finding]:
+def changes(
+    old: Version, new: Version, names: Sequence[str], progress: Callable[[str], object]
+) -> list[Finding]:
     """`names` are in build order. The sandbox starts only if some question needs it."""
     with warnings.catch_warnings(action="ignore"):  # Python warns of "\d" each time that it parses it.
         old.load(names)
@@ -31,7 +33,9 @@ def changes(old: Version, new: Version, names: Sequence[str], progress: Callable
         # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
         with ThreadPoolExecutor(os.cpu_count()) as pool, Gate(new.settings) as gate:
             answers = pool.map(lambda task: task(gate), tasks)
-            return [found for each in said for found in ([each] if isinstance(each, Finding) else next(answers))]
+            return [
+                found for each in said for found in ([each] if isinstance(each, Finding) else next(answers))
+            ]
 
 
 def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | Task]:

@@ -33,7 +33,9 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     given = {*units, *Definitions(spec.types.text).meanings}
     reached = was.reach(given) | now.reach(given) | was.imports.keys() | now.imports.keys()
     # What no unit reads can still act on them, as a decorator that fills a table does.
-    everywhere = LOOSE in changed or any(each.startswith("_") for each in changed - reached if each in now.nodes)
+    everywhere = LOOSE in changed or any(
+        each.startswith("_") for each in changed - reached if each in now.nodes
+    )
     rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
     yield from _origins(place, rewritten, old.evidence(name), new.evidence(name), after)
     if before is None:

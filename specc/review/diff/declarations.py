@@ -68,7 +68,9 @@ def _types(old: Spec, new: Spec) -> Iterator[Finding]:
         elif public and (findings := list(stated(place, title, _shape_changes(was, now)))):
             yield from findings
         else:
-            words = f"{_text(now)} in place of {_text(was)}" if _text(was) != _text(now) else f"changed {title}"
+            words = (
+                f"{_text(now)} in place of {_text(was)}" if _text(was) != _text(now) else f"changed {title}"
+            )
             kind_changed = public and type(was) is not type(now) and isinstance(was, Def | ast.ClassDef)
             message = f"`types` of {place.name} has {words}"
             yield place.says("breaking" if kind_changed else "warning", "type-changed", message)

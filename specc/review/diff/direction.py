@@ -18,10 +18,16 @@ from specc.spec.model import Class, Unit
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
 _SHOWN = {
     "preconditions": ("this call was valid, and is now excluded", "this call was excluded, and is now valid"),
-    "raises": ("this call had to {lenient}, and must now {strict}", "this call had to {strict}, and must now {lenient}"),
+    "raises": (
+        "this call had to {lenient}, and must now {strict}",
+        "this call had to {strict}, and must now {lenient}",
+    ),
     "postconditions": ("this call may no longer {lenient}", "this call may now {lenient}"),
     "invariants": ("this state was allowed, and now is not", "this state was not allowed, and now is"),
-    "law": ("on this input the new law {strict}, and the old {lenient}", "on this input the old law {strict}, and the new {lenient}"),
+    "law": (
+        "on this input the new law {strict}, and the old {lenient}",
+        "on this input the old law {strict}, and the new {lenient}",
+    ),
 }
 """What an input shows, if the conditions are stronger and if they are weaker."""
 

@@ -129,7 +129,9 @@ def _start(root: Path, *arguments: str) -> "subprocess.Popen[bytes]":
             ["git", *arguments], cwd=root, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
         )
     except OSError as error:
-        raise _error("no-git", f"cannot run git: {error.strerror}", "install git, and put it on PATH") from None
+        raise _error(
+            "no-git", f"cannot run git: {error.strerror}", "install git, and put it on PATH"
+        ) from None
 
 
 def _run(root: Path, *arguments: str) -> str:

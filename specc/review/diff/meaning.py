@@ -225,7 +225,9 @@ def _complexity(place: Place, old: Complexity | None, new: Complexity | None) ->
             yield place.says("warning" if looser else "note", rule, message)
     if old and new and _meaning(old.call.text, {}) != _meaning(new.call.text, {}):
         calls = f"{quoted(new.call.text)} in place of {quoted(old.call.text)}"
-        yield place.says("warning", "complexity-changed", f"the growth of {place.name} is measured on {calls}")
+        yield place.says(
+            "warning", "complexity-changed", f"the growth of {place.name} is measured on {calls}"
+        )
 
 
 def _meaning(expression: str, renamed: Mapping[str, str]) -> str:
@@ -260,7 +262,9 @@ def _identity(law: Law) -> tuple[object, ...]:
 def _outline(cls: Class) -> ast.ClassDef:
     """The class with its attributes alone, since its methods are compared as units."""
     members = [f"{name}: ({code.text}\n)" for name, code in cls.attributes]
-    node = ast.parse(f"{cls.signature.text}:\n" + "".join(f" {each}\n" for each in [*members, "pass"])).body[0]
+    node = ast.parse(f"{cls.signature.text}:\n" + "".join(f" {each}\n" for each in [*members, "pass"])).body[
+        0
+    ]
     assert isinstance(node, ast.ClassDef)
     return node
 

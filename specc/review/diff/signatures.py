@@ -90,12 +90,16 @@ def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[Change]:
             if words := type_change(was.annotation, kept.annotation):
                 yield Change("attribute-changed", f"gives `{name}` the type {words}", True)
             if _is_record(old) and was.value and _text(was.value) != _text(kept.value):
-                yield Change("default-changed", f"no longer has the default {_text(was.value)} for `{name}`", True)
+                yield Change(
+                    "default-changed", f"no longer has the default {_text(was.value)} for `{name}`", True
+                )
         elif ast.dump(was) != ast.dump(kept):
             yield Change("member-changed", f"has {_text(kept)} in place of {_text(was)}", True)
     for name in (name for name in after if name not in before):
         required = _is_record(new) and name in _fields(new) and getattr(after[name], "value", None) is None
-        yield Change("member-added", f"has a new {'required field' if required else 'member'} `{name}`", required)
+        yield Change(
+            "member-added", f"has a new {'required field' if required else 'member'} `{name}`", required
+        )
     order = [name for name in _fields(old) if name in after]
     if _is_record(old) and _is_record(new) and order != _fields(new)[: len(order)]:
         yield Change("parameter-moved", "takes its fields in another order", True)
@@ -180,7 +184,12 @@ def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterat
     of_class = isinstance(old, ast.ClassDef)
     for text in sorted(before.keys() - after.keys()):
         name = _head(before[text])
-        lost = name in _CALLING or (of_class and name not in kept) or "=True" in text and not _extends(text, after)
+        lost = (
+            name in _CALLING
+            or (of_class and name not in kept)
+            or "=True" in text
+            and not _extends(text, after)
+        )
         yield Change("signature-changed", f"no longer has {quoted(text)}", lost)
     for text in sorted(after.keys() - before.keys()):
         limits = (word for word in ("frozen=True", "kw_only=True") if word not in "".join(before))

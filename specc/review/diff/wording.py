@@ -39,7 +39,9 @@ class Place(NamedTuple):
 def about_file(weight: Weight, rule: str, message: str, path: str, help: str | None = None) -> Finding:
     """A finding with no line."""
     breaking = weight == "breaking"
-    return Finding("diff", rule, message, path=path, help=help, severity=severity_of(weight), breaking=breaking)
+    return Finding(
+        "diff", rule, message, path=path, help=help, severity=severity_of(weight), breaking=breaking
+    )
 
 
 def severity_of(weight: Weight) -> Severity:

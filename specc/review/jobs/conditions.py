@@ -29,7 +29,9 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
     elif key == "raises":
         target = Demands(own, other, owner, is_old=payload["is_old"])
     else:
-        target = {"preconditions": Admission, "postconditions": Answers, "invariants": States}[key](own, other, owner)
+        target = {"preconditions": Admission, "postconditions": Answers, "invariants": States}[key](
+            own, other, owner
+        )
     seeds = _examples(own)
     seeds[owner] = target.seeds(seeds)
     constants = constants_of(own, other)

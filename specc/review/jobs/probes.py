@@ -35,7 +35,9 @@ class Found(Problem):
 class Probe(Target):
     """Its inputs are a call's arguments, an instance if it takes one, and the optional values in `more`."""
 
-    def __init__(self, own: Session, other: Session, name: str, more: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, own: Session, other: Session, name: str, more: Mapping[str, str] | None = None
+    ) -> None:
         self.sides = Side(own, other), Side(other, own)
         self.contract = contract = own.contracts.get(name)
         self.cls, _, self.method = name.partition(".")
@@ -49,11 +51,18 @@ class Probe(Target):
             args, added = declared.args, definition.args
             if any(first.arg not in contract.annotations for first in (args.posonlyargs + args.args)[:1]):
                 del (args.posonlyargs or args.args)[0]
-            args.kwonlyargs, args.kw_defaults = args.kwonlyargs + added.kwonlyargs, args.kw_defaults + added.kw_defaults
+            args.kwonlyargs, args.kw_defaults = (
+                args.kwonlyargs + added.kwonlyargs,
+                args.kw_defaults + added.kw_defaults,
+            )
             definition.args = args
-            regions = [[hint for hint in hints if "self" not in hint.expression] for hints in contract.regions]
+            regions = [
+                [hint for hint in hints if "self" not in hint.expression] for hints in contract.regions
+            ]
         inputs = contract.inputs if contract else {}
-        super().__init__(own, name, Domain(own.run, own.scope.namespace, name, definition, inputs=inputs, regions=regions))
+        super().__init__(
+            own, name, Domain(own.run, own.scope.namespace, name, definition, inputs=inputs, regions=regions)
+        )
 
     def seeds(self, examples: Examples) -> list[Case]:
         """The inputs in the examples. For a method, each with the instance as it was just before."""
@@ -161,7 +170,9 @@ class Answers(Probe):
     def __init__(self, own: Session, other: Session, name: str) -> None:
         contract = own.contracts[name]
         returns = contract.signature.return_annotation
-        more = {} if returns == "None" else {"result": name.partition(".")[0] if returns == "Self" else returns}
+        more = (
+            {} if returns == "None" else {"result": name.partition(".")[0] if returns == "Self" else returns}
+        )
         more |= {_AFTER + key: contract.annotations[key] for key in contract.spec.mutates if key != "self"}
         if contract.is_bound and not name.endswith(".__init__"):
             more[_IDLE] = "bool"
@@ -177,7 +188,9 @@ class Answers(Probe):
             self._true = {}
             with suppress(Signal):
                 self.check(seed)
-            texts = {key: Writer(self.session.run.spell).value(_plan(each)) for key, each in self._true.items()}
+            texts = {
+                key: Writer(self.session.run.spell).value(_plan(each)) for key, each in self._true.items()
+            }
             plans = self.session.stored_case("{" + ", ".join(f"{k!r}: {v}" for k, v in texts.items()) + "}")
             if plans and self.fits({**seed, **plans}):
                 seeds.append({**seed, **plans})
@@ -210,7 +223,9 @@ class Answers(Probe):
             if not reply.returned:
                 raise Dropped(self.name)
             instance = side.names[call.callee.partition(".")[0]] if self.has_instance else reply.result
-            after = contract.values((instance, *reply.args) if contract.is_bound else reply.args, reply.kwargs)
+            after = contract.values(
+                (instance, *reply.args) if contract.is_bound else reply.args, reply.kwargs
+            )
             after |= {key: value for key, value in before.items() if type(value) is Reader}
             result = None if self.method == "__init__" else reply.result
         assert self.contract

@@ -1,0 +1,14 @@
+"""`specc diff`."""
+
+from argparse import Namespace
+
+from specc.cli.console import Console, Exit
+from specc.project.settings import Settings
+from specc.review.diff import review
+
+
+def run(args: Namespace, settings: Settings, console: Console) -> Exit:
+    found = review(settings, args.ref, console.doing)
+    data = {"ref": found.ref, "commit": found.commit, "breaking": found.breaking, "outdated": found.outdated}
+    console.emit(found.findings, title=found.title, lines=found.summary, data=data)
+    return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.FINE
