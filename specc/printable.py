@@ -1,0 +1,13 @@
+"""Users' text, made fit to be shown."""
+
+import re
+
+_UNPRINTABLE = "[\0-\b\v-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    """With Python's escapes for control characters, overrides of direction and lone surrogates.
+
+    Tabs and line feeds stay.
+    """
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)

@@ -1,0 +1,156 @@
+"""Each function, class and law of a spec, with what the evidence says about each of its clauses."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from specc.project.evidence import CheckRecord, UnitRecord
+from specc.review.report.views import Clause, Contract, Entry, Line, Standing
+from specc.spec.model import Class, Code, Function, Law, Spec, Unit
+from specc.spec.names import members
+
+_RUN_THE_CODE = ("examples", "properties", "symbolic", "holdout")
+
+
+def entries(
+    spec: Spec,
+    checks: Sequence[CheckRecord] | None,
+    records: Mapping[str, UnitRecord],
+    code: Mapping[str, Sequence[Line]],
+) -> Iterator[Entry]:
+    """`checks` is None when no evidence vouches for the module: then nothing is claimed of any clause."""
+    for unit in spec.units:
+        facts = _Facts(unit.name, checks)
+        lines = code.get(unit.name, ())
+        yield Entry(
+            id=unit.name,
+            name=unit.name,
+            kind="class" if isinstance(unit, Class) else "function",
+            standing=facts.standing(_promises(unit)),
+            line=unit.signature.line,
+            contracts=[_contract(unit, member, facts) for member in members(unit)],
+            code=lines,
+            checks=facts.own,
+            record=records.get(unit.name),
+            doubts=list(_doubts(unit, lines, facts)),
+        )
+    for index, law in enumerate(spec.invariants):
+        facts = _Facts(f"invariants/{index}", checks)
+        yield Entry(
+            id=facts.target,
+            name=f"law {index + 1}",
+            kind="law",
+            standing=facts.standing(True) if law.holds else "unchecked",
+            line=(law.holds or law.says).line,
+            contracts=[Contract("", law.says.text, list(_law(law, facts)))],
+            checks=facts.own,
+        )
+
+
+class _Facts:
+    """The evidence about one target."""
+
+    def __init__(self, target: str, checks: Sequence[CheckRecord] | None) -> None:
+        self.target = target
+        self.known = checks is not None
+        self._checks = checks or ()
+        self.own = [check for check in self._checks if check.target == target]
+        self._proved = any(check.result == "proved" for check in self.own)
+
+    def standing(self, promises: bool) -> Standing:
+        """To follow every path of code that promises no result proves only that it does not crash."""
+        if not self.known:
+            return "stale"
+        if self._proved and promises:
+            return "proved"
+        ran = any(check.name in _RUN_THE_CODE and check.count for check in self.own)
+        mentioned = (id for check in self._checks for id in check.clauses)
+        return "tested" if ran or any(id.startswith(f"{self.target}/") for id in mentioned) else "unchecked"
+
+    def condition(self, id: str, key: str, code: Code, prefix: str = "") -> Clause:
+        """A clause that has to hold on every input."""
+        counts = self._counts(id)
+        total = sum(count for _, count in counts)
+        if not total:
+            return self._unreached(key, prefix + code.text, code.line)
+        verb = "raised" if key == "raises" else "held"
+        evidence = "proved" if self._proved else f"{verb} {total:,} time{'s' * (total != 1)}"
+        return Clause(
+            key, prefix + code.text, code.line, evidence, "proved" if self._proved else "tested", counts
+        )
+
+    def once(self, id: str, key: str, text: str, line: int, evidence: str) -> Clause:
+        """A clause that is run as it is written."""
+        return (
+            Clause(key, text, line, evidence, "tested")
+            if self._counts(id)
+            else self._unreached(key, text, line)
+        )
+
+    def _unreached(self, key: str, text: str, line: int) -> Clause:
+        return Clause(key, text, line, "not reached" if self.known else "", "unchecked")
+
+    def _counts(self, id: str) -> tuple[tuple[str, int], ...]:
+        counts: dict[str, int] = {}
+        for check in (check for check in self._checks if check.clauses.get(id)):
+            counts[check.name] = counts.get(check.name, 0) + check.clauses[id]
+        return tuple(counts.items())
+
+
+def _promises(unit: Unit) -> bool:
+    return any(each.invariants if isinstance(each, Class) else each.postconditions for each in members(unit))
+
+
+def _contract(unit: Unit, member: Unit, facts: _Facts) -> Contract:
+    owner = unit.name if member is unit else f"{unit.name}.{member.name}"
+    clauses = list(_class(member, facts) if isinstance(member, Class) else _function(owner, member, facts))
+    for key, examples in (("examples", member.examples), ("holdout", member.holdout)):
+        for index, example in enumerate(examples):
+            text = example.code.text.strip() + (f"  # raises {example.raises}" if example.raises else "")
+            clauses.append(facts.once(f"{owner}/{key}/{index}", key, text, example.code.line, "passed"))
+    clauses += (Clause("skip", check, None, "not run", "unchecked") for check in member.skip)
+    return Contract(member.signature.text, member.description, clauses)
+
+
+def _class(cls: Class, facts: _Facts) -> Iterator[Clause]:
+    yield from (Clause("attributes", f"{name}: {code.text}", code.line) for name, code in cls.attributes)
+    for index, code in enumerate(cls.invariants):
+        yield facts.condition(f"{cls.name}/invariants/{index}", "invariants", code)
+
+
+def _function(owner: str, function: Function, facts: _Facts) -> Iterator[Clause]:
+    yield from (Clause("preconditions", code.text, code.line, "assumed") for code in function.preconditions)
+    for index, (name, code) in enumerate(function.raises):
+        yield facts.condition(f"{owner}/raises/{index}", "raises", code, f"{name}: ")
+    for index, code in enumerate(function.postconditions):
+        yield facts.condition(f"{owner}/postconditions/{index}", "postconditions", code)
+    yield from (Clause("mutates", name) for name in function.mutates)
+    yield from _inputs(function.inputs)
+    if bounds := function.complexity:
+        stated = (f"{kind} O({bound})" for kind in ("time", "memory") if (bound := getattr(bounds, kind)))
+        text = f"{bounds.call.text.strip()}  # {', '.join(stated)}"
+        yield facts.once(f"{owner}/complexity", "complexity", text, bounds.call.line, "measured")
+
+
+def _law(law: Law, facts: _Facts) -> Iterator[Clause]:
+    if law.for_all.text.strip():
+        yield Clause("for_all", law.for_all.text, law.for_all.line)
+    yield from (Clause("given", code.text, code.line, "assumed") for code in law.given)
+    yield from _inputs(law.inputs)
+    if law.holds:
+        yield facts.condition(facts.target, "holds", law.holds)
+
+
+def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[Clause]:
+    for name, code in inputs:
+        yield Clause("inputs", f"{name}: {code.text}", code.line, "narrows the search")
+
+
+def _doubts(unit: Unit, lines: Sequence[Line], facts: _Facts) -> Iterator[str]:
+    if missed := sum(line.mark == "unreached" for line in lines):
+        yield f"{missed} line{'s' * (missed != 1)} not reached"
+    if isinstance(unit, Function) and not unit.postconditions:
+        yield "no postcondition"
+    yield from (
+        f"skips {check}" for check in sorted({check for each in members(unit) for check in each.skip})
+    )
+    if expensive := sum(check.expensive for check in facts.own):
+        yield f"{expensive:,} input{'s' * (expensive != 1)} too expensive"
