@@ -1,0 +1,75 @@
+"""`specc audit`."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import asdict
+
+from specc.cli.console import Console, Exit
+from specc.cli.words import counted
+from specc.project.settings import Settings
+from specc.review.audit.auditing import Sources, audit
+from specc.review.audit.results import Audit, Fate, Gap
+from specc.synth.asking import Asker
+
+_FATES: Mapping[Fate, str] = {
+    "caught": "ruled out by the spec",
+    "gap": "shown above",
+    "covered": "settled along with those",
+    "same": "with no known difference",
+    "rounding": "different only by rounding",
+    "slow": "stopped as far too slow",
+    "undecided": "undecided",
+}
+
+
+def run(args: Namespace, settings: Settings, console: Console) -> Exit:
+    worst = Exit.FINE
+    with Asker(settings, console.progress) if args.opinions else nullcontext() as asker:
+        sources = Sources(args.against, args.opinions or 0, asker)
+        for result in audit(settings, args.names, sources, console.voice):
+            data = {
+                "name": result.name,
+                "status": result.status,
+                "programs": {fate: result.fates.get(fate, 0) for fate in _FATES}
+                | {"untried": result.untried},
+                "gaps": [_gap_data(gap) for gap in result.gaps],
+            }
+            console.emit(result.findings, title=_title(result), lines=list(_lines(result)), data=data)
+            worst = max(worst, Exit.of(result.findings))
+        if asker:
+            spent = asker.ledger.spent
+            cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}"
+            tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
+            title = f"{counted(spent.requests, 'request')}, {tokens}, {cost}"
+            console.emit([], title=title, data={"summary": asdict(spent)})
+    return worst
+
+
+def _title(result: Audit) -> str:
+    if result.status == "incomplete":
+        return f"{result.name}: {'the audit is incomplete' if any(result.fates.values()) else 'not audited'}"
+    return f"{result.name}: {counted(len(result.gaps), 'gap') if result.gaps else 'no gap found'}"
+
+
+def _lines(result: Audit) -> Iterator[str]:
+    counts = [f"{result.fates[fate]:,} {words}" for fate, words in _FATES.items() if result.fates.get(fate)]
+    if counts:
+        yield f"{counted(sum(result.fates.values()), 'other program')}: {', '.join(counts)}"
+    if result.untried:
+        yield f"{counted(result.untried, 'more mutant')} not tried"
+
+
+def _gap_data(gap: Gap) -> dict[str, object]:
+    return {
+        "unit": gap.unit,
+        "kind": gap.rival.kind,
+        "change": gap.rival.description,
+        "line": gap.rival.line,
+        "call": gap.difference.call,
+        "built": gap.difference.old,
+        "other": gap.difference.new,
+        "example": gap.entry,
+        "covers": gap.covers,
+        "code": gap.rival.source,
+    }

@@ -1,0 +1,1 @@
+"""`specc audit`: what could be wrong and still be accepted."""

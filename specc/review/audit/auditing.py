@@ -1,0 +1,116 @@
+"""The audit of each module that was asked for."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from specc.build.subjects import read_code, shown_path, subject_of
+from specc.emit.module import split
+from specc.emit.units import Module
+from specc.findings import Finding, SpeccError
+from specc.gate.gate import Gate
+from specc.gate.results import Subject
+from specc.progress import Voice
+from specc.project import layout
+from specc.project.settings import Settings
+from specc.project.status import read_specs, survey
+from specc.review.audit.contest import Contest
+from specc.review.audit.mutants import mutants_of
+from specc.review.audit.others import Others
+from specc.review.audit.results import Audit
+from specc.review.audit.trivial import trivial_programs
+from specc.review.audit.wording import gap_finding, obstacle_finding
+from specc.spec.model import Spec
+from specc.spec.scope import missing_dependencies
+from specc.synth.asking import Asker
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where rivals come from. With neither a file nor a model, they are mutants and trivial programs."""
+
+    against: str | None = None
+    opinions: int = 0
+    asker: Asker | None = None
+
+
+def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Voice) -> Iterator[Audit]:
+    """Changes no output. Raises `SpeccError` for bad names, bad specs and a file that is of no use."""
+    if sources.opinions and not (sources.asker and sources.asker.models):
+        message = "`--opinions` needs a model, and the model is `none`"
+        raise SpeccError(Finding("settings", "no-model", message, help="name one with `--model`"))
+    found = survey(settings, names)
+    specs, selected = read_specs(settings, found.selected), found.selected
+    if not selected:
+        raise SpeccError(Finding("spec", "no-specs", "there is no spec to audit", path=settings.specs))
+    file = None
+    if sources.against is not None:
+        file = shown_path(settings, Path(sources.against)), read_code(Path(sources.against))
+        selected = _implemented(*file, {name: specs[name] for name in selected})
+    if missing := [finding for spec in specs.values() for finding in missing_dependencies(spec)]:
+        raise SpeccError(*missing)
+    with Gate(settings) as gate:
+        pool = ThreadPoolExecutor(gate.cores)
+        try:
+            for name in selected:
+                if problems := found.states[name].problems:
+                    yield Audit(name, problems)
+                    continue
+                subject = subject_of(settings, specs, name)
+                gate.warm([subject.spec, *(spec for spec, _ in subject.used.values())], symbolic=False)
+                yield _audited(gate, subject, file, sources, pool, voice)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _audited(
+    gate: Gate, subject: Subject, file: tuple[str, str] | None, sources: Sources, pool: Executor, voice: Voice
+) -> Audit:
+    spec, others = subject.spec, Others(gate, subject, voice)
+    if file:
+        try:
+            others.add_file(*file)
+        except SyntaxError as error:
+            raise _unreadable(file[0], error) from None
+    if sources.asker and sources.opinions:
+        others.add_opinions(sources.asker, sources.opinions)
+    rivals, untried = others.rivals, 0
+    if not (file or sources.opinions):
+        module = Module(spec, subject.source)
+        mutants, untried = mutants_of(module)
+        rivals = [*trivial_programs(module), *mutants]
+    contest = Contest(gate, subject, pool, voice)
+    try:
+        gaps = contest.run(rivals)
+    except SpeccError as error:
+        return Audit(spec.name, error.findings)
+    gaps.sort(key=lambda gap: spec.clauses()[gap.rival.member or gap.unit].line)
+    findings = [
+        *(gap_finding(spec, layout.module_path(gate.settings, spec.name), gap) for gap in gaps),
+        *(obstacle_finding(spec, unit, why) for unit, why in sorted(contest.obstacles.items())),
+        *others.findings,
+    ]
+    fates = Counter(contest.fates.values())
+    fates.update({"caught": others.caught, "same": others.identical})
+    return Audit(spec.name, findings, gaps, fates, untried)
+
+
+def _implemented(path: str, text: str, specs: Mapping[str, Spec]) -> list[str]:
+    """The specs of which a file defines at least one unit."""
+    try:
+        names = [name for name, spec in specs.items() if split(spec, text)]
+    except SyntaxError as error:
+        raise _unreadable(path, error) from None
+    if not names:
+        units = [unit.name for spec in specs.values() for unit in spec.units]
+        help = f"define one of {', '.join(units[:10])}"
+        message = f"{path} defines no function or class of the spec"
+        raise SpeccError(Finding("audit", "missing-unit", message, path=path, help=help))
+    return names
+
+
+def _unreadable(path: str, error: SyntaxError) -> SpeccError:
+    message = f"the code has a syntax error: {error.msg}"
+    return SpeccError(Finding("audit", "syntax", message, None, path, error.lineno, error.offset))

@@ -1,0 +1,215 @@
+"""Rivals against the accepted code, the cheapest test first: the screen, the comparison, the whole gate."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from specc.emit.module import split
+from specc.findings import Finding, SpeccError
+from specc.gate.gate import Gate
+from specc.gate.results import Report, Subject
+from specc.progress import Voice
+from specc.review.audit.entries import entry_for, example_for
+from specc.review.audit.results import Fate, Gap, Rival
+from specc.review.behaviour import Difference, compare, failure_in
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+BATCH = 40
+"""Rivals in one process."""
+_FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
+
+
+@dataclass(eq=False)
+class _Suspect:
+    """A rival that is known to differ."""
+
+    rival: Rival
+    unit: str
+    difference: Difference
+    entry: str | None = None
+    failed: set[str] = field(default_factory=set)
+    """The entries, its own among them, that it does not pass."""
+
+    def covers(self, other: "_Suspect") -> bool:
+        """No example closes the gap of a partial program for good, so one of them stands for all."""
+        ours, theirs = self.rival, other.rival
+        if ours.kind == theirs.kind == "partial" and ours.member == theirs.member:
+            return True
+        return self.entry in other.failed if self.entry else self.difference.call == other.difference.call
+
+
+class Contest:
+    """Its results do not depend on the order in which jobs end."""
+
+    def __init__(self, gate: Gate, subject: Subject, pool: Executor, voice: Voice) -> None:
+        self.gate = gate
+        self.subject = subject
+        self.fates: dict[Rival, Fate] = {}
+        self.obstacles: dict[str, str] = {}
+        """By unit, why a rival is `undecided`."""
+        self._pool = pool
+        self._voice = voice
+        self._passed: set[Rival] = set()
+
+    def run(self, rivals: Sequence[Rival]) -> list[Gap]:
+        """Give each rival its fate. Raises `SpeccError` if the accepted code itself no longer passes."""
+        self._passed.update(rival for rival in rivals if rival.is_judged)
+        batches = _batches((each for each in rivals if not each.is_judged), lambda rival: rival.units)
+        self._each("screening", self._screen, batches)
+        survivors = [rival for rival in rivals if rival not in self.fates]
+        suspects = [each for each in self._each("comparing", self._compare, survivors) if each]
+        self._each(
+            "writing examples", self._settle, _batches(suspects, lambda each: each.unit, len(suspects))
+        )
+        while True:
+            cover = _cover([each for each in suspects if each.rival not in self.fates])
+            if not (due := [each.rival for each in cover if each.rival not in self._passed]):
+                break
+            self._each("running the gate", self._judge, due)
+        for shown, others in cover.items():
+            self.fates |= {shown.rival: "gap", **{other.rival: "covered" for other in others}}
+        return [
+            Gap(each.rival, each.unit, each.difference, each.entry, len(cover[each]))
+            for each in suspects
+            if each in cover
+        ]
+
+    def _each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        def told(number: int, item: T) -> R:
+            self._voice.doing(f"{self.subject.spec.name}: {doing}, {number} of {len(items)}")
+            return work(item)
+
+        return list(self._pool.map(told, range(1, len(items) + 1), items))
+
+    def _screen(self, rivals: Sequence[Rival]) -> None:
+        """If the job does not answer, the later tests decide."""
+        answer = self.gate.trial(self.subject).run(
+            "specc.review.audit.jobs:screen",
+            rivals=[rival.source for rival in rivals],
+            targets=self._affected(rivals[0].units),
+            past={target: list(cases) for target, cases in self.subject.past.items()},
+        )
+        if "problem" in answer:
+            raise self._unsound(failure_in(answer) or "")
+        self.fates |= {
+            rival: fate for rival, fate in zip(rivals, answer.get("fates", ()), strict=False) if fate
+        }
+
+    def _compare(self, rival: Rival) -> _Suspect | None:
+        fate: Fate = "same"
+        for unit in rival.units:
+            found = compare(self.gate, self.subject, replace(self.subject, source=rival.source), unit)
+            if (
+                found.difference
+                and _rounded(found.difference.old) == _rounded(found.difference.new)
+                and (found.difference.old != found.difference.new)
+            ):
+                fate = "rounding"
+            elif found.difference:
+                return _Suspect(rival, unit, found.difference)
+            elif found.failure:
+                if rival in self._passed or self._judge(rival):
+                    self._undecided(rival, found.failure)
+                return None
+        self.fates[rival] = fate
+        return None
+
+    def _settle(self, suspects: Sequence[_Suspect]) -> None:
+        """Try the example of each suspect of a unit on all of them."""
+        own = [example_for(each.difference) for each in suspects]
+        entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each))}
+        examples = list(entries)
+        answer = self.gate.trial(self.subject).run(
+            "specc.review.audit.jobs:settle",
+            rivals=[each.rival.source for each in suspects],
+            examples=[(each.code.text, each.raises) for each in examples],
+            own=[examples.index(each) if each in entries else None for each in own],
+        )
+        for suspect, example, failed in zip(suspects, own, answer.get("failed", ()), strict=False):
+            suspect.failed = {entries[examples[index]] for index in failed}
+            if example and entries.get(example) in suspect.failed:
+                suspect.entry = entries[example]
+
+    def _judge(self, rival: Rival) -> bool:
+        """Whether the gate accepts it. If not, it has its fate."""
+        report = self.gate.judge(
+            replace(self.subject, source=rival.source, focus=self._affected(rival.units))
+        )
+        if report.verdict == "accepted":
+            self._passed.add(rival)
+        elif crashes := [each for each in report.errors if each.rule == "crashed"]:
+            self._undecided(rival, crashes[0].message)
+        elif self._baseline.verdict == "accepted":
+            self.fates[rival] = "caught"
+        else:
+            raise self._unsound(self._baseline.errors[0].message)
+        return rival in self._passed
+
+    def _undecided(self, rival: Rival, why: str) -> None:
+        self.fates[rival] = "undecided"
+        self.obstacles[rival.units[0]] = min(why, self.obstacles.get(rival.units[0], why))
+
+    @cached_property
+    def _baseline(self) -> Report:
+        """That the gate rejects a rival says nothing unless it accepts the code that the rival came from."""
+        return self.gate.judge(self.subject)
+
+    def _unsound(self, why: str) -> SpeccError:
+        spec = self.subject.spec
+        message = f"the built code of {spec.name} no longer passes the gate: {why}"
+        help = f"`specc check --full {spec.name}` shows the failure"
+        return SpeccError(Finding("audit", "not-accepted", message, path=spec.path, help=help))
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        """All the Python through which each target of the gate could reach a unit."""
+        spec, codes = self.subject.spec, split(self.subject.spec, self.subject.source)
+        texts = {unit.name: f"{unit!r} {codes[unit.name]}" for unit in spec.units}
+        texts |= {f"invariants/{index}": repr(law) for index, law in enumerate(spec.invariants) if law.holds}
+        return {target: f"{text} {spec.helpers.text} {spec.types.text}" for target, text in texts.items()}
+
+    def _affected(self, units: Sequence[str]) -> list[str]:
+        """The targets whose result can change when those units do."""
+        found = list(units)
+        for name in found:
+            found += [target for target, text in self._texts.items() if name in text and target not in found]
+        return found
+
+
+def _batches(items: Iterable[T], key: Callable[[T], object], size: int = BATCH) -> list[list[T]]:
+    groups: dict[object, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return [group[start : start + size] for group in groups.values() for start in range(0, len(group), size)]
+
+
+def _cover(suspects: list[_Suspect]) -> dict[_Suspect, list[_Suspect]]:
+    """Few suspects whose examples settle all, each with the others that it stands for.
+
+    A whole program that is wrong says more than a partial one, and a short call more than a long one.
+    """
+    cover = {}
+    while suspects:
+        covered = {
+            one: [each for each in suspects if each is not one and one.covers(each)] for one in suspects
+        }
+        _, _, _, index = min(
+            (one.rival.kind == "partial", -len(covered[one]), len(one.difference.call), index)
+            for index, one in enumerate(suspects)
+        )
+        best = suspects[index]
+        cover[best] = covered[best]
+        suspects = [each for each in suspects if each is not best and each not in cover[best]]
+    return cover
+
+
+def _rounded(answer: str) -> str:
+    """With each float cut to nine digits, unless the answer holds text."""
+    if "'" in answer or '"' in answer:
+        return answer
+    return _FLOAT.sub(lambda number: f"{float(number[0]):.8e}", answer)

@@ -1,0 +1,36 @@
+"""An example as YAML that a spec reads back unchanged."""
+
+import json
+import re
+import textwrap
+
+from specc.review.behaviour import Difference
+from specc.spec.model import Code, Example
+from specc.spec.reader import read_spec
+
+_AROUND = 'functions:\n  - signature: "def f() -> int"\n    examples:\n'
+
+
+def example_for(difference: Difference) -> Example | None:
+    """What pins the accepted answer, or the accepted exception."""
+    if difference.example:
+        return Example(Code(difference.example))
+    raised = re.match(r"raises ([\w.]+)", difference.old)
+    return Example(Code(difference.call), raised[1]) if raised else None
+
+
+def entry_for(example: Example) -> str | None:
+    """An item of `examples`, in the plainest style that the reader of specs accepts."""
+    code = example.code.text
+    block = "|\n" + textwrap.indent(code, "    " if example.raises else "  ")
+    quoted = "'" + code.replace("'", "''") + "'"
+    for scalar in (code, f'"{code}"', quoted, block, json.dumps(code)):
+        entry = f"- call: {scalar}\n  raises: {example.raises}" if example.raises else f"- {scalar}"
+        reading = read_spec(
+            f"{_AROUND}{textwrap.indent(entry, ' ' * 6)}\n".encode(errors="replace"), "m", "m"
+        )
+        if reading.spec and not reading.faults.findings:
+            read = [(each.code.text.strip(), each.raises) for each in reading.spec.functions[0].examples]
+            if read == [(code, example.raises)]:
+                return entry
+    return None

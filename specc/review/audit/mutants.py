@@ -1,0 +1,35 @@
+"""The accepted code with one small mistake."""
+
+from collections import defaultdict
+
+from specc.emit.edits import small_edits
+from specc.emit.outline import Statement
+from specc.emit.units import Module
+from specc.review.audit.results import Rival
+
+MOST_MUTANTS = 400
+"""For each unit. Of more, an even sample is taken."""
+
+
+def mutants_of(module: Module) -> tuple[list[Rival], int]:
+    """Those of each unit and of its helpers, and how many were left out. `types` is the spec's, and stays."""
+    owners: dict[Statement, list[str]] = defaultdict(list)
+    for name in module.defined:
+        for statement in module.statements(name):
+            owners[statement].append(name)
+    lines = module.outline.source.lines
+    by_unit: dict[str, list[Rival]] = defaultdict(list)
+    for statement, units in owners.items():
+        start, end = statement.lines.start - 1, statement.lines.stop - 1
+        for edit in small_edits("\n".join(lines[start:end])):
+            source = "\n".join([*lines[:start], edit.source, *lines[end:]])
+            by_unit[units[0]].append(
+                Rival("mutant", tuple(units), edit.description, source, line=start + edit.line)
+            )
+    taken = [rival for rivals in by_unit.values() for rival in _sample(rivals)]
+    return taken, sum(map(len, by_unit.values())) - len(taken)
+
+
+def _sample(rivals: list[Rival]) -> list[Rival]:
+    count = min(len(rivals), MOST_MUTANTS)
+    return [rivals[index * len(rivals) // count] for index in range(count)]

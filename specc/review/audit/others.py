@@ -1,0 +1,123 @@
+"""Rivals that someone else wrote: a file, or a model."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from specc.emit.module import code_digest, split
+from specc.findings import Finding, SpeccError
+from specc.gate.gate import Gate
+from specc.gate.results import Report, Subject
+from specc.models import OverBudget
+from specc.progress import Voice
+from specc.review.audit.results import Kind, Rival
+from specc.synth.asking import Asker
+from specc.synth.drafts import SUPPLIED, Draft, Outcome, Task
+from specc.synth.loop import module_of, synthesize
+from specc.synth.writer import topic_of
+
+
+class Others:
+    """Collects the `rivals` that the gate accepts, and `findings` on those that it does not."""
+
+    def __init__(self, gate: Gate, subject: Subject, voice: Voice) -> None:
+        self.rivals: list[Rival] = []
+        self.findings: list[Finding] = []
+        self.caught = 0
+        self.identical = 0
+        """Units whose code is the accepted code."""
+        self._gate = gate
+        self._subject = subject
+        self._voice = voice
+        self._codes = split(subject.spec, subject.source)
+
+    def add_file(self, path: str, text: str) -> None:
+        """Units that the file lacks keep their accepted code."""
+        self._add("against", path, split(self._subject.spec, text))
+
+    def add_opinions(self, asker: Asker, count: int) -> None:
+        """The model writes the module anew each time, and is shown none of the accepted code."""
+        subject = self._subject
+        tasks = [Task(subject.spec, subject.used, past=subject.past, sample=k + 1) for k in range(count)]
+
+        def sample(task: Task) -> Outcome | Finding:
+            try:
+                return synthesize(task, self._gate, asker, self._voice)
+            except OverBudget as error:
+                help = "raise the limit and audit again; replies that were paid for are not asked for twice"
+                return Finding("audit", "over-budget", str(error), help=help)
+            except SpeccError as error:
+                return error.findings[0]
+
+        pool = ThreadPoolExecutor(self._gate.settings.jobs)
+        try:
+            outcomes = list(pool.map(sample, tasks))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        for task, outcome in zip(tasks, outcomes, strict=True):
+            if isinstance(outcome, Outcome):
+                self._add_opinion(f"opinion {task.sample}", outcome)
+        if stops := [each for each in outcomes if isinstance(each, Finding)]:
+            self.findings.append(stops[0])
+            return
+        for task, unit in ((task, unit) for task in tasks for unit in subject.spec.units):
+            asker.ledger.settle(topic_of(task, unit.name))
+        if not (self.rivals or self.identical):
+            message = f"no opinion on {subject.spec.name} passed the gate, so nothing was compared"
+            help = "try more `--attempts`, or another `--model`"
+            self.findings.append(Finding("audit", "no-opinion", message, path=subject.spec.path, help=help))
+
+    def _add_opinion(self, label: str, outcome: Outcome) -> None:
+        for failure in outcome.failures:
+            self.caught += 1
+            self._refused(label, failure.unit, failure.findings[0] if failure.findings else None)
+        failed = {failure.unit for failure in outcome.failures}
+        codes = {name: draft.code for name, draft in outcome.drafts.items() if name not in failed}
+        if outcome.report:
+            self._keep("opinion", label, outcome.source, self._new(split(self._subject.spec, outcome.source)))
+        else:
+            self._add("opinion", label, codes)
+
+    def _add(self, kind: Kind, label: str, codes: Mapping[str, str]) -> None:
+        """All the units together, since they may depend on each other, or else each that passes alone."""
+        new = self._new(codes)
+        groups = [list(new), *([name] for name in new if len(new) > 1)] if new else []
+        for group in groups:
+            self._voice.doing(f"{self._subject.spec.name}: running the gate on {label}")
+            source, report = self._judged({name: new[name] for name in group})
+            if report.verdict == "accepted":
+                self._keep(kind, label, source, {name: new[name] for name in group})
+                if len(group) == len(new):
+                    return
+            elif len(group) == 1:
+                self.caught += report.verdict == "rejected"
+                self._refused(label, group[0], report.errors[0], report.verdict == "incomplete")
+
+    def _new(self, codes: Mapping[str, str]) -> dict[str, str]:
+        new = {
+            name: code
+            for name, code in codes.items()
+            if code_digest(name, code) != code_digest(name, self._codes[name])
+        }
+        self.identical += len(codes) - len(new)
+        return new
+
+    def _judged(self, codes: Mapping[str, str]) -> tuple[str, Report]:
+        subject = self._subject
+        present = {name: Draft(code, SUPPLIED) for name, code in self._codes.items()}
+        drafts = present | {name: Draft(code, SUPPLIED) for name, code in codes.items()}
+        task = Task(subject.spec, subject.used, present)
+        source = module_of(task, subject.spec, drafts, self._gate.settings.python)
+        return source, self._gate.judge(replace(subject, source=source))
+
+    def _keep(self, kind: Kind, label: str, source: str, codes: Mapping[str, str]) -> None:
+        self.rivals += [Rival(kind, (name,), label, source) for name in codes]
+
+    def _refused(self, label: str, unit: str, why: Finding | None, undecided: bool = False) -> None:
+        """A line in code that was assembled for the gate would mean nothing, so only the spec's is kept."""
+        message = f"the {unit or 'code'} of {label} does not pass the gate, so it shows no gap"
+        finding = Finding("audit", "undecided" if undecided else "ruled-out", message, unit=unit or None)
+        if why:
+            finding = replace(finding, message=f"{message}: {why.message}", call=why.call, clause=why.clause)
+            finding = replace(finding, path=why.path, line=why.line) if why.path else finding
+        self.findings.append(replace(finding, severity="error" if undecided else "warning"))

@@ -1,0 +1,64 @@
+"""What an audit tries, and what it finds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from specc.findings import Finding
+from specc.review.behaviour import Difference
+
+Kind = Literal["trivial", "mutant", "partial", "against", "opinion"]
+"""A `partial` program is the accepted code up to the size of the examples, and something else beyond."""
+
+Fate = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecided"]
+"""`covered` differs too, and what settles a gap that is shown settles it."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The whole module, with other code for some `units`."""
+
+    kind: Kind
+    units: tuple[str, ...]
+    description: str
+    source: str
+    member: str = ""
+    """The function or method that was replaced, if it is one."""
+    line: int | None = None
+    """Of the change, in the built module."""
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the gate had to accept it before it became a rival."""
+        return self.kind in ("against", "opinion")
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A rival that the gate accepts, and that answers one call of `unit` differently."""
+
+    rival: Rival
+    unit: str
+    difference: Difference
+    entry: str | None
+    """YAML for `examples`, which was seen to hold of the accepted code and not of the rival."""
+    covers: int = 0
+    """How many more rivals it stands for."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One module. `findings` has one for each gap, in order, and then any others."""
+
+    name: str
+    findings: Sequence[Finding]
+    gaps: Sequence[Gap] = ()
+    fates: Mapping[Fate, int] = field(default_factory=dict)
+    untried: int = 0
+    """Mutants beyond the limit for one unit."""
+
+    @property
+    def status(self) -> str:
+        """`gaps`, `no-gaps`, or `incomplete` if something stood in the way."""
+        stopped = any(finding.severity == "error" for finding in self.findings)
+        return "gaps" if self.gaps else "incomplete" if stopped else "no-gaps"

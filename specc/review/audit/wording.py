@@ -1,0 +1,46 @@
+"""Gaps as findings."""
+
+import textwrap
+
+from specc.findings import Finding
+from specc.review.audit.results import Gap
+from specc.spec.model import Spec
+
+_ENTRY_INDENT = " " * 6
+"""That of an item of `examples` in a spec that is laid out as the manual's are."""
+
+
+def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
+    """At the signature of the function, method or class."""
+    rival, difference = gap.rival, gap.difference
+    member = rival.member or gap.unit
+    other = (
+        f"{rival.description} ({module_path}:{rival.line})" if rival.kind == "mutant" else rival.description
+    )
+    lines = [
+        f"{member} is also accepted {'as it is in' if rival.is_judged else 'with'} {other}",
+        f"the built code: {difference.old}",
+        f"the other code: {difference.new}",
+    ]
+    line = spec.clauses()[member].line
+    message = "\n".join(lines)
+    return Finding(
+        "audit", "gap", message, difference.call, spec.path, line, None, _help(gap), gap.unit, member
+    )
+
+
+def obstacle_finding(spec: Spec, unit: str, why: str) -> Finding:
+    """An audit that could not decide has not found the unit free of gaps."""
+    message = f"other code for {unit} could not be compared with the built code: {why}"
+    line = spec.unit(unit).signature.line
+    return Finding("audit", "undecided", message, path=spec.path, line=line, unit=unit, clause=unit)
+
+
+def _help(gap: Gap) -> str:
+    if not gap.entry:
+        return "no example could be written for this; add a condition that only the right answer meets"
+    entry = textwrap.indent(gap.entry, _ENTRY_INDENT)
+    paste = f"if the built code is right, add to the `examples` of {gap.unit}"
+    if gap.rival.kind == "partial":
+        return f"only a postcondition covers inputs of every size; for this input, {paste}:\n{entry}"
+    return f"{paste}:\n{entry}"
