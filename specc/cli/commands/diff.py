@@ -1,14 +1,19 @@
 """`specc diff`."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from specc.cli.console import Console, Exit
+from specc.findings import SpeccError
 from specc.project.settings import Settings
 from specc.review.diff import review
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    found = review(settings, args.ref, console.doing)
+    try:
+        found = review(settings, args.ref, console.doing)
+    except SpeccError as error:
+        raise SpeccError(*(replace(finding, breaking=False) for finding in error.findings)) from error
     data = {"ref": found.ref, "commit": found.commit, "breaking": found.breaking, "outdated": found.outdated}
     console.emit(found.findings, title=found.title, lines=found.summary, data=data)
     return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.FINE

@@ -50,10 +50,15 @@ class Review:
         """How much changed, and whether the code is the code that was checked."""
         severities = [finding.severity for finding in self.findings]
         nouns = zip(_ORDER, ("breaking change", "warning", "note"), strict=True)
-        counts = ", ".join(counted(severities.count(severity), noun) for severity, noun in nouns)
+        counts = ", ".join(
+            counted(severities.count(kind), noun) for kind, noun in nouns if kind in severities
+        )
         behind = f"does not match the specs, in {counted(len(self.outdated), 'module')}"
+        unknown = sum(finding.rule == "not-compared" for finding in self.findings)
+        caveat = f" {counted(unknown, 'change')} could not be compared." * bool(unknown)
+        verdict = "" if self.breaking or unknown else " Nothing breaking was found."
         return [
-            f"{counts}." if self.findings else "No change in meaning or in code.",
+            f"{counts}.{verdict}{caveat}" if self.findings else "No change in meaning or in code.",
             f"{self.folder}/ {behind if self.outdated else 'matches the specs'}.",
         ]
 

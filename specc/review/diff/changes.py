@@ -1,6 +1,5 @@
 """Everything that there is to say about the modules whose spec or code has changed."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +30,8 @@ def changes(
             return [each for each in said if isinstance(each, Finding)]
         progress(f"searching for inputs to answer {counted(len(tasks), 'question')}")
         # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
-        with ThreadPoolExecutor(os.cpu_count()) as pool, Gate(new.settings) as gate:
+        gate = Gate(new.settings)
+        with ThreadPoolExecutor(gate.cores) as pool, gate:
             answers = pool.map(lambda task: task(gate), tasks)
             return [
                 found for each in said for found in ([each] if isinstance(each, Finding) else next(answers))

@@ -1,5 +1,6 @@
 """Changes in a built module: who wrote each unit that is new, and whether it answers as it did."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,9 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     """`inherited` says that the code of a module which it uses has changed."""
     spec, before, after = new.specs[name], old.code(name), new.code(name)
     place, units = Place(spec), [unit.name for unit in spec.units]
+    records = old.evidence(name), new.evidence(name)
+    if records[0] and records[1]:
+        yield from _budgets(place, records[0], records[1])
     if after is None or (before == after and not inherited):
         return
     try:
@@ -37,7 +41,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
         each.startswith("_") for each in changed - reached if each in now.nodes
     )
     rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
-    yield from _origins(place, rewritten, old.evidence(name), new.evidence(name), after)
+    yield from _origins(place, rewritten, *records, after)
     if before is None:
         if name in old.paths:
             message = f"the behaviour of {place.name} was not compared: the commit has no code for it"
@@ -58,7 +62,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
 
 
 def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> Subject | None:
-    """The module under its spec, less the units that a stale module lacks. None if what it uses is unbuilt."""
+    """The module under its spec, less the units that a stale module lacks. None if a used one is unbuilt."""
     spec, evidence = specs.specs[name], code.evidence(name)
     classes = tuple(each for each in spec.classes if each.name in defined.nodes)
     functions = tuple(each for each in spec.functions if each.name in defined.nodes)
@@ -85,20 +89,30 @@ def _origins(
         if was and was.code == record.code:
             continue
         author = f"written by the model `{record.origin}` in {counted(record.attempts, 'attempt')}"
-        words = "`supplied` by a person or an agent" if record.origin == "supplied" else author
-        before = f"; the old code was from `{was.origin}`" if was and was.origin != record.origin else ""
+        words = "supplied by a person or an agent" if record.origin == "supplied" else author
+        source = "supplied" if was and was.origin == "supplied" else was and f"by `{was.origin}`"
+        before = f"; the old code was {source}" if was and was.origin != record.origin else ""
         yield at.says("note", "code-changed", f"{at.name} has new code, {words}{before}")
+
+
+def _budgets(place: Place, old: Evidence, new: Evidence) -> Iterator[Finding]:
     for key in ("inputs", "paths"):
-        if old and (now := new.budget.get(key, 0)) < (then := old.budget.get(key, 0)):
+        if (now := new.budget.get(key, 0)) < (then := old.budget.get(key, 0)):
             message = f"{place.name} was accepted on a budget of {now:,} {key}, down from {then:,}"
             yield place.says("warning", "budget-lowered", message)
+
+
+def _keeping(example: str) -> str:
+    if "\n" in example or "`" in example:
+        return f"to keep the old answer, add this example:\n{textwrap.indent(example, '    ')}"
+    return f"to keep the old answer, add the example `{example}`"
 
 
 def _behaviour(place: Place, old: Subject, new: Subject, gate: Gate) -> list[Finding]:
     found = compare(gate, old, new, place.owner)
     if difference := found.difference:
-        message = f"{place.name} answers differently. Old: {difference.old}. New: {difference.new}"
-        help = difference.example and f"to keep the old answer, add this example:\n{difference.example}"
+        message = f"{place.name} answers differently\nold: {difference.old}\nnew: {difference.new}"
+        help = difference.example and _keeping(difference.example)
         return [place.says("breaking", "behaviour-changed", message, difference.call, help)]
     if found.failure:
         message = f"the behaviour of {place.name} was not compared: {found.failure}"

@@ -1,6 +1,7 @@
 """Changes in what a spec declares for all its units: its prose, dependencies, types and helpers."""
 
 import ast
+import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from specc.gate.static.imports import declared_modules, prefixes
 from specc.gate.static.policy import PURE_STDLIB
 from specc.review.diff.definitions import LOOSE, Definitions
 from specc.review.diff.signatures import Change, Def, class_changes, signature_changes
-from specc.review.diff.wording import Place, listed, quoted
+from specc.review.diff.wording import Place, edit, listed, quoted
 from specc.spec.model import Code, Spec
 
 
@@ -17,7 +18,8 @@ def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:
     """All but the units and the laws."""
     place = Place(new)
     if old.description.split() != new.description.split():
-        yield place.says("note", "description-changed", f"{place.name} has a new description")
+        message = f"{place.name} has a new description{edit([old.description], [new.description])}"
+        yield place.says("note", "description-changed", message)
     yield from dependency_changes(old, new)
     yield from _types(old, new)
     yield from _helpers(old, new)
@@ -68,11 +70,8 @@ def _types(old: Spec, new: Spec) -> Iterator[Finding]:
         elif public and (findings := list(stated(place, title, _shape_changes(was, now)))):
             yield from findings
         else:
-            words = (
-                f"{_text(now)} in place of {_text(was)}" if _text(was) != _text(now) else f"changed {title}"
-            )
             kind_changed = public and type(was) is not type(now) and isinstance(was, Def | ast.ClassDef)
-            message = f"`types` of {place.name} has {words}"
+            message = f"{title} is defined differently in `types`{_edit(was, now)}"
             yield place.says("breaking" if kind_changed else "warning", "type-changed", message)
 
 
@@ -93,6 +92,7 @@ def _helpers(old: Spec, new: Spec) -> Iterator[Finding]:
         else:
             what = f"the helper `{name}`" if name else "a statement of `helpers`"
             message = f"{place.name} has changed {what}, and with it every check that relies on it"
+            message += _edit(was, now)
             yield place.says("warning", "helper-changed", message)
     place = Place(new).at(new.helpers)
     if added:
@@ -112,6 +112,13 @@ def _differing(
             was, now = was or before.imports[name], now or after.imports[name]
         if was or now:
             yield name, was, now, Place(spec).at(replace(new, line=new.line + now.lineno - 1) if now else new)
+
+
+def _edit(old: ast.stmt | None, new: ast.stmt | None) -> str:
+    """The lines that only one of two statements has."""
+    before, after = (ast.unparse(node).splitlines() if node else [] for node in (old, new))
+    compared = list(difflib.Differ().compare(before, after))
+    return edit(*([line[2:] for line in compared if line[0] == mark] for mark in "-+"))
 
 
 def _text(node: ast.stmt | None) -> str:

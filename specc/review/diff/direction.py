@@ -12,7 +12,7 @@ from specc.gate.results import Subject
 from specc.review.behaviour import failure_in, run_together
 from specc.review.diff.meaning import Question
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Weight, listed
+from specc.review.diff.wording import Weight, counted, edit, listed
 from specc.spec.model import Class, Unit
 
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
@@ -51,21 +51,22 @@ def direction(old: Version, new: Version, question: Question, gate: Gate) -> lis
     shown = {word: found.witness for word, found in searches.items() if found.witness}
     place, noun = question.place, _NOUNS.get(key, key)
     subject = f"a law of {place.name} is" if key == "law" else f"the `{key}` of {place.name} are"
-    parts = {"added": added, "removed": removed, "changed": through}
-    edit = "; ".join(f"{verb} {listed(texts)}" for verb, texts in parts.items() if texts)
+    cause = f", through {listed(through)}" if through else ""
+    lines = edit(removed, added)
     unshown = [_nothing_found(word, found) for word, found in searches.items() if not found.witness]
     if not shown:
         if not (added or removed or any(found.failure for found in searches.values())):
             return []
-        verdict = f"{next(iter(searches))} or the same" if len(searches) == 1 else "different"
         harmless = list(searches) == ["weaker" if key == "preconditions" else "stronger"] and key != "raises"
-        message = f"{subject} {verdict} ({edit}): {'; '.join(unshown)}"
-        return [place.says("note" if harmless else "warning", f"{noun}-changed", message)]
+        verdict = f"{next(iter(searches))} or the same" if len(searches) == 1 else "different"
+        message = f"{subject} {verdict}{cause}: {_nothing_shown(list(searches.values()))}{lines}"
+        rule = "not-compared" if any(found.failure for found in searches.values()) else f"{noun}-changed"
+        return [place.says("note" if harmless else "warning", rule, message)]
     findings = []
     for word, witness in shown.items():
         verdict = "neither stronger nor weaker" if len(shown) == 2 else word
         evidence = _SHOWN[key][word == "weaker"].format(**witness)
-        message = f"{subject} {verdict} ({edit}): {'; '.join([evidence, *unshown])}"
+        message = "\n".join([f"{subject} {verdict}{cause}: {evidence}{lines}", *unshown])
         findings.append(place.says(_weight(key, word), f"{noun}-{word}", message, witness["call"]))
     return findings
 
@@ -78,8 +79,14 @@ def _weight(key: str, word: str) -> Weight:
 
 def _nothing_found(word: str, search: _Search) -> str:
     if search.failure:
-        return f"no input could be sought that shows {word} conditions, as {search.failure}"
-    return f"no input was found that shows {word} conditions, in {search.tried:,} tried"
+        return f"(whether also {word} is not known: {search.failure})"
+    return f"(not shown to be {word} too, in {counted(search.tried, 'input')})"
+
+
+def _nothing_shown(searches: list[_Search]) -> str:
+    if failure := next((each.failure for each in searches if each.failure), None):
+        return f"they were not compared, as {failure}"
+    return f"no input was found that tells them apart, in {sum(each.tried for each in searches):,} tried"
 
 
 def _search(gate: Gate, old: Version, new: Version, question: Question, *, weaker: bool) -> _Search:
@@ -120,7 +127,7 @@ def _over(version: Version, donor: dict[str, str], name: str) -> Subject:
 
 
 def _module(version: Version, name: str, donor: dict[str, str]) -> str:
-    """The donor's code under this version's types and signatures, and a stand-in for each unit that it lacks."""
+    """The donor's code under this version's types and signatures, with stand-ins for the units it lacks."""
     spec = version.specs[name]
     code = {unit.name: donor.get(unit.name) or _stand_in(unit) for unit in spec.units}
     try:

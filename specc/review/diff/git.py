@@ -16,7 +16,7 @@ _Listing = dict[str, tuple[bytes, str]]
 
 
 class Commit:
-    """Paths are relative to the project. Before a repository's first commit, `id` is None and all is empty."""
+    """Paths are relative to the project. Before the first commit, `id` is None and all is empty."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", name: str) -> None:
         self._process = process
@@ -149,4 +149,4 @@ def _refusal(complaint: str) -> SpeccError:
 
 
 def _error(rule: str, message: str, help: str | None) -> SpeccError:
-    return SpeccError(Finding("diff", rule, message, help=help, breaking=False))
+    return SpeccError(Finding("diff", rule, message, help=help))

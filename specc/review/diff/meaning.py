@@ -8,7 +8,7 @@ from specc.findings import Finding
 from specc.lower.lowering import implied_init
 from specc.review.diff.declarations import declaration_changes, stated
 from specc.review.diff.signatures import class_changes, renames, signature_changes
-from specc.review.diff.wording import Place, counted, listed, quoted
+from specc.review.diff.wording import Place, counted, edit, quoted
 from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
 from specc.spec.syntax import parameters_source
@@ -77,17 +77,17 @@ class _Reader:
                     yield from self._law(owners, gone.pop(index), fresh.pop(match))
         place = Place(self.spec)
         for law in gone.values():
-            message = f"{place.name} is weaker: it drops the law {quoted((law.holds or law.says).text)}"
+            message = f"{place.name} is weaker: it drops a law{edit([(law.holds or law.says).text], ())}"
             yield place.says("warning", "law-removed", message)
         for law in fresh.values():
             code, unchecked = law.holds or law.says, ", which nothing checks" * (not law.holds)
-            message = f"{place.name} adds the law {quoted(code.text)}{unchecked}"
+            message = f"{place.name} adds a law{unchecked}{edit((), [code.text])}"
             yield place.at(code).says("note", "law-added", message)
 
     def _law(self, owners: tuple[str, str], old: Law, new: Law) -> Said:
         place = Place(self.spec).at(new.holds or new.says)
         if old.says.text.split() != new.says.text.split():
-            message = f"{place.name} has reworded a law: {quoted(new.says.text or old.says.text)}"
+            message = f"{place.name} has reworded a law{edit([old.says.text], [new.says.text])}"
             yield place.at(new.says).says("note", "description-changed", message)
         if old.holds and new.holds:
             yield from _inputs(place, old.inputs, new.inputs, {})
@@ -138,14 +138,15 @@ class _Reader:
         through = sorted(self.redefined & kept.union(also))
         if added or removed or through:
             texts = [[label + code.text for (label, _), code in each.items()] for each in (added, removed)]
-            at = place.at(next(iter({**added, **after}.values()), None))
+            at = place.at(next(iter(added.values()), None))
             yield Question(at, key, owners or (place.owner, place.owner), texts[0], texts[1], through)
 
 
 def _common(place: Place, old: Unit, new: Unit) -> Iterator[Finding]:
     if old.description.split() != new.description.split():
         help = "no check can read prose, so see that the code still does what it says"
-        yield place.says("note", "description-changed", f"{place.name} has a new description", help=help)
+        message = f"{place.name} has a new description{edit([old.description], [new.description])}"
+        yield place.says("note", "description-changed", message, help=help)
     yield from skip_changes(place, old.skip, new.skip)
     yield from _examples(place, "example", old.examples, new.examples)
     yield from _examples(place, "holdout", old.holdout, new.holdout)
@@ -168,16 +169,15 @@ def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Exa
         call, answer = _claim(was) or ("", None)
         if call in claims and claims[call][1] != answer:
             now = claims.pop(call)[0]
-            message = f"{place.name} must answer differently: {quoted(_written(now))}"
-            message += f" replaces the {noun} {quoted(_written(was))}"
+            message = f"{place.name} must answer differently{edit([_written(was)], [_written(now)])}"
             yield place.at(now.code).says("breaking", f"{noun}-changed", message, call)
             added.remove(now)
             removed.remove(was)
     if removed:
-        message = f"{place.name} drops {counted(len(removed), noun)}: {listed(map(_written, removed))}"
+        message = f"{place.name} drops {counted(len(removed), noun)}{edit(map(_written, removed), ())}"
         yield place.says("warning", f"{noun}-removed", message)
     if added:
-        message = f"{place.name} adds {counted(len(added), noun)}: {listed(map(_written, added))}"
+        message = f"{place.name} adds {counted(len(added), noun)}{edit((), map(_written, added))}"
         yield place.at(added[0].code).says("note", f"{noun}-added", message)
 
 

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from specc.findings import Finding, Severity
 from specc.spec.model import Code, Spec
 
+_MOST_LINES = 12
+
 Weight = Literal["breaking", "warning", "note"]
 """A warning is a change that lowers the bar, or something that could not be compared."""
 
@@ -30,10 +32,10 @@ class Place(NamedTuple):
         self, weight: Weight, rule: str, message: str, call: str | None = None, help: str | None = None
     ) -> Finding:
         """A finding here."""
-        line, column = (self.code.line, self.code.column) if self.code else (None, None)
+        line = self.code.line if self.code else None
         unit, severity = self.owner.partition(".")[0] or None, severity_of(weight)
         path, breaking = self.spec.path, weight == "breaking"
-        return Finding("diff", rule, message, call, path, line, column, help, unit, None, severity, breaking)
+        return Finding("diff", rule, message, call, path, line, None, help, unit, None, severity, breaking)
 
 
 def about_file(weight: Weight, rule: str, message: str, path: str, help: str | None = None) -> Finding:
@@ -47,6 +49,16 @@ def about_file(weight: Weight, rule: str, message: str, path: str, help: str | N
 def severity_of(weight: Weight) -> Severity:
     """Only a breaking change is an error."""
     return "error" if weight == "breaking" else weight
+
+
+def edit(removed: Iterable[str], added: Iterable[str]) -> str:
+    """The lines that follow a message, marked as in a patch."""
+    lines = []
+    for mark, texts in (("-", removed), ("+", added)):
+        marked = [f"\n{mark} {line}".rstrip() for text in texts for line in text.strip().splitlines()]
+        more = len(marked) - _MOST_LINES
+        lines += marked if more < 2 else [*marked[:_MOST_LINES], f"\n{mark} ... and {more} more lines"]
+    return "".join(lines)
 
 
 def quoted(text: str) -> str:

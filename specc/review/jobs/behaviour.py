@@ -11,7 +11,7 @@ from specc.review.jobs.sides import Call, Reply, Side, constants_of
 from specc.review.jobs.transcript import Exchange, described, left_differently
 from specc.runtime.contracts import Contract
 from specc.runtime.examples import EXAMPLE_SECONDS, Seeds
-from specc.runtime.meter import PATIENT_STEPS
+from specc.runtime.meter import PATIENT_STEPS, QUICK_STEPS
 from specc.runtime.plans import Case, Recipe
 from specc.runtime.search import Budget, Search
 from specc.runtime.session import Session
@@ -120,7 +120,7 @@ class _Pair:
             raise Dropped("")
         new = self.new.reply(made[-1])
         why = old.stalled or new.stalled
-        if why is None:
+        if why is None or (why.endless and not old.stalled):
             return old, new
         if not (self.stall or (old.stalled and new.stalled)):
             if self.old.session.run.steps < PATIENT_STEPS:
@@ -201,14 +201,10 @@ def _agree(call: Call, old: Reply, new: Reply, digits: int) -> bool:
 
 def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
     """The calls once more, on newly loaded modules, as a user would paste them."""
-    sides = [Side(one.fresh(), other) for one, other in ((old, new), (new, old), (old, new))]
     if old.note:
         old.note("replay")
-    replies = []
-    for side in sides:
-        side.restart(PATIENT_STEPS)
-        with side.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
-            replies.append([side.reply(call) for call in calls])
+    runs = [_replay(one, other, calls) for one, other in ((old, new), (new, old), (old, new))]
+    sides, replies = zip(*runs, strict=True)
     last, (before, after, again) = calls[-1], (each[-1] for each in replies)
     if not _agree(last, before, again, 0):
         return {"failure": f"the old code does not repeat its own answer to {last.text}"}
@@ -216,3 +212,15 @@ def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
         return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
     exchanges = [Exchange(*each) for each in zip(calls, *replies[:2], strict=True)]
     return {"difference": described(exchanges, sides[0].session, sides[1].session)}
+
+
+def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Side, list[Reply]]:
+    """A loop that comes back to where it was needs no more patience."""
+    for steps in (QUICK_STEPS, PATIENT_STEPS):
+        side = Side(session.fresh(), other)
+        side.restart(steps)
+        with side.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
+            replies = [side.reply(call) for call in calls]
+        if all(not each.stalled or each.stalled.endless for each in replies):
+            break
+    return side, replies

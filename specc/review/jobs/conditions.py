@@ -1,11 +1,12 @@
 """Searches for an input that one version of some conditions lets through, and another does not."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from specc.gate.jobs.common import Answer, Payload, job, open_session
-from specc.review.jobs.probes import Admission, Answers, Demands, Found, Laws, Probe, States
+from specc.review.jobs.answers import Answers
+from specc.review.jobs.probes import Admission, Demands, Found, Laws, Probe, States
 from specc.review.jobs.sides import constants_of
 from specc.runtime.examples import Seeds
 from specc.runtime.plans import Case
@@ -35,15 +36,22 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
     seeds = _examples(own)
     seeds[owner] = target.seeds(seeds)
     constants = constants_of(own, other)
-    stretched = [own.stored(case) for case in _stretched(seeds[owner], _lengths(own, other, owner))]
-    budget = Budget(payload["inputs"], payload["seed"])
-    search = Search(target, seeds, budget, stretched, payload["fatal"], constants)
+
+    def search(first: Iterable[Case], budget: Budget) -> list[Case]:
+        under_way = Search(target, seeds, budget, list(map(own.stored, first)), payload["fatal"], constants)
+        try:
+            under_way.run()
+        finally:
+            answer["count"] = answer.get("count", 0) + under_way.tried
+        return under_way.valid
+
     try:
-        search.run()
+        stretched = _stretched(seeds[owner], _lengths(own, other, owner))
+        valid = search(stretched, Budget(payload["inputs"], payload["seed"]))
+        if isinstance(target, Probe) and (more := list(target.last_resorts(valid))):
+            search(more, Budget(len(more), payload["seed"], sources=()))
     except Found as found:
         answer["witness"] = found.words
-    finally:
-        answer["count"] = search.tried
 
 
 def _examples(session: Session) -> dict[str, list[Case]]:

@@ -2,26 +2,24 @@
 
 import ast
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from specc.review.jobs.likeness import alike
 from specc.review.jobs.sides import Call, Side
-from specc.runtime.clauses import copied
 from specc.runtime.conformance import Conformance
 from specc.runtime.contracts import Contract
 from specc.runtime.domain import Domain
-from specc.runtime.plans import Case, Recipe, Stream
+from specc.runtime.plans import Case, Recipe
 from specc.runtime.session import Session
-from specc.runtime.show import Writer, brief
-from specc.runtime.signals import Breach, Dropped, Expensive, Problem, Signal
+from specc.runtime.show import Writer
+from specc.runtime.signals import Breach, Dropped, Expensive, Problem
 from specc.runtime.targets import LawTarget, Target
-from specc.runtime.values import Reader, readable
+from specc.runtime.values import readable
 
 Examples = Mapping[str, Sequence[Case]]
-_RECEIVER, _IDLE, _AFTER = "the_instance", "it_is_idle", "afterwards_"
+_RECEIVER = "the_instance"
 
 
 class Found(Problem):
@@ -81,6 +79,10 @@ class Probe(Target):
             self.domain.learn(seed, example=True)
         return seeds
 
+    def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
+        """More inputs, for when a search has tried those and found nothing."""
+        return ()
+
     def check(self, case: Case) -> None:
         for side in self.sides:
             side.restart(self.session.run.steps)
@@ -134,6 +136,16 @@ class Probe(Target):
 class Admission(Probe):
     """A valid call that the other version's preconditions, or the meaning of its types, exclude."""
 
+    def __init__(self, own: Session, other: Session, name: str) -> None:
+        super().__init__(own, other, name)
+        self._raising: list[Case] = []
+        """Such calls that had to raise. One that returned shows more."""
+        self._any_will_do = False
+
+    def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
+        self._any_will_do = True
+        return self._raising[:1]
+
     def compare(self, case: Case, call: Call, writer: Writer) -> None:
         own, own_values = self.admitted(self.sides[0], call)
         other, values = self.values(self.sides[1], call)
@@ -141,8 +153,11 @@ class Admission(Probe):
         unchanged = (key for key, hint in own.annotations.items() if other.annotations.get(key) == hint)
         if all(_fits(other, values, key) or not _fits(own, own_values, key) for key in unchanged):
             with suppress(Dropped):
-                return other.admit(values)
-        raise Found(_pasted(call))
+                other.admit(values)
+                return
+        if self._any_will_do or not own.due(own_values):
+            raise Found(pasted(call))
+        self._raising.append(case)
 
 
 class Demands(Probe):
@@ -161,93 +176,7 @@ class Demands(Probe):
         # A change from one exception to another is reported once, by the search of the old version.
         if other and not kept and (self.is_old or not own):
             words = [" or ".join(dict.fromkeys(kind.__name__ for kind in kinds)) for kinds in (own, other)]
-            raise Found(_pasted(call), *(f"raise {each}" if each else "return" for each in words))
-
-
-class Answers(Probe):
-    """An answer that meets these postconditions and not the other's. What is not made up is the code's own."""
-
-    def __init__(self, own: Session, other: Session, name: str) -> None:
-        contract = own.contracts[name]
-        returns = contract.signature.return_annotation
-        more = (
-            {} if returns == "None" else {"result": name.partition(".")[0] if returns == "Self" else returns}
-        )
-        more |= {_AFTER + key: contract.annotations[key] for key in contract.spec.mutates if key != "self"}
-        if contract.is_bound and not name.endswith(".__init__"):
-            more[_IDLE] = "bool"
-        super().__init__(own, other, name, more)
-        self.made_up = [key for key in more if key != _IDLE]
-        self._true: Case = {}
-        """What the code itself last gave for each of those."""
-
-    def seeds(self, examples: Examples) -> list[Case]:
-        """Also each with its true answer, since the answers that are nearly right lie close to it."""
-        seeds = super().seeds(examples)
-        for seed in seeds[:]:
-            self._true = {}
-            with suppress(Signal):
-                self.check(seed)
-            texts = {
-                key: Writer(self.session.run.spell).value(_plan(each)) for key, each in self._true.items()
-            }
-            plans = self.session.stored_case("{" + ", ".join(f"{k!r}: {v}" for k, v in texts.items()) + "}")
-            if plans and self.fits({**seed, **plans}):
-                seeds.append({**seed, **plans})
-        return seeds
-
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
-        writer.lines = []
-        texts = {key: writer.value(case[key]) for key in self.made_up if key in case}
-        call = replace(call, setup=[*call.setup, *writer.lines])
-        holds, answer = self._judged(self.sides[0], call, case, texts)
-        if not holds:
-            return
-        also, other_answer = self._judged(self.sides[1], call, case, texts)
-        if not also and alike(list(answer.values()), list(other_answer.values())):
-            show = self.session.run.show
-            words = [f"return {show(answer.pop('result'))}"]
-            words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
-            words += ["leave the instance as it was"] * bool(case.get(_IDLE))
-            raise Found(_pasted(call), brief(" and ".join(words), 600))
-
-    def _judged(self, side: Side, call: Call, case: Case, texts: Mapping[str, str]) -> tuple[bool, Case]:
-        """Whether the postconditions hold, and the answer that they were asked about."""
-        contract, after = self.admitted(side, call)
-        if contract.due(after):
-            raise Dropped(self.name)
-        before = {key: copied(value, None, self.name) for key, value in after.items()}
-        result = None
-        if any(key not in texts for key in self.made_up) or (contract.is_bound and not case.get(_IDLE)):
-            reply = side.reply(call)
-            if not reply.returned:
-                raise Dropped(self.name)
-            instance = side.names[call.callee.partition(".")[0]] if self.has_instance else reply.result
-            after = contract.values(
-                (instance, *reply.args) if contract.is_bound else reply.args, reply.kwargs
-            )
-            after |= {key: value for key, value in before.items() if type(value) is Reader}
-            result = None if self.method == "__init__" else reply.result
-        assert self.contract
-        names = dict(zip(self.contract.variables, contract.variables, strict=False))
-        mutated = {key: names.get(key, key) for key in self.contract.spec.mutates if key != "self"}
-        if side is self.sides[0]:
-            true = {"result": result, **{_AFTER + key: after[key] for key in mutated}}
-            self._true = {key: true[key] for key in self.made_up}
-        for key, text in texts.items():
-            value = readable(self.evaluated(side, text))
-            if key == "result":
-                result = value
-            else:
-                after[mutated[key.removeprefix(_AFTER)]] = value
-        answer = {"result": result, **{key: after.get(name) for key, name in mutated.items()}}
-        try:
-            contract.judge_result(before, after, result)
-        except Breach as breach:
-            if breach.rule != "postcondition":
-                raise
-            return False, answer
-        return True, answer
+            raise Found(pasted(call), *(f"raise {each}" if each else "return" for each in words))
 
 
 class States(Probe):
@@ -306,9 +235,6 @@ def _fits(contract: Contract, values: Case, key: str) -> bool:
     return Conformance(contract.namespace, contract.run.declared).fits(values[key], contract.annotations[key])
 
 
-def _plan(value: Any) -> Any:
-    return Stream(tuple(value.seen)) if isinstance(value, Reader) else value
-
-
-def _pasted(call: Call) -> str:
+def pasted(call: Call) -> str:
+    """The call, after the lines that make its instances."""
     return "\n".join([*call.setup, call.text])
