@@ -1,14 +1,36 @@
 """A project in a temporary folder, used as a user would."""
 
+import atexit
 import contextlib
+import functools
 import io
 import json
+import sys
 import textwrap
 from dataclasses import dataclass
 from unittest import mock
 
 from specc.cli import main
 from specc.project.settings import load_settings
+from specc.sandbox import Sandbox
+
+
+class _LastingSandbox(Sandbox):
+    """Serves every command of a test run, since starting one takes longer than most commands do."""
+
+    def close(self):
+        pass
+
+
+@functools.cache
+def _lasting_sandbox(confine, fork, imports):
+    sandbox = _LastingSandbox(confine=confine, fork=fork)
+    atexit.register(Sandbox.close, sandbox)
+    return sandbox
+
+
+def _sandbox(project, *, confine, fork):
+    return _lasting_sandbox(confine, fork, tuple(sys.path))
 
 
 @dataclass
@@ -32,11 +54,11 @@ class Ran:
 
 
 class Project:
-    """Its budgets are small, and its model is `none`."""
+    """Its budgets are small, and its model is `none`, and it repairs nothing."""
 
     def __init__(self, root):
         self.root = root.resolve()
-        self.write("pyproject.toml", '[tool.specc]\nmodel = "none"\ninputs = 200\npaths = 10\n')
+        self.write("pyproject.toml", '[tool.specc]\nmodel = "none"\ninputs = 200\npaths = 10\nrepairs = false\n')
 
     @property
     def settings(self):
@@ -77,6 +99,7 @@ class Project:
             stack.enter_context(contextlib.chdir(self.root / cwd))
             stack.enter_context(contextlib.redirect_stdout(out))
             stack.enter_context(contextlib.redirect_stderr(err))
+            stack.enter_context(mock.patch("specc.gate.gate.Sandbox", _sandbox))
             if model:
                 stack.enter_context(mock.patch("specc.synth.asking.open_model", return_value=model))
             try:

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import asdict, replace
 from graphlib import TopologicalSorter
 
-from specc.build import advice, recording, shelf, tasks
+from specc.build import advice, orphans, recording, shelf, tasks
 from specc.build.linting import require_sound
 from specc.build.outcomes import Built, Orders, Spent, Summary
 from specc.build.subjects import moved, needed_by, used_by
@@ -16,12 +16,14 @@ from specc.lower.prompt import Retry
 from specc.models import OverBudget
 from specc.progress import Voice
 from specc.project import store
+from specc.project.evidence import Evidence
 from specc.project.settings import Settings
 from specc.project.status import Survey, read_specs
 from specc.spec.model import Spec
 from specc.synth.asking import Asker
 from specc.synth.drafts import Outcome
 from specc.synth.loop import synthesize
+from specc.synth.memory import Memory
 from specc.synth.writer import prompt_of, topic_of
 
 _NOT_OURS = ("edited", "foreign", "unreadable")
@@ -36,8 +38,12 @@ def work(
     done: Callable[[Built], None],
 ) -> Summary:
     """Build the `due` modules. One that fails holds up only those that use it."""
-    pool = ThreadPoolExecutor(settings.jobs)
-    with Gate(settings) as gate, Asker(settings, voice.tell) as asker:
+    # The pool closes last, so that no thread is still writing when the caller gives up the lock.
+    with (
+        ThreadPoolExecutor(settings.jobs) as pool,
+        Gate(settings) as gate,
+        Asker(settings, voice.tell) as asker,
+    ):
         gate.warm([], symbolic=not orders.dry_run)
         specs = read_specs(settings, due)
         require_sound(gate, specs, due)
@@ -65,6 +71,8 @@ class _Workshop:
         self.found = found
         self.orders = orders
         self.voice = voice
+        self.predecessors = orphans.predecessors(gate.settings, found, specs.values())
+        self.memory = Memory(gate.settings, specs, read_only=orders.dry_run)
         self.built: dict[str, Built] = {}
         self.stops: list[Finding] = []
         """Why no more requests could be made."""
@@ -89,7 +97,7 @@ class _Workshop:
         if not forced and (refusals := [each for each in state.problems if each.rule in _NOT_OURS]):
             return Built(name, "refused", refusals, [f"`specc build --force {name}` would replace it"])
         if self.orders.dry_run:
-            return self._planned(name)
+            return self._planned(name, forced)
         used = [self.built[each] for each in self.found.uses[name] if each in self.built]
         if failed := [each.name for each in used if each.status != "accepted"]:
             return Built(name, "waiting", reasons=[f"it uses {', '.join(failed)}, which was not built"])
@@ -105,9 +113,17 @@ class _Workshop:
             self.stops += error.findings
             return Built(name, "incomplete", reasons=[str(error)])
 
+    def _evidence(self, name: str) -> Evidence | None:
+        return self.found.states[name].evidence or self.predecessors.get(name)
+
+    def _plan(self, name: str, used: Mapping[str, tuple[Spec, str]], forced: bool) -> tasks.Plan:
+        spec, evidence = self.specs[name], self._evidence(name)
+        plan = tasks.plan(self.settings, spec, used, evidence, force=forced, keep=self.orders.keep)
+        return replace(plan, task=self.memory.equip(plan.task))
+
     def _made(self, name: str, forced: bool) -> Built:
         settings, spec = self.settings, self.specs[name]
-        plan = tasks.plan(settings, spec, used_by(settings, self.specs, name), self.found, self.orders)
+        plan = self._plan(name, used_by(settings, self.specs, name), forced)
         outcome = synthesize(plan.task, self.gate, self.asker, self.voice)
         if self.closing:  # The gate was closed under it, so its failure says nothing.
             return Built(name, "incomplete")
@@ -117,6 +133,7 @@ class _Workshop:
         else:
             built = advice.given_up(plan, outcome, bool(self.asker.models))
             shelf.shelve(settings, spec, outcome)
+        self.memory.settle(spec)
         for unit in spec.units:
             self.asker.ledger.settle(topic_of(plan.task, unit.name))
         return built
@@ -139,13 +156,15 @@ class _Workshop:
             *moved(outcome.report.findings, subject.source, evidence.module, subject.source),
         ]
         findings += shelf.keep_edits(settings, self.found.states[spec.name], files) if forced else ()
+        staying = units.keys() - new
+        findings += shelf.keep_supplied(settings, self.found.states[spec.name].evidence, staying)
         written = store.publish(settings, evidence, files, overwrite=forced)
         same = [f"the model gave back the same code for {name}" for name in plan.reasons if name not in new]
         return Built(spec.name, "accepted", findings, same, outcome.report, evidence, new, written)
 
-    def _planned(self, name: str) -> Built:
+    def _planned(self, name: str, forced: bool) -> Built:
         used = {each: (self.specs[each], "") for each in needed_by(self.specs, name)}
-        plan = tasks.plan(self.settings, self.specs[name], used, self.found, self.orders)
+        plan = self._plan(name, used, forced)
         task, small = plan.task, any(model.small for model in self.asker.models[:1])
         reasons = [problem.message for problem in self.found.states[name].problems]
         prompts = {}

@@ -10,7 +10,7 @@ FORMATS = ("text", "json", "github", "markdown")
 
 _FOLDERS = ("specs", "out", "artifacts")
 _GATE = ("stdlib", "inputs", "paths", "seed", "sandbox_confine", "sandbox_fork")
-_MODEL = ("model", "api_base", "attempts", "max_cost", "max_tokens")
+_MODEL = ("model", "api_base", "attempts", "strategy", "bank", "repairs", "max_cost", "max_tokens")
 _NAME = "a spec's name or path, or a package"
 
 
@@ -36,6 +36,13 @@ def parser() -> argparse.ArgumentParser:
         to.add_argument("names", nargs="*", metavar="NAME", help=f"{_NAME}; by default, every spec")
 
     command("init", "make this folder a project, with a first spec")
+
+    asking = ("model", "api_base", "max_cost", "max_tokens")
+    draft = command("draft", "propose a spec from a sentence or from existing code", asking, ["specs"], _GATE)
+    draft.add_argument("request", metavar="SENTENCE|FILE", help="what is wanted, in quotes, or a `.py` file")
+    naming = draft.add_mutually_exclusive_group()
+    naming.add_argument("--name", help="the spec's name; by default, the file's or the first function's")
+    naming.add_argument("--package", metavar="NAME", help="split the sentence into the modules of a package")
 
     names(command("lint", "report every fault in the specs", _FOLDERS, _GATE))
 

@@ -5,16 +5,16 @@ import re
 import sys
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 
-from specc.emit.contracts import ENSURES, EXAMPLES, comment, helper_stubs, law_text, sections
+from specc.emit.contracts import ENSURES, EXAMPLES, helper_stubs, law_text, sections
 from specc.emit.docstrings import escaped, quoted
 from specc.emit.markdown import block
 from specc.emit.outline import render
 from specc.emit.scopes import identifiers
 from specc.emit.units import outline_of_types
-from specc.spec.model import Class, Spec, Unit
+from specc.spec.model import Class, Function, Spec, Unit
 from specc.spec.names import exports
 
 
@@ -26,6 +26,8 @@ class Prompt:
     user: str
     prefill: str = ""
     """The start of the reply, for a model that continues it."""
+    longest: int | None = None
+    """The most tokens that the reply may have."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,16 @@ many generated inputs, so solve the general problem and never special-case the e
 
 SMALL_SYSTEM = "You write short, correct Python. Reply with code only."
 
+CRITIC_SYSTEM = "You test and review Python code against its specification. Be brief."
+
 SMALL_ROOM = 300
 """Characters that a small prompt gives to each list that can be cut short, such as the examples."""
 SPARE_ROOM = 12_000
 """Characters that a full prompt gives to the contracts of units that this one may call but does not name."""
+WORKED_ROOM = {True: 500, False: 6000}
+"""Characters that a small and a full prompt give to solved tasks."""
+SMALL_REMARK = 120
+"""Tokens for a small model's tests or review. Left alone, it goes on until its context is full."""
 
 
 def prompt_for(
@@ -63,11 +71,13 @@ def prompt_for(
     small: bool = False,
     retry: Retry | None = None,
     stdlib: Collection[str] | None = None,
-    worked: Sequence[tuple[Unit, str]] = (),
+    worked: Sequence[str] = (),
+    tests: Sequence[str] = (),
 ) -> Prompt:
     """The prompt for one unit. A retry only adds to its end, so that a model can reuse what it has read.
 
-    `stdlib` is the standard modules that may be imported, where the project narrows them.
+    `stdlib` is the standard modules that may be imported, where the project narrows them. `worked` is
+    solved code, the most similar first. `tests` are the model's own.
     """
     room = SMALL_ROOM if small else sys.maxsize
     contract = _contract(unit, room)
@@ -80,22 +90,50 @@ def prompt_for(
     callable_ = _callable([*borrowed, *spec.units[:place]], words, small)
     later = [_summary(each) for each in spec.units[place + 1 :] if each.name in words]
     types = _types(spec, direct, words | identifiers("\n".join(callable_)))
-    similar = [code if small else f"{comment(each.description)}{code}" for each, code in worked]
+    similar = _within((code for code in worked if len(code) <= WORKED_ROOM[small]), WORKED_ROOM[small])
     kind = "class" if isinstance(unit, Class) else "function"
     parts = [
         _imports(spec, stdlib, small),
         _part("The module", [] if small else [spec.description], ""),
-        _part("Similar solved tasks", _within(similar, room)),
+        _part("Similar solved tasks, which you cannot call", reversed(similar)),
         _part("Already defined; do not repeat or import", types),
         _part("You may call these, with no import", callable_, ""),
         _part("Written later; you cannot call these", later, ""),
         _part("Used only by the checks; you cannot call these", helper_stubs(spec, words)),
         _part(f"Write this Python {kind}", [contract], ""),
         _part("It must obey", laws, ""),
+        _part("Your own tests, which may be wrong", ["\n".join(_within(tests, room))]),
         *(_feedback(retry, room) if retry else ()),
     ]
     user = "\n\n".join(filter(None, parts))
     return Prompt(SMALL_SYSTEM, user, _prefill(unit)) if small else Prompt(SYSTEM, user)
+
+
+def tests_prompt(task: Prompt, unit: Unit, small: bool) -> Prompt:
+    """Asks for tests of the unit that `task` asks for."""
+    wish = f"Do not write `{unit.name}` yet. Write 3 tests of its edge cases, each an `assert` on one line."
+    prefill, longest = (f"```python\nassert {unit.name}(", SMALL_REMARK) if small else ("", None)
+    return Prompt(CRITIC_SYSTEM, f"{task.user}\n\n{wish}", prefill, longest)
+
+
+def review_prompt(task: Prompt, code: str, small: bool) -> Prompt:
+    """Asks whether `code` does what `task` asks for."""
+    wish = "Review it. If it is right, reply OK. If not, name the mistake in a sentence, and write no code."
+    user = "\n\n".join([task.user, _part("A solution", [code]), wish])
+    return Prompt(CRITIC_SYSTEM, user, longest=SMALL_REMARK if small else None)
+
+
+def bare(spec: Spec) -> Spec:
+    """The spec with only its types, signatures and descriptions."""
+
+    def plain(function: Function) -> Function:
+        return Function(function.name, function.signature, function.description)
+
+    classes = (
+        replace(each, methods=tuple(map(plain, each.methods)), invariants=(), examples=())
+        for each in spec.classes
+    )
+    return replace(spec, classes=tuple(classes), functions=tuple(map(plain, spec.functions)), invariants=())
 
 
 def _part(title: str, items: Iterable[str], language: str = "python") -> str:

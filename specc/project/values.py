@@ -8,6 +8,7 @@ import math
 import posixpath
 import sys
 
+STRATEGIES = ("bare", "spec", "test-first", "self-review")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
 _BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -45,6 +46,13 @@ def standard_modules(value: object) -> tuple[str, ...]:
         if not isinstance(name, str) or name.split(".")[0] not in sys.stdlib_module_names:
             raise ValueError(f"a list of standard modules ({name!r} is not one)")
     return tuple(sorted(set(names)))
+
+
+def strategy(value: object) -> str:
+    """A way to prompt."""
+    if isinstance(value, str) and value in STRATEGIES:
+        return value
+    raise ValueError(f"one of {', '.join(STRATEGIES)}")
 
 
 def natural(value: object) -> int:

@@ -36,8 +36,9 @@ class Asker:
         if self._failure:
             raise self._failure
         messages = Message("system", prompt.system), Message("user", prompt.user)
+        request = Request(messages, prompt.prefill, temperature, seed, prompt.longest)
         try:
-            return self.ledger.ask(model, Request(messages, prompt.prefill, temperature, seed), topic)
+            return self.ledger.ask(model, request, topic)
         except PromptTooLong:
             raise
         except SpeccError as error:

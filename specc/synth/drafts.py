@@ -1,6 +1,6 @@
 """What the attempt loop is given, and what it gives back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from specc.findings import Finding
@@ -32,10 +32,9 @@ class Effort:
     holdout_judged: int = 0
 
     def after(self, reply: Reply) -> "Effort":
-        """With one more attempt."""
+        """With what one more reply has cost."""
         return replace(
             self,
-            attempts=self.attempts + 1,
             tokens_in=self.tokens_in + reply.tokens_in,
             tokens_out=self.tokens_out + reply.tokens_out,
             cost=None if self.cost is None or reply.cost is None else self.cost + reply.cost,
@@ -60,6 +59,8 @@ class Task:
     """What earlier runs that gave up have spent."""
     sample: int = 0
     """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
+    worked: Callable[[str], Sequence[str]] | None = None
+    """Gives solved code that is like a unit, the most similar first."""
 
 
 @dataclass(frozen=True)

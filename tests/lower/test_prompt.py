@@ -77,8 +77,7 @@ def test_shows_the_contract_and_what_it_leads_to(small):
 @pytest.mark.parametrize("unit", SPEC.units, ids=lambda unit: unit.name)
 def test_never_shows_a_holdout_or_a_helper_body(unit, small):
     user = replace(SPEC, name="pkg.user", uses=codes("pkg.mod"))
-    worked = [(each, "pass") for each in SPEC.units]
-    prompt = repr(prompt_for(user, unit, used={"pkg.mod": SPEC}, small=small, worked=worked))
+    prompt = repr(prompt_for(user, unit, used={"pkg.mod": SPEC}, small=small))
     assert "7777" not in prompt and "8888" not in prompt
 
 
@@ -107,7 +106,7 @@ def test_a_small_prompt_keeps_only_the_first_examples():
 
 @both_sizes
 def test_a_retry_only_adds_to_the_end(small):
-    options = {"small": small, "worked": [(TOTAL, "def total(xs):\n    return sum(xs)")]}
+    options = {"small": small, "worked": ["def total(xs):\n    return sum(xs)"]}
     first = prompt_for(SPEC, SHARE, **options)
     again = prompt_for(SPEC, SHARE, retry=Retry("return []", "0 != 3"), **options)
     assert "return sum(xs)" in first.user and again.user.startswith(first.user)

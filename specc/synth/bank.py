@@ -1,0 +1,121 @@
+"""Solved units for a prompt: those that are most like the one to write.
+
+They are cut from modules, and a module holds no holdout.
+"""
+
+import ast
+import functools
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from specc.emit.outline import Outline, render
+from specc.emit.source import Def, Source, is_text
+from specc.gate.static.imports import Allowed
+from specc.spec.model import Spec, Unit
+from specc.spec.names import members
+
+LIBRARIES = ("stdlib", "pandas")
+MOST = 3
+LEAST_LIKENESS = 0.2
+"""A cosine. An example that is less like the task than this only distracts."""
+
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a an and any are as at be by def class each for from function give given has have if in into is it
+        its of on or return returns self should such that the their them this to which whose will with you""",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One unit. `module` is its spec's name, and is empty for those that come with specc."""
+
+    module: str
+    name: str
+    code: str
+    imports: frozenset[str]
+    words: frozenset[str]
+
+
+def entries_of(module: str, source: str, units: Collection[str] | None = None) -> Iterator[Entry]:
+    """The `units` of a module, or all its definitions. Raises `SyntaxError`."""
+    outline = Outline(_with_short_docstrings(source), units or ())
+    for name, definition in outline.definitions.items():
+        if units is None or name in units:
+            statements, names = outline.reach(name)
+            imports = [each for each in outline.imports if each.binds in names and each.origin[0] != "."]
+            code = re.sub(r"\n{3,}", "\n\n", render(imports, statements))
+            modules = frozenset(each.module or each.name for each in imports)
+            yield Entry(module, name, code, modules, _words(_headings(definition.node)))
+
+
+@functools.cache
+def built_in() -> tuple[Entry, ...]:
+    """The entries that come with specc."""
+    return tuple(entry for library in LIBRARIES for entry in entries_of("", library_source(library)))
+
+
+def library_source(library: str) -> str:
+    """Its functions, each followed by an `assert` that checks it."""
+    return (files("specc.synth") / "worked" / f"{library}.py.in").read_text("utf-8")
+
+
+def most_similar(
+    entries: Sequence[Entry], spec: Spec, unit: Unit, stdlib: Collection[str] | None = None
+) -> list[str]:
+    """The code of the best entries that import only what `spec` may. A unit is no example for itself."""
+    allowed = Allowed.of(spec, (), stdlib)
+    usable = [
+        each
+        for each in entries
+        if (each.module, each.name) != (spec.name, unit.name) and all(map(allowed.covers, each.imports))
+    ]
+    counts = Counter(word for each in usable for word in each.words)
+    wanted = _words(" ".join(f"{each.signature.text} {each.description}" for each in members(unit)))
+
+    def weight(words: frozenset[str]) -> float:
+        """A word counts for more the rarer it is, and for nothing if no entry has it."""
+        return math.fsum(math.log(1 + len(usable) / counts[word]) ** 2 for word in words if counts[word])
+
+    whole = weight(wanted)
+    scores = [
+        (-weight(shared) / math.sqrt(whole * weight(each.words)), each.code)
+        for each in usable
+        if (shared := wanted & each.words)
+    ]
+    return [code for score, code in sorted(set(scores))[:MOST] if -score >= LEAST_LIKENESS]
+
+
+def _with_short_docstrings(text: str) -> str:
+    """Only the first paragraph of each, since a model copies the manner of what it is shown."""
+    source = Source(text)
+    edits = []
+    for node in ast.walk(source.tree):
+        if isinstance(node, Def | ast.ClassDef) and is_text(node.body[0]):
+            first = " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
+            short = repr(first) if re.search(r'["\\]', first) or not first.isprintable() else f'"""{first}"""'
+            edits.append((*source.span(node.body[0]), short))
+    return source.edited(edits)
+
+
+def _headings(node: ast.AST) -> str:
+    """The names, parameters, types and docstrings of a definition and of those in it."""
+    texts = []
+    for each in ast.walk(node):
+        if isinstance(each, Def | ast.ClassDef):
+            texts += [each.name, ast.get_docstring(each) or ""]
+        if isinstance(each, Def):
+            texts += [ast.unparse(part) for part in (each.args, each.returns) if part]
+    return " ".join(texts)
+
+
+def _words(text: str) -> frozenset[str]:
+    """Rough stems: `sorted`, `sorts` and `sorting` are one word."""
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return frozenset(re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in words if word not in _FILLER)

@@ -1,0 +1,30 @@
+"""Reading what a model says of its own work. It goes into its next prompt, and is never run."""
+
+import ast
+import re
+
+from specc.emit.scopes import identifiers
+from specc.emit.source import parse
+
+MOST_TESTS = 5
+_LONGEST_TEST = 200
+_LONGEST_REVIEW = 1000
+
+
+def own_tests(reply: str, unit: str) -> list[str]:
+    """The one-line assertions that name the unit."""
+    lines = dict.fromkeys(line.strip() for line in reply.splitlines())
+    tests = (line for line in lines if len(line) <= _LONGEST_TEST and unit in identifiers(line))
+    return list(filter(_is_assertion, tests))[:MOST_TESTS]
+
+
+def objection(review: str) -> str:
+    """What a review finds wrong. Empty if it finds nothing."""
+    return "" if re.match(r"\W*(?:OK\b|\Z)", review, re.I) else review.strip()[:_LONGEST_REVIEW]
+
+
+def _is_assertion(line: str) -> bool:
+    try:
+        return [type(node) for node in parse(line).body] == [ast.Assert]
+    except SyntaxError:
+        return False
