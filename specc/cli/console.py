@@ -44,7 +44,7 @@ class Console:
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._doing, self._since = "", 0.0
         self._closed = threading.Event()
-        self._printed = 0
+        self._held: list[Page] = []
 
     def __enter__(self) -> Self:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -57,6 +57,8 @@ class Console:
     def __exit__(self, *exception: object) -> None:
         self._closed.set()
         self.doing("")
+        if self._held:
+            print(import_module("specc.cli.formats.markdown").document(self._held), end="", flush=True)
 
     def progress(self, text: str) -> None:
         """A line of news."""
@@ -81,11 +83,12 @@ class Console:
     ) -> None:
         """Print one result. `title`, `lines` and `code` are for people, and `data` is for JSON."""
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        page = Page(findings, title, lines, data or {}, code, self.root, colour, self._printed)
-        if text := import_module(f"specc.cli.formats.{self.format}").render(page):
+        page = Page(findings, title, lines, data or {}, code, self.root, colour)
+        if self.format == "markdown":  # What fits within GitHub's limit is known only at the end.
+            self._held.append(page)
+        elif text := import_module(f"specc.cli.formats.{self.format}").render(page):
             with self._lock:
                 self.doing("")
-                self._printed += len(text.encode(errors="replace")) + 1
                 print(text, flush=True)
 
     def _draw(self) -> None:

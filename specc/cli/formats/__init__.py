@@ -1,4 +1,4 @@
-"""One module for each `--format`, with `render(page) -> str`."""
+"""One module for each `--format`, with `render(page)`. Markdown has `document(pages)` instead."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specc.findings import Finding
+from specc.printable import printable
 
-_CONTROL = "[\0-\b\v-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+RANKS = {"breaking": 0, "error": 1, "warning": 2, "note": 3}
 
 
 class Page(NamedTuple):
@@ -21,14 +22,11 @@ class Page(NamedTuple):
     root: Path
     """What the paths of findings are relative to."""
     colour: bool
-    printed: int
-    """Bytes that the command has printed before."""
 
 
 def plain(text: str) -> str:
     """Text that gives no order to a terminal, nor to a CI runner that reads the log."""
-    if not text.isprintable():
-        text = re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
+    text = printable(text)
     if "::" in text:
         text = re.sub(r"^(\s*):(?=:)", r"\1\\:", text, flags=re.M)
     return text.replace("##[", "##\\x5b")
@@ -36,6 +34,8 @@ def plain(text: str) -> str:
 
 def place(finding: Finding) -> str:
     """`specs/a.yaml:3:7`, or as much of that as is known."""
+    if finding.line and not finding.path:
+        return f"line {finding.line} of the code"
     parts = (finding.path, finding.line, finding.line and finding.column) if finding.path else ()
     return ":".join(str(part) for part in parts if part)
 
@@ -43,3 +43,8 @@ def place(finding: Finding) -> str:
 def label(finding: Finding) -> str:
     """`error`, `warning`, `note` or `breaking`."""
     return "breaking" if finding.breaking else finding.severity
+
+
+def rank(finding: Finding) -> int:
+    """For sorting the gravest first."""
+    return RANKS[label(finding)]

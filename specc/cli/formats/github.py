@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from specc.cli.formats import Page, label, plain
+from specc.cli.formats import Page, label, place, plain, rank
 from specc.findings import Finding
+from specc.printable import printable
 from specc.project.gitfiles import repository_root
 
 _LEVELS = {"error": "error", "breaking": "error", "warning": "warning", "note": "notice"}
@@ -13,15 +14,17 @@ _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
 
 
 def render(page: Page) -> str:
-    """One command for each finding, and then the summary as plain text."""
-    top = repository_root(page.root) if page.findings else page.root
-    annotations = [_annotation(finding, page.root, top) for finding in page.findings]
+    """One command for each finding, and then the summary as plain text.
+
+    The gravest come first, since GitHub shows only the first few of each level.
+    """
+    annotations = [_annotation(finding, page.root.resolve()) for finding in sorted(page.findings, key=rank)]
     summary = [page.code, page.title, *(f"  {line}" for line in page.lines)]
     return "\n".join([*annotations, *(plain(each) for each in summary if each)])
 
 
-def _annotation(finding: Finding, root: Path, top: Path) -> str:
-    path = finding.path and Path(os.path.relpath(root / finding.path, top)).as_posix()
+def _annotation(finding: Finding, root: Path) -> str:
+    path = finding.path and _in_repository(root, finding.path)
     properties = {
         "file": path,
         "line": path and finding.line,
@@ -29,12 +32,24 @@ def _annotation(finding: Finding, root: Path, top: Path) -> str:
         "title": f"specc {'breaking change' if finding.breaking else finding.check} ({finding.rule})",
     }
     listed = ",".join(
-        f"{key}={str(each).translate(_IN_PROPERTY)}" for key, each in properties.items() if each
+        f"{key}={printable(str(each)).translate(_IN_PROPERTY)}" for key, each in properties.items() if each
     )
     parts = [
         finding.message,
         finding.call and f"call: {finding.call}",
         finding.help and f"help: {finding.help}",
+        place(finding) and f"at {place(finding)}",  # The log shows the message alone.
     ]
-    message = plain("\n".join(filter(None, parts))).translate(_IN_MESSAGE)
+    message = printable("\n".join(filter(None, parts))).translate(_IN_MESSAGE)
     return f"::{_LEVELS[label(finding)]} {listed}::{message}"
+
+
+def _in_repository(root: Path, path: str) -> str | None:
+    """From the top of the repository, or None for a file outside it."""
+    top = repository_root(root)
+    workspace = os.environ.get("GITHUB_WORKSPACE")
+    # On a runner without git, the checkout is only the files.
+    if workspace and not (top / ".git").exists() and root.is_relative_to(Path(workspace).resolve()):
+        top = Path(workspace).resolve()
+    file = Path(os.path.normpath(root / path))
+    return file.relative_to(top).as_posix() if file.is_relative_to(top) else None

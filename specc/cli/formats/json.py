@@ -12,4 +12,5 @@ def render(page: Page) -> str:
         {key: value for key, value in asdict(finding).items() if key != "breaking" or value is not None}
         for finding in page.findings
     ]
-    return json.dumps({**page.data, "findings": findings})
+    # A CI runner takes `##[` for a command anywhere in a line.
+    return json.dumps({**page.data, "findings": findings}).replace("##[", "##\\u005b")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from unicodedata import combining, east_asian_width
 
 from specc.cli.formats import Page, label, place, plain
 from specc.findings import Finding
@@ -19,9 +20,12 @@ def render(page: Page) -> str:
     lines_of = cache(lambda path: _lines(page.root / path))
     parts = [textwrap.indent(plain(page.code.rstrip()), "    ")] if page.code else []
     for finding in page.findings:
-        source = lines_of(finding.path) if finding.path and finding.line else []
+        source = lines_of(finding.path) if finding.path and finding.line else (page.code or "").split("\n")
         parts.append("\n".join(_finding(finding, source, page)))
-    summary = [_painted(plain(page.title), "title", page), *(f"  {plain(line)}" for line in page.lines)]
+    summary = [
+        _painted(_hanging(page.title, 2), "title", page),
+        *(f"  {_hanging(line, 4)}" for line in page.lines),
+    ]
     ending = "\n".join(filter(None, summary))
     return "\n".join([*(f"{part}\n" for part in parts), *filter(None, [ending])])
 
@@ -31,12 +35,12 @@ def _finding(finding: Finding, source: list[str], page: Page) -> Iterator[str]:
     yield f"{_painted(f'{kind}[{finding.rule}]', kind, page)}: {_hanging(finding.message, 2)}"
     gutter = " " * len(str(finding.line or ""))
     if where := place(finding):
-        yield f"{gutter or ' '}--> {plain(_from_here(page.root, where))}"
-    if finding.line and finding.line <= len(source) and len(source[finding.line - 1]) <= _WIDEST_SOURCE:
-        line = source[finding.line - 1].replace("\t", " ")
+        yield f"{gutter or ' '}--> {plain(_from_here(page.root, where) if finding.path else where)}"
+    line = source[finding.line - 1].replace("\t", " ") if finding.line and finding.line <= len(source) else ""
+    if 0 < len(line) <= _WIDEST_SOURCE:
         yield from (f"{gutter} |", f"{finding.line} | {plain(line)}")
         if finding.column:
-            margin = " " * len(plain(line[: finding.column - 1]))
+            margin = " " * _width(plain(line[: finding.column - 1]))
             yield f"{gutter} | {margin}{_painted('^', kind, page)}"
     if finding.call and "\n" in finding.call:
         yield from ("call:", textwrap.indent(plain(finding.call), "    "))
@@ -55,6 +59,11 @@ def _from_here(root: Path, where: str) -> str:
 
 def _hanging(text: str, width: int) -> str:
     return plain(text).replace("\n", "\n" + " " * width)
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells."""
+    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
 
 
 def _painted(text: str, kind: str, page: Page) -> str:
