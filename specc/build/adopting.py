@@ -1,10 +1,10 @@
 """`specc adopt`: code from a person or an agent, through the gate."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from specc.build import recording, shelf
+from specc.build import recording, shelf, tasks
 from specc.build.linting import require_sound
 from specc.build.outcomes import Built, Status
 from specc.build.subjects import built_code, moved, read_code, shown_path, subject_of
@@ -14,8 +14,8 @@ from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.progress import Voice
-from specc.project import layout, store
-from specc.project.evidence import UnitRecord
+from specc.project import layout, ledger, store
+from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.status import State, read_specs, survey
 from specc.spec.model import Spec
@@ -40,9 +40,14 @@ def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> 
 
 def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) -> Built:
     settings, spec = gate.settings, given.spec
-    records = state.evidence.units if state.evidence else {}
+    accepted = tasks.accepted_drafts(settings, spec, state.evidence) if state.evidence else {}
+    earlier = [state.evidence] if state.evidence else ledger.conflicting(settings, spec.name)
+    given = replace(
+        given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
+    )
     try:
-        codes = {**_accepted_codes(settings, spec, state), **split(spec, given.source)}
+        codes = {**{name: draft.code for name, draft in accepted.items()}, **split(spec, given.source)}
+        records = _records(earlier, codes)
         if refusals := _refusals(spec, given.source, codes, path):
             return Built(spec.name, "rejected", refusals, ["nothing was written"])
         authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
@@ -71,10 +76,14 @@ def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) 
     return Built(spec.name, "accepted", findings, (), report, evidence, new, written)
 
 
-def _accepted_codes(settings: Settings, spec: Spec, state: State) -> dict[str, str]:
-    if not state.evidence or state.rules & {"edited", "missing"}:
-        return {}
-    return split(spec, read_code(settings.root / state.evidence.module))
+def _records(earlier: Sequence[Evidence], codes: Mapping[str, str]) -> dict[str, UnitRecord]:
+    """Where two sides of a merge know a unit, the one that has its code counts."""
+    records: dict[str, UnitRecord] = {}
+    for evidence in earlier:
+        for name in codes.keys() & evidence.units.keys():
+            if not _is_recorded(name, codes[name], records):
+                records[name] = evidence.units[name]
+    return records
 
 
 def _refusals(spec: Spec, text: str, codes: Mapping[str, str], path: str) -> list[Finding]:

@@ -28,17 +28,13 @@ def build(settings: Settings, orders: Orders, voice: Voice, done: Callable[[Buil
             from specc.build.workshop import work
 
             summary = work(settings, orders, found, due, voice, done)
-        removed = [_remove(settings, name, orders) for name in found.orphans]
+        worked = {built.name: built for built in summary.modules}
+        removed = []
+        if found.orphans:
+            from specc.build.orphans import remove_orphans
+
+            removed = remove_orphans(settings, found, worked, orders)
     for built in removed:
         done(built)
-    worked = {built.name: built for built in summary.modules}
     modules = [worked.get(name) or Built(name, "current") for name in names]
     return summary._replace(modules=[*modules, *removed])
-
-
-def _remove(settings: Settings, name: str, orders: Orders) -> Built:
-    if orders.dry_run:
-        return Built(name, "planned", reasons=["its spec is gone, so its files would be removed"])
-    findings = store.remove_orphan(settings, name)
-    refused = any(finding.severity == "error" for finding in findings)
-    return Built(name, "refused" if refused else "removed", findings, ["its spec is gone"])

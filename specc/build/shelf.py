@@ -1,17 +1,17 @@
 """Code that is not in the output, kept in `.specc/`: a failed build's best, and files that were replaced."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 
 from specc.findings import Finding, SpeccError
 from specc.project import disk, layout
-from specc.project.evidence import decode, digest
+from specc.project.evidence import Evidence, decode, digest
 from specc.project.settings import Settings
 from specc.project.status import State
-from specc.spec.fingerprint import prose
+from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
-from specc.synth.drafts import Draft, Effort, Outcome
+from specc.synth.drafts import SUPPLIED, Draft, Effort, Outcome
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Shelved:
     draft: Draft
     effort: Effort
     prose: str
+    contract: str
 
 
 def candidate_path(name: str) -> str:
@@ -31,7 +32,9 @@ def candidate_path(name: str) -> str:
 def shelve(settings: Settings, spec: Spec, outcome: Outcome) -> None:
     """Keep what the model wrote, so that the next build or `adopt` starts from it."""
     units = {
-        name: asdict(Shelved(outcome.drafts.get(name, Draft("", "")), effort, prose(spec, name)))
+        name: asdict(
+            Shelved(outcome.drafts.get(name, Draft("", "")), effort, prose(spec, name), contract(spec, name))
+        )
         for name, effort in outcome.efforts.items()
         if effort.attempts
     }
@@ -69,6 +72,15 @@ def keep_edits(settings: Settings, state: State, files: Mapping[str, str]) -> It
         shared = path.endswith(layout.SHARED) and path not in {each.path for each in state.problems}
         if not shared and disk.digest_of(settings.root, path) not in (None, listed.get(path), digest(text)):
             message = f"{path} was replaced; what it held is in {_set_aside(settings, path)}"
+            yield Finding("build", "replaced", message, severity="note")
+
+
+def keep_supplied(settings: Settings, old: Evidence | None, staying: Collection[str]) -> Iterator[Finding]:
+    """Copy a module whose supplied code is about to go. The units in `staying` keep their code."""
+    if old and disk.digest_of(settings.root, old.module) == old.files[old.module]:
+        lost = [name for name, unit in old.units.items() if unit.origin == SUPPLIED and name not in staying]
+        if lost:
+            message = f"the supplied code of {', '.join(lost)} is now in {_set_aside(settings, old.module)}"
             yield Finding("build", "replaced", message, severity="note")
 
 

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from specc.build import shelf
-from specc.build.outcomes import Orders
 from specc.build.subjects import read_code
 from specc.emit.module import split
 from specc.project import disk
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
-from specc.project.status import Survey
-from specc.spec.fingerprint import prose
+from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
 from specc.synth.drafts import SUPPLIED, Draft, Task
 
@@ -28,13 +26,17 @@ class Plan:
 
 
 def plan(
-    settings: Settings, spec: Spec, used: Mapping[str, tuple[Spec, str]], found: Survey, orders: Orders
+    settings: Settings,
+    spec: Spec,
+    used: Mapping[str, tuple[Spec, str]],
+    evidence: Evidence | None,
+    *,
+    force: bool,
+    keep: bool,
 ) -> Plan:
-    """`orders.force` holds for the specs that were asked for, and not for those that they use."""
-    force = orders.force and spec.name in found.selected
-    evidence = found.states[spec.name].evidence or _renamed_from(spec, found)
+    """`evidence` is that of the module to start from."""
     records = evidence.units if evidence else {}
-    accepted = _accepted(settings, spec, evidence) if evidence else {}
+    accepted = accepted_drafts(settings, spec, evidence) if evidence else {}
     supplied = {name for name, draft in accepted.items() if draft.origin == SUPPLIED}
     reasons = {}
     for name in (unit.name for unit in spec.units):
@@ -42,15 +44,22 @@ def plan(
             reasons[name] = "it has no code"
         elif force:
             reasons[name] = "--force was given"
-        elif records[name].prose != prose(spec, name) and not orders.keep and name not in supplied:
+        elif records[name].prose != prose(spec, name) and not keep and name not in supplied:
             reasons[name] = "its description has changed"
 
+    shelved = shelf.shelved(settings, spec.name)
     earlier = {
-        unit.name: each
+        unit.name: shelved[unit.name]
         for unit in spec.units
-        if (each := shelf.shelved(settings, spec.name).get(unit.name)) and each.prose == prose(spec, unit)
+        if unit.name in shelved and shelved[unit.name].prose == prose(spec, unit)
     }
-    resumed = {name: earlier[name].draft for name in reasons if name in earlier and not force}
+    # The accepted code of these has already failed the contract that they now have.
+    outgrown = [
+        name
+        for name in earlier.keys() & accepted.keys() - supplied
+        if earlier[name].contract == contract(spec, name) != records[name].contract
+    ]
+    resumed = {name: earlier[name].draft for name in (*reasons, *outgrown) if name in earlier and not force}
     resumed = {name: draft for name, draft in resumed.items() if draft.code and draft != accepted.get(name)}
     task = Task(
         spec,
@@ -64,13 +73,7 @@ def plan(
     return Plan(task, accepted, records, {name: why for name, why in reasons.items() if name not in resumed})
 
 
-def _renamed_from(spec: Spec, found: Survey) -> Evidence | None:
-    """The evidence of a spec that is gone and meant the same."""
-    gone = (found.states[name].evidence for name in found.orphans)
-    return next((each for each in gone if each and each.meaning == found.meanings[spec.name]), None)
-
-
-def _accepted(settings: Settings, spec: Spec, evidence: Evidence) -> dict[str, Draft]:
+def accepted_drafts(settings: Settings, spec: Spec, evidence: Evidence) -> dict[str, Draft]:
     """The units of the module that the evidence vouches for, if that module is still there."""
     if disk.digest_of(settings.root, evidence.module) != evidence.files[evidence.module]:
         return {}

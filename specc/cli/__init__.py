@@ -37,6 +37,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             except KeyboardInterrupt:
                 console.progress("interrupted")
                 return Exit.INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:  # a second one
+        return Exit.INTERRUPTED
+    except OSError as error:  # a closed pipe, a full disk under the results, a deleted working folder
+        _abandon_output("" if isinstance(error, BrokenPipeError) else f"error: {error}\n")
         return Exit.FAILED
+
+
+def _abandon_output(last_words: str) -> None:
+    """Python would try again at exit to flush what could not be written, and change the exit code."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, last_words)):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

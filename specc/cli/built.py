@@ -1,10 +1,10 @@
 """How `build` and `adopt` show what became of one module."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from specc.build.outcomes import Built
-from specc.cli.console import Console
+from specc.cli.console import Console, Exit
 from specc.cli.words import checks_data, counted, what_was_checked
 
 
@@ -24,6 +24,13 @@ def show(built: Built, console: Console) -> None:
     prompts = "\n\n".join(f"# The prompt for {unit}\n{text}" for unit, text in built.prompts.items())
     title, lines = f"{built.name}: {built.status}", [*built.reasons, *_lines(built)]
     console.emit(built.findings, title=title, lines=lines, data=data, code=built.candidate or prompts)
+
+
+def exit_code(modules: Iterable[Built]) -> Exit:
+    """The worst of them. A module that was not accepted never counts as fine."""
+    failed = ("rejected", "incomplete", "refused")
+    codes = (max(Exit.of(built.findings), Exit(built.status in failed)) for built in modules)
+    return max(codes, default=Exit.FINE)
 
 
 def _lines(built: Built) -> Iterator[str]:

@@ -4,6 +4,8 @@ import subprocess
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
+from specc.findings import Finding, SpeccError
+
 
 def formatted(source: str, python: str = "3.11") -> str:
     """`source` as `ruff format` writes it for that version of Python. Raises `SyntaxError`."""
@@ -21,6 +23,10 @@ def _ruff(command: list[str], source: str, python: str) -> str:
     done = subprocess.run(
         [find_ruff_bin(), *command, *options, "-"], input=source.encode(), capture_output=True, env={}
     )
+    if done.returncode < 0 or b"--target-version" in done.stderr:  # not the code's fault
+        cause = f"it does not know Python {python}" if done.returncode > 0 else "it was killed"
+        help = "upgrade ruff, or lower `requires-python`" if done.returncode > 0 else None
+        raise SpeccError(Finding("build", "cannot-format", f"cannot run ruff: {cause}", help=help))
     if done.returncode:
         raise SyntaxError(f"ruff cannot format the code: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout.decode()

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from specc.findings import Finding, SpeccError
 from specc.project import disk, layout
@@ -40,6 +42,24 @@ def parse_evidence(settings: Settings, name: str, data: bytes) -> Evidence:
     return evidence
 
 
+def conflicting(settings: Settings, name: str) -> list[Evidence]:
+    """Each side of a merge conflict in a module's evidence that can be read by itself."""
+    data = disk.read(settings.root, layout.evidence_path(settings, name)) or b""
+    sides: dict[bytes, list[bytes]] = {b"<": [], b"=": []}
+    within = b">"
+    for line in data.splitlines():
+        if re.match(rb"([<|=>])\1{6}", line):
+            within = line[:1]
+        else:
+            for side in (side for mark, side in sides.items() if within in (mark, b">")):
+                side.append(line)
+    found = []
+    for side in sides.values():
+        with suppress(SpeccError):
+            found.append(parse_evidence(settings, name, b"\n".join(side)))
+    return found
+
+
 def find_flaw(evidence: Evidence, name: str) -> str | None:
     """Why `evidence` does not vouch for the module `name`, if it does not."""
     if evidence.name != name:
@@ -49,6 +69,8 @@ def find_flaw(evidence: Evidence, name: str) -> str | None:
     for check in evidence.checks:
         if check.result not in ("proved", "passed", "skipped"):
             return f"the result of its check {check.name!r} is {check.result!r}"
+    if all(check.result == "skipped" for check in evidence.checks):
+        return "it records no check that ran"
     if evidence.module not in evidence.files:
         return "it does not list its own module"
     for path in evidence.files:

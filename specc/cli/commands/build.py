@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from specc.build.outcomes import Orders, Summary
 from specc.build.pipeline import build
-from specc.cli.built import show
+from specc.cli.built import exit_code, show
 from specc.cli.console import Console, Exit
 from specc.cli.words import counted, tally
 from specc.project.settings import Settings
@@ -25,7 +25,7 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     }
     lines = list(_lines(summary, time.monotonic() - started))
     console.emit(summary.findings, title=title, lines=lines, data={"summary": totals})
-    return Exit.of([*summary.findings, *(each for built in summary.modules for each in built.findings)])
+    return max(Exit.of(summary.findings), exit_code(summary.modules))
 
 
 def _lines(summary: Summary, seconds: float) -> Iterator[str]:
