@@ -65,17 +65,26 @@ class Gate:
     ) -> Report:
         """Run the checks up to the first that fails. `starting` is told the name of each."""
         trial = self.trial(subject)
-        for check in (check for check in CHECKS if check in only):
-            if any(result.status in ("failed", "incomplete") for result in trial.results):
-                trial.results.append(Result(check, "skipped", reason="an earlier check did not pass"))
-                continue
-            starting(check)
-            trial.results += _guarded(check, trial) or [Result(check, "skipped", reason="none is declared")]
+        trial.checks = only
+        try:
+            _run_checks(trial, starting)
+        finally:
+            for job in trial.ahead.values():
+                job.drop()
         report = Report(_verdict(trial.results, only), tuple(trial.results))
         if "properties" in only and report.verdict in ("accepted", "partial"):
             results = tuple(_with_unreached(trial, report))
             return Report(_verdict(results, only), results)
         return report
+
+
+def _run_checks(trial: Trial, starting: Callable[[str], object]) -> None:
+    for check in (check for check in CHECKS if check in trial.checks):
+        if any(result.status in ("failed", "incomplete") for result in trial.results):
+            trial.results.append(Result(check, "skipped", reason="an earlier check did not pass"))
+            continue
+        starting(check)
+        trial.results += _guarded(check, trial) or [Result(check, "skipped", reason="none is declared")]
 
 
 def _guarded(check: str, trial: Trial) -> list[Result]:

@@ -1,6 +1,7 @@
 """The `properties` check."""
 
 from specc.gate.results import Result
+from specc.gate.symbolic import start_symbolic
 from specc.gate.trial import Trial
 
 
@@ -13,4 +14,4 @@ def check_properties(trial: Trial) -> list[Result]:
             "properties", target, trial.run("specc.gate.jobs.checks:properties", target=target, past=past)
         )
 
-    return trial.each(check, trial.targets)
+    return trial.each(check, trial.targets, start_symbolic if "symbolic" in trial.checks else None)

@@ -1,7 +1,13 @@
 """The `symbolic` check."""
 
+import ast
+import functools
+import re
+import threading
+
+from specc.gate.behind import Definition, statements_behind
 from specc.gate.results import Result
-from specc.gate.trial import Trial
+from specc.gate.trial import Answer, Trial
 from specc.spec.model import Unit
 
 SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
@@ -9,19 +15,51 @@ SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
 
 def check_symbolic(trial: Trial) -> list[Result]:
     """The contracts and laws along each path that CrossHair can follow."""
-    owners: list[tuple[str, Unit]] = [
-        *((cls.name, cls) for cls in trial.spec.classes),
-        *trial.spec.callables(),
-    ]
-    left_out = {name.partition(".")[0] for name, owner in owners if "symbolic" in owner.skip}
-    covered = sorted({site for result in trial.results for site in result.covered})
+    left_out = _left_out(trial)
 
     def check(target: str) -> Result:
         if target in left_out:
             return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
-        answer = trial.run(
-            "specc.gate.jobs.symbolic:symbolic", SYMBOLIC_PRELOAD, target=target, covered=covered
-        )
+        early, aims = trial.ahead.get(target), _unreached(trial, target)
+        if early and aims != []:
+            early.drop()
+        answer = early.result() if early and aims == [] else _follow(trial, target, aims)
         return trial.result("symbolic", target, answer, answer.get("status", "passed"))
 
     return trial.each(check, trial.targets)
+
+
+def start_symbolic(trial: Trial) -> None:
+    """Start on the guess that no branch will be left to aim at. The work is used only if that comes true."""
+    left_out = _left_out(trial)
+    for target in (target for target in trial.targets if target not in left_out):
+        trial.start(target, functools.partial(_follow, trial, target, []))
+
+
+def _follow(
+    trial: Trial, target: str, aims: list[int] | None, cancel: threading.Event | None = None
+) -> Answer:
+    job = "specc.gate.jobs.symbolic:symbolic"
+    return trial.run(job, SYMBOLIC_PRELOAD, cancel=cancel, target=target, aims=aims)
+
+
+def _left_out(trial: Trial) -> set[str]:
+    owners: list[tuple[str, Unit]] = [
+        *((cls.name, cls) for cls in trial.spec.classes),
+        *trial.spec.callables(),
+    ]
+    return {name.partition(".")[0] for name, owner in owners if "symbolic" in owner.skip}
+
+
+def _unreached(trial: Trial, target: str) -> list[int] | None:
+    """The branches that `target` could reach and no input has, or None if no code has run yet."""
+    if not (branches := {branch for result in trial.results for branch in result.branches}):
+        return None
+    covered = {site for result in trial.results for site in result.covered}
+    laws = {f"invariants/{index}": law.holds for index, law in enumerate(trial.spec.invariants)}
+    holds = laws.get(target)
+    names = re.findall(r"\w+", holds.text if holds else target)
+    behind = statements_behind(names, ast.parse(trial.subject.source).body)
+    spans = [(each.lineno, each.end_lineno or each.lineno) for each in behind if isinstance(each, Definition)]
+    missed = ((site, line) for site, line, _ in branches if site not in covered)
+    return sorted(site for site, line in missed if any(first <= line <= last for first, last in spans))

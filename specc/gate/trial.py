@@ -2,12 +2,14 @@
 
 import ast
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Executor
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import Executor, wait
 from functools import cached_property
 from typing import Any
 
 from specc.findings import Finding
+from specc.gate.ahead import Ahead
 from specc.gate.results import Result, Status, Subject
 from specc.lower.lowering import lower
 from specc.project.settings import Settings
@@ -19,6 +21,8 @@ Answer = Mapping[str, Any]
 
 WARM = "specc.gate.jobs.warm:warm"
 MAX_RESTARTS = 5
+HEAD_START = 0.15
+"""Seconds. Most wrong code has failed by then, and no work is wasted on it."""
 _TIMERS = ("SIGPROF", "SIGALRM")
 
 
@@ -31,6 +35,10 @@ class Trial:
         self.settings = settings
         self.sandbox = sandbox
         self.results: list[Result] = []
+        self.checks: Collection[str] = ()
+        """All that are due."""
+        self.ahead: dict[str, Ahead[Answer]] = {}
+        """The jobs that were started before their turn, by target."""
         self._workers = workers
 
     @cached_property
@@ -65,11 +73,28 @@ class Trial:
             if focus is None or name in focus
         ]
 
-    def each(self, check: Callable[[str], Result], targets: Iterable[str]) -> list[Result]:
-        """Check targets side by side, with at most one job for each core in the whole process."""
-        return list(self._workers.map(check, targets))
+    def each(
+        self,
+        check: Callable[[str], Result],
+        targets: Iterable[str],
+        meanwhile: Callable[["Trial"], None] | None = None,
+    ) -> list[Result]:
+        """Check targets side by side, with at most one job for each core in the whole process.
 
-    def run(self, job: str, preload: tuple[str, ...] = (), **more: Any) -> Answer:
+        `meanwhile` is called if that takes a while.
+        """
+        futures = [self._workers.submit(check, target) for target in targets]
+        if meanwhile and wait(futures, HEAD_START).not_done:
+            meanwhile(self)
+        return [future.result() for future in futures]
+
+    def start(self, target: str, work: Callable[[threading.Event], Answer]) -> None:
+        """Queue a job behind those that are due now."""
+        self.ahead[target] = Ahead(self._workers, work)
+
+    def run(
+        self, job: str, preload: tuple[str, ...] = (), *, cancel: threading.Event | None = None, **more: Any
+    ) -> Answer:
         """The answer of `job`, a "module:function". Without one, it has a `problem` or a `failure`.
 
         A generated input that ends the process is added to the payload's `fatal`, and the job starts again.
@@ -78,7 +103,9 @@ class Trial:
         limits = Limits(seconds=120 + self.settings.inputs / 25, memory=1 << 30)
         while True:
             payload = {**self.payload, **more, "fatal": fatal}
-            outcome = self.sandbox.run(job, payload, preload=self.preload + preload, limits=limits)
+            outcome = self.sandbox.run(
+                job, payload, preload=self.preload + preload, limits=limits, cancel=cancel
+            )
             if outcome.ending == "returned" and len(outcome.messages) == 1:
                 return {**outcome.messages[0], "fatal": fatal}
             how, note = _cause_of_death(outcome), outcome.note

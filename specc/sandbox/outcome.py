@@ -39,6 +39,7 @@ class Outcome:
 
 
 CLOSED = Outcome((), "killed", "the sandbox is closed")
+CANCELLED = Outcome((), "killed", "the job was cancelled")
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,14 @@ class Pool:
                 self._runners[preload] = (Forking if self._fork else Spawning)(self._workspace, preload)
             return self._runners[preload]
 
-    def run(self, job: str, payload: Any, preload: tuple[str, ...], limits: Limits) -> Outcome:
+    def run(
+        self,
+        job: str,
+        payload: Any,
+        preload: tuple[str, ...],
+        limits: Limits,
+        cancel: threading.Event | None = None,
+    ) -> Outcome:
         """Run one job to its end, and remove its folder."""
         request = self._request(job, payload, limits)
         with self._lock:
@@ -46,7 +53,7 @@ class Pool:
             (folder / wire.NOTE).write_bytes(b"")
             death: Death | tuple[Ending, str]
             try:
-                death = runner.run(folder, limits.backstop)
+                death = runner.run(folder, limits.backstop, cancel)
             except RunnerError as error:
                 death = ("crashed", str(error).strip())
             return remains.examine(folder, death, limits)

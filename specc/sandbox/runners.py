@@ -15,6 +15,7 @@ from specc.sandbox.workspace import STARTUP_SECONDS, Workspace, last_words
 
 _GRACE_SECONDS = 10
 _POLL_SECONDS = 0.005
+_CANCEL_SECONDS = 0.02
 
 
 class RunnerError(Exception):
@@ -40,7 +41,7 @@ class Forking:
             self.close()
         return not self._closed
 
-    def run(self, folder: Path, backstop: float) -> Death:
+    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> Death:
         """Run the job that waits in `folder`, until its process is gone."""
         line, theirs = socket.socketpair()
         try:
@@ -49,7 +50,7 @@ class Forking:
                     line.sendall(os.fsencode(folder))
                     socket.send_fds(self._control, [b"."], [theirs.fileno()])
                 _receive(line, len(wire.STARTED), STARTUP_SECONDS)
-                return _await_death(line, backstop)
+                return _await_death(line, backstop, cancel)
         except OSError as error:
             self.close()
             raise RunnerError(
@@ -70,17 +71,19 @@ class Forking:
             self._workspace.end(self._zygote)
 
 
-def _await_death(line: socket.socket, backstop: float) -> Death:
-    overdue = False
-    try:
-        fate = _receive(line, 4096, backstop)
-    except TimeoutError:
-        overdue = True
-        with suppress(OSError):  # it has just ended by itself
-            line.shutdown(socket.SHUT_WR)
-        fate = _receive(line, 4096, STARTUP_SECONDS)
-    code, cpu = wire.decode(fate)
-    return Death(code, cpu, overdue)
+def _await_death(line: socket.socket, backstop: float, cancel: threading.Event | None) -> Death:
+    deadline = time.monotonic() + backstop
+    while not _is_overdue(deadline, cancel):
+        with suppress(TimeoutError):
+            return Death(*wire.decode(_receive(line, 4096, _CANCEL_SECONDS if cancel else backstop)))
+    with suppress(OSError):  # it has just ended by itself
+        line.shutdown(socket.SHUT_WR)
+    code, cpu = wire.decode(_receive(line, 4096, STARTUP_SECONDS))
+    return Death(code, cpu, overdue=True)
+
+
+def _is_overdue(deadline: float, cancel: threading.Event | None) -> bool:
+    return time.monotonic() >= deadline or bool(cancel and cancel.is_set())
 
 
 def _receive(line: socket.socket, size: int, seconds: float) -> bytes:
@@ -105,7 +108,7 @@ class Spawning:
         """Whether it still takes jobs."""
         return not self._closed
 
-    def run(self, folder: Path, backstop: float) -> Death:
+    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> Death:
         """Run the job that waits in `folder`, until its process is gone."""
         with self._lock:
             if self._closed:
@@ -113,7 +116,7 @@ class Spawning:
             process = self._workspace.spawn("specc.sandbox.child", self._preload, folder)
             self._running.add(process)
         try:
-            death = self._wait(process, folder / wire.REQUEST, backstop)
+            death = self._wait(process, folder / wire.REQUEST, backstop, cancel)
         finally:
             self._end(process)
         if (folder / wire.REQUEST).exists():
@@ -135,14 +138,16 @@ class Spawning:
                 self._running.remove(process)
                 self._workspace.end(process)
 
-    def _wait(self, process: subprocess.Popen[bytes], request: Path, backstop: float) -> Death:
+    def _wait(
+        self, process: subprocess.Popen[bytes], request: Path, backstop: float, cancel: threading.Event | None
+    ) -> Death:
         deadline = time.monotonic() + STARTUP_SECONDS
         started = False
         while (death := self._poll(process)) is None:
             if not started and not request.exists():
                 started = True
                 deadline = time.monotonic() + backstop
-            if time.monotonic() > deadline:
+            if _is_overdue(deadline, cancel):
                 keeper.kill(process.pid)
                 return Death(process.wait(), overdue=True)
             time.sleep(_POLL_SECONDS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from specc.sandbox import levels
-from specc.sandbox.outcome import CLOSED, Limits, Outcome
+from specc.sandbox.outcome import CANCELLED, CLOSED, Limits, Outcome
 
 if TYPE_CHECKING:
     from specc.sandbox.pool import Pool
@@ -56,19 +56,25 @@ class Sandbox:
                 pool.runner(preload)
 
     def run(
-        self, job: str, payload: Any, *, preload: tuple[str, ...] = (), limits: Limits = _DEFAULT_LIMITS
+        self,
+        job: str,
+        payload: Any,
+        *,
+        preload: tuple[str, ...] = (),
+        limits: Limits = _DEFAULT_LIMITS,
+        cancel: threading.Event | None = None,
     ) -> Outcome:
         """Call `job`, a "module:function", as `function(payload, channel)` in a confined child.
 
         Each entry of `preload` is a "module" to import or a "module:function" to call beforehand,
-        unconfined. Jobs with the same `preload` share that work.
+        unconfined. Jobs with the same `preload` share that work. Setting `cancel` ends the job.
         """
         try:
             pool = self._open()
-            outcome = pool.run(job, payload, preload, limits) if pool else CLOSED
+            outcome = pool.run(job, payload, preload, limits, cancel) if pool else CLOSED
         except OSError as error:  # a full disk, or a folder that `close` removed under the job
             outcome = Outcome((), "crashed", f"the sandbox could not run the job: {error}")
-        return CLOSED if self._closed else outcome
+        return CLOSED if self._closed else CANCELLED if cancel and cancel.is_set() else outcome
 
     def close(self) -> None:
         """End all jobs at once and leave nothing behind. Their outcomes, and later ones, are "killed"."""

@@ -11,6 +11,7 @@ COLOUR = "import enum\nclass Colour(enum.Enum):\n    RED = 1\n    BLUE = 2\n"
 FLAGS = COLOUR.replace("enum.Enum", "enum.Flag")
 POINT = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point:\n    x: int\n    y: int\n"
 LITERAL = "from typing import Literal\n"
+DECIMAL = "from decimal import Decimal\n"
 CENTS = "class Cents(int):\n    pass\n"
 BETWEEN = ["lo <= result <= hi"]
 SHARES = ["sum(result) == cents", "max(result, default=0) >= 0", "len(result) == parts"]
@@ -97,6 +98,9 @@ def test_no_result_will_do(gate, signature, conditions, case, keys):
         ("(x: int) -> object", ["result == 'a'"], "{'x': 3}", {}),
         ("(x: int) -> int", ["result > 0", "math.isqrt(result) == x"], "{'x': 1000}", {}),
         ("(x: int) -> str", ["len(result) == 1", "result.isalpha()", "ord(result) > x"], "{'x': 999}", {}),
+        ("(x: int) -> float", ["result == Decimal('0.5')"], "{'x': 1}", {"types": DECIMAL}),
+        ("(x: Decimal) -> float", ["result == x"], "{'x': Decimal('0.5')}", {"types": DECIMAL}),
+        ("(x: int) -> str", ["len(result) == 2", "bool(re.match('a$', result))"], "{'x': 1}", {}),
         ("(x: int) -> int", ["result > x", "result < x"], "not a case", {}),
     ],
 )

@@ -135,12 +135,37 @@ def test_inputs_keep_slow_calls_out(gate):
         (always("x: int"), "try: return x == x\nexcept Exception: return True", ""),
         (always("x: int"), "seen.append(1)\nreturn len(seen) < 9999", "seen = []"),
         (always("x: int"), "global n\nn += 1\nreturn n < 9999", "n = 0"),
+        (always("x: int"), "return next(calls) < 9999", "calls = iter(range(99999))"),
+        (always("x: int"), "was, last[0] = last[0], x\nreturn type(was) is int", "last = [0]"),
+        (always("x: int"), "box.n += 1\nreturn box.n < 9999", "class Box:\n    n = 0\nbox = Box()"),
+        (always("x: int"), "return len(range(x)) >= 0", ""),
+        (always("x: int"), "return _known(x)", "from math import isfinite as _known"),
+        (always("x: int", preconditions=["math.isfinite(x)"]), "return True", ""),
+        (always("x: int"), "match x:\n    case int(12345): return False\nreturn True", ""),
+        (always("s: str"), "return len(s) != 1 or bool(s.encode())", ""),
+        (always("s: str"), "return len(s) != 2 or not END.match(s)", "import re\nEND = re.compile('a$')"),
         (always("x: int"), "for _ in range(9999 * (x == 5)): pass\nreturn True", ""),
     ],
 )
 def test_nothing_is_proved_that_was_not_followed_exactly(gate, function, body, top):
     result = judged(gate, function, body, top)
     assert (result.status, result.count > 0) == ("passed", True)
+
+
+@pytest.mark.parametrize(
+    ("body", "top"),
+    [
+        ("return x in range(5) or not 0 <= x < 5", ""),
+        ("return all(x + step > x for step in range(1, 3))", ""),
+        ("return _abs(x) >= LIMITS['least']", "LIMITS = {'least': 0}\ndef _abs(x): return abs(x)"),
+        (
+            "return x + 1 > x",
+            "import re\nWORD = re.compile('a')\ndef _other(s): return WORD.match(s.upper())",
+        ),
+    ],
+)
+def test_tables_helpers_and_unrelated_code_do_not_prevent_a_proof(gate, body, top):
+    assert judged(gate, always("x: int"), body, top).status == "proved"
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@
 
 import ast
 import contextlib
+import numbers
 from collections.abc import Sequence
 from typing import Any, NoReturn, get_args
 
+from specc.gate.behind import names_in
 from specc.gate.jobs.common import Answer, Payload, job, open_session
 from specc.gate.jobs.opaque import is_opaque, shared_code
 from specc.gate.jobs.paths import Explorer
@@ -12,6 +14,7 @@ from specc.gate.jobs.unknowns import Maker, Unknowns, Unmodelled, any_float
 from specc.runtime.clauses import Clause
 from specc.runtime.conformance import is_union, unwrapped
 from specc.runtime.contracts import Contract
+from specc.runtime.plans import array_kind, walk_plan
 from specc.runtime.session import Session
 from specc.runtime.signals import Breach, Dropped, Signal, SpecFault
 from specc.runtime.targets import targets_of
@@ -49,7 +52,7 @@ class _Question:
             contract.function = _unavailable
         self.session = session
         self.contract = contract = session.contracts[name]
-        if (case := session.stored_case(stored)) is None:
+        if (case := session.stored_case(stored)) is None or any(map(_is_foreign, walk_plan(case))):
             raise Dropped(name)
         self.case = case
         values = contract.values(*session.arguments(contract, case))
@@ -67,6 +70,13 @@ class _Question:
                 )
             except Dropped:
                 continue
+
+
+def _is_foreign(value: Any) -> bool:
+    """A number that unknowns cannot be compared with exactly."""
+    return bool(array_kind(value)) or (
+        isinstance(value, numbers.Number) and not isinstance(value, int | float)
+    )
 
 
 def _unavailable(*args: Any, **kwargs: Any) -> NoReturn:
@@ -128,11 +138,12 @@ def _results(session: Session, contract: Contract) -> tuple[Maker, list[Clause],
 
 def _is_plain(clause: Clause, session: Session, contract: Contract) -> bool:
     """Whether it depends on nothing that the code decides, other than the value of the result."""
-    names = {node.id for node in ast.walk(ast.parse(clause.source)) if isinstance(node, ast.Name)}
-    shared = shared_code(session.spec) if names & contract.namespace.keys() else [session.spec.types]
-    return not set(clause.names) & set(contract.spec.mutates) and not any(
-        is_opaque(source, contract.namespace) or any(name in source for name in session.classes)
-        for source in (clause.source, *shared)
+    uses_names = names_in(ast.parse(clause.source)) & contract.namespace.keys()
+    shared = list(shared_code(session.spec)) if uses_names else [session.spec.types]
+    return not (
+        set(clause.names) & set(contract.spec.mutates)
+        or any(name in source for name in session.classes for source in (clause.source, *shared))
+        or is_opaque([clause.source], shared, contract.namespace)
     )
 
 

@@ -1,11 +1,13 @@
 """The job of the `symbolic` check: follow paths, and run one real input from each."""
 
-import sys
+import ast
 from collections.abc import Iterator
 
+from specc.gate.behind import names_in, statements_behind
 from specc.gate.jobs.common import Answer, Payload, coverage, job, open_session
 from specc.gate.jobs.opaque import is_opaque, shared_code
 from specc.gate.jobs.paths import Explorer, Path
+from specc.gate.jobs.state import State
 from specc.gate.jobs.unknowns import Unknowns, Unmodelled, like
 from specc.runtime.examples import Seeds
 from specc.runtime.plans import Case
@@ -29,7 +31,7 @@ _NOT_A_PRECONDITION = "`inputs` does not narrow the contract: to rule an input o
 
 @job
 def symbolic(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Follow the paths of one `target`. `covered` has the branches that earlier checks reached."""
+    """Follow the paths of one `target`. `aims` has the branches to look for, or is None for all."""
     session = open_session(payload, channel)
     traced = targets_of(session.fresh("steps"))[payload["target"]]
     unknowns = Unknowns(traced.session)
@@ -38,12 +40,14 @@ def symbolic(payload: Payload, channel: Channel, answer: Answer) -> None:
     except Unmodelled as kind:
         answer.update(status="skipped", reason=f"CrossHair cannot model {kind}")
         return
-    state = _state(session)
+    state = State(traced.session)
     replays = _Replays(targets_of(session)[traced.name], payload)
-    replays.provable = unknowns.complete and not any(
-        is_opaque(source, session.scope.namespace) for source in _sources(session, traced.name)
+    modules = [*session.sources.values(), *shared_code(session.spec)]
+    replays.provable = unknowns.complete and not is_opaque(
+        _expressions(session, traced.name, modules), modules, session.scope.namespace
     )
-    unreached = {site for site, _, _ in coverage(session, set())["branches"]} - set(payload["covered"])
+    branches = [site for site, _, _ in coverage(session, set())["branches"]]
+    unreached = set(branches if payload["aims"] is None else payload["aims"])
     try:
         for index, explorer in enumerate(_turns(free, traced, replays, unreached, payload["paths"])):
             if how := payload["fatal"].get(note := f"path {index}"):
@@ -60,10 +64,9 @@ def symbolic(payload: Payload, channel: Channel, answer: Answer) -> None:
     finally:
         answer.update(coverage(session, replays.covered))
         answer.update(count=replays.count, dropped=replays.dropped, expensive=len(replays.expensive))
-        answer["work"] = free.work, index, __import__("time").process_time()
     if not replays.count:
         answer.update(status="skipped", reason="CrossHair found no path that gives a valid input")
-    elif free.exhausted and replays.provable and state == _state(session):
+    elif free.exhausted and replays.provable and state.is_unchanged:
         answer["status"] = "proved"
 
 
@@ -141,23 +144,20 @@ def _turns(
             yield free
 
 
-def _sources(session: Session, target: str) -> Iterator[str]:
-    """All that the check of a function or a law may run."""
-    yield from (*session.sources.values(), *shared_code(session.spec))
-    for contract in session.contracts.values():
-        clauses = [*contract.preconditions, *(clause for _, clause in contract.raises)]
-        yield from (clause.source for clause in clauses + contract.postconditions * (contract.name == target))
-    for law in (law for law in session.spec.laws if law.name == target):
-        yield from (f"(\n{text}\n)" for text in (law.holds, *law.given))
-
-
-def _state(session: Session) -> list[str]:
-    """The variables and defaults of the code. A path shows nothing about later calls if these change."""
-    functions = (contract.function for contract in session.contracts.values())
-    homes = {getattr(function, "__module__", "") for function in functions} & sys.modules.keys()
-    variables = (item for home in sorted(homes) for item in vars(sys.modules[home]).items())
-    values = [value for name, value in variables if not name.startswith("__")]
-    inner = ("__defaults__", "__kwdefaults__", "__dict__")
-    return [
-        repr([value, *(getattr(value, name, None) for name in inner if callable(value))]) for value in values
-    ]
+def _expressions(session: Session, target: str, modules: list[str]) -> list[str]:
+    """What the check of a function or a law evaluates, with the conditions of any unit that it may call."""
+    contracts = session.contracts
+    laws = [law for law in session.spec.laws if law.name == target]
+    own = [f"(\n{text}\n)" for law in laws for text in (law.holds, *law.given)]
+    own += [] if laws else [target]
+    own += [clause.source for clause in contracts[target].postconditions] if target in contracts else []
+    statements = [statement for module in modules for statement in ast.parse(module).body]
+    waiting = dict(contracts)
+    while True:
+        names = {name for expression in own for name in names_in(ast.parse(expression))}
+        names |= {name for each in statements_behind(names, statements) for name in names_in(each)}
+        if not (called := [waiting.pop(name) for name in list(waiting) if name.partition(".")[0] in names]):
+            return own
+        for contract in called:
+            own += [clause.source for clause in contract.preconditions]
+            own += [clause.source for _, clause in contract.raises]
