@@ -3,37 +3,16 @@
 import ast
 import copy
 import itertools
-import string
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from specc.lower.facts import facts
 from specc.runtime.lowered import Hint
 
 MAX_REGIONS = 6
 
 Region = tuple[Hint, ...]
-Subjects = Mapping[str, tuple[str, int]]
-"""Variables, with the parameter that each ranges over and the depth within it."""
-
-_OPPOSITE = {
-    "Lt": "GtE",
-    "LtE": "Gt",
-    "Gt": "LtE",
-    "GtE": "Lt",
-    "Eq": "NotEq",
-    "NotEq": "Eq",
-    "In": "NotIn",
-    "NotIn": "In",
-}
-_MIRRORED = {"Lt": "Gt", "LtE": "GtE", "Gt": "Lt", "GtE": "LtE", "Eq": "Eq", "NotEq": "NotEq"}
-_ALPHABETS = {
-    **dict.fromkeys(("isdigit", "isdecimal", "isnumeric"), string.digits),
-    "isalpha": string.ascii_letters,
-    "isalnum": string.ascii_letters + string.digits,
-    "islower": string.ascii_lowercase,
-    "isupper": string.ascii_uppercase,
-    "isascii": string.printable,
-    "isspace": " \t\n",
-}
+Subjects = Mapping[str, tuple[str, str]]
+"""Variables, with the parameter that each ranges over and the path within it."""
 
 
 def regions(
@@ -41,7 +20,7 @@ def regions(
 ) -> list[Region]:
     """Where all of `required` hold: with none of `raising`, and with each of them."""
     reader = _Reader(helpers)
-    subjects = {name: (name, 0) for name in parameters}
+    subjects = {name: (name, "") for name in parameters}
     inside = [reader.read(_parsed(text), True, subjects) for text in required]
     calm = [reader.read(_parsed(text), False, subjects) for text in raising]
     found = _all_of([*inside, *calm])
@@ -80,8 +59,7 @@ class _Reader:
             ):
                 return self.read(left, truth == isinstance(op, ast.IsNot), subjects, depth)
             case ast.Compare(left, [_, _, *_] as ops, others):
-                links = zip([left, *others], ops, others, strict=False)
-                chain = ast.BoolOp(ast.And(), [ast.Compare(one, [op], [other]) for one, op, other in links])
+                chain = ast.BoolOp(ast.And(), list(_links([left, *others], ops, implied=truth)))
                 return self.read(chain, truth, subjects, depth)
             case ast.BoolOp(op, values):
                 parts = [self.read(value, truth, subjects, depth) for value in values]
@@ -95,106 +73,104 @@ class _Reader:
                 names, body = self._predicates[name]
                 inlined = _Substitution(dict(zip(names, arguments, strict=False))).visit(copy.deepcopy(body))
                 return self.read(inlined, truth, subjects, depth + 1)
-        inner = {name for name, (_, level) in subjects.items() if level}
+        inner = {name for name, (_, path) in subjects.items() if path}
         hints = [
-            Hint(subjects[name][0], subjects[name][1] + level, kind, ast.unparse(value))
-            for name, level, kind, value in _facts(node, truth)
-            if name in subjects and not _names(value) & {name, *inner}
+            Hint(place[0], place[1] + path, kind, ast.unparse(value))
+            for part, path, kind, value in facts(node, truth)
+            if (place := _place(part, subjects)) and not _names(value) & {place[0], *inner}
         ]
-        return [tuple(hints)]
+        return [(*hints, *(_within_one(node, subjects) if truth else ()))]
 
     def _each(
         self, loop: ast.GeneratorExp | ast.ListComp, truth: bool, subjects: Subjects, depth: int
     ) -> list[Region]:
         subjects = dict(subjects)
         for generator in loop.generators:
-            source = generator.iter
             if generator.ifs:
                 return [()]
-            if (
-                isinstance(source, ast.Name)
-                and source.id in subjects
-                and isinstance(generator.target, ast.Name)
-            ):
-                parameter, level = subjects[source.id]
-                subjects[generator.target.id] = (parameter, level + 1)
-            else:
-                return [tuple(_order(loop.elt, source, subjects)) if truth else ()]
+            if not (bound := dict(_ranging(generator.target, generator.iter, subjects))):
+                return [tuple(_order(loop.elt, generator.iter, subjects)) if truth else ()]
+            subjects.update(bound)
         return self.read(loop.elt, truth, subjects, depth)
+
+
+def _links(operands: list[ast.expr], ops: list[ast.cmpop], *, implied: bool) -> Iterator[ast.expr]:
+    """The links of a chained comparison. `implied` adds those that follow, as `a < c` does in `a < b < c`."""
+    for start, end in itertools.combinations(range(len(operands)), 2):
+        kinds = {type(op) for op in ops[start:end]}
+        in_one_direction = kinds <= {ast.Lt, ast.LtE, ast.Eq} or kinds <= {ast.Gt, ast.GtE, ast.Eq}
+        if end == start + 1 or (implied and in_one_direction):
+            op = min(
+                ops[start:end], key=lambda op: (isinstance(op, ast.Eq), isinstance(op, ast.LtE | ast.GtE))
+            )
+            yield ast.Compare(operands[start], [op], [operands[end]])
+
+
+def _place(node: ast.expr, subjects: Subjects) -> tuple[str, str] | None:
+    """The parameter that `node` is a part of, and the path to it."""
+    match node:
+        case ast.Name(name):
+            return subjects.get(name)
+        case ast.Attribute(owner, field) | ast.Subscript(owner, ast.Constant(field)):
+            place = _place(owner, subjects)
+            return place and (place[0], f"{place[1]}.{field!s}")
+    return None
+
+
+def _ranging(target: ast.expr, source: ast.expr, subjects: Subjects) -> Iterator[tuple[str, tuple[str, str]]]:
+    """The variables of `for target in source`, with their places."""
+    steps = [(target, "*")]
+    match source, target:
+        case ast.Call(ast.Attribute(source, "keys" | "values" as view), []), _:
+            steps = [(target, "*" if view == "keys" else ":")]
+        case ast.Call(ast.Attribute(source, "items"), []), ast.Tuple([key, value]):
+            steps = [(key, "*"), (value, ":")]
+        case _, ast.Tuple(fields):
+            steps = [(field, f"*.{index}") for index, field in enumerate(fields)]
+    if place := _place(source, subjects):
+        yield from (
+            (each.id, (place[0], place[1] + step)) for each, step in steps if isinstance(each, ast.Name)
+        )
+
+
+def _within_one(node: ast.expr, subjects: Subjects) -> Iterator[Hint]:
+    """A comparison between two parts of one parameter: the lengths of its rows, or two of its fields."""
+    match node:
+        case ast.Compare(ast.Call(ast.Name("len"), [one]), [ast.Eq()], [ast.Call(ast.Name("len"), [other])]):
+            places = _place(one, subjects), _place(other, subjects)
+            for row, measure in (places, places[::-1]):
+                if (
+                    row
+                    and row[1].endswith("*")
+                    and measure in ((row[0], row[1][:-1] + end) for end in ("", ".0"))
+                ):
+                    yield Hint(
+                        row[0],
+                        row[1][:-1],
+                        "is_square" if len(measure[1]) < len(row[1]) else "is_rectangular",
+                    )
+        case ast.Compare(one, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [other]):
+            low, high = (
+                _place(each, subjects)
+                for each in (one, other)[:: 1 if isinstance(op, ast.Lt | ast.LtE) else -1]
+            )
+            if low and high and low[0] == high[0]:
+                (path, dot, first), (same_path, _, second) = low[1].rpartition("."), high[1].rpartition(".")
+                if dot and path == same_path:
+                    yield Hint(low[0], path, "rising", repr((first, second)))
 
 
 def _order(test: ast.expr, source: ast.expr, subjects: Subjects) -> Iterator[Hint]:
     """A comparison of neighbours, over `zip(xs, xs[1:])`, `pairwise(xs)` or `range(len(xs) - 1)`."""
     names = sorted(_names(source) & subjects.keys())
-    if len(names) == 1 and isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Lt | ast.LtE):
-        yield Hint(*subjects[names[0]], "is_sorted")
-        yield from [Hint(*subjects[names[0]], "is_unique")] * isinstance(test.ops[0], ast.Lt)
-
-
-Fact = tuple[str, int, str, ast.expr]
-_NONE = ast.Constant(None)
-
-
-def _facts(node: ast.expr, truth: bool) -> Iterator[Fact]:
-    match node:
-        case ast.Compare(left, [op], [right]):
-            kind = type(op).__name__ if truth else _OPPOSITE.get(type(op).__name__, "")
-            yield from _compared(left, kind, right)
-            yield from _compared(right, _MIRRORED.get(kind, ""), left)
-        case ast.Name(name):
-            yield name, 0, "len GtE" if truth else "len LtE", ast.Constant(int(truth))
-        case _ if not truth:
-            return
-        case ast.Call(ast.Name("isinstance"), [ast.Name(name), kinds]):
-            yield name, 0, "kinds", kinds
-        case ast.Call(ast.Attribute(ast.Name(name), method), []) if method in _ALPHABETS:
-            yield name, 1, "In", ast.Constant(_ALPHABETS[method])
-        case ast.Call(ast.Attribute(ast.Name(name), "startswith" | "endswith" as method), [affix]):
-            yield name, 0, "prefix" if method == "startswith" else "suffix", affix
-        case ast.Call(ast.Attribute(_, "fullmatch" | "match" | "search"), [pattern, ast.Name(name), *_]):
-            yield name, 0, "pattern", pattern
-        case ast.Call(ast.Attribute(pattern, "fullmatch" | "match" | "search"), [ast.Name(name)]):
-            yield name, 0, "pattern", pattern
-        case ast.Call(ast.Attribute(ast.Call(ast.Name("set"), [ast.Name(name)]), "issubset"), [within]):
-            yield name, 1, "In", within
-
-
-def _compared(left: ast.expr, kind: str, right: ast.expr) -> Iterator[Fact]:
-    """What `left KIND right` says of the variable in `left`."""
-    match left, kind, right:
-        case _, "" | "NotIn", _:
-            return
-        case ast.Name(name), "Eq", ast.Call(ast.Name("sorted"), [ast.Name(other)], []) if name == other:
-            yield name, 0, "is_sorted", _NONE
-        case ast.Call(ast.Name("list"), [inner]), "Eq", _:
-            yield from _compared(inner, kind, right)
-        case ast.Call(ast.Name("len"), [ast.Call(ast.Name("set"), [ast.Name(name)])]), "Eq", ast.Call():
-            yield name, 0, "is_unique", _NONE
-        case ast.Call(ast.Name("set"), [ast.Name(name)]), "LtE" | "Lt" | "Eq", _:
-            yield name, 1, "In", right
-        case ast.Call(ast.Name("type"), [ast.Name(name)]), "Eq" | "In", _:
-            yield name, 0, "kinds", ast.Call(ast.Name("tuple"), [right], []) if kind == "In" else right
-        case ast.BinOp(ast.Name(name), ast.Mod(), step), "Eq", ast.Constant(0):
-            yield name, 0, "multiple", step
-        case ast.BinOp(inner, ast.Add() | ast.Sub() as op, shift), "Lt" | "LtE" | "Gt" | "GtE" | "Eq", _:
-            adds = isinstance(op, ast.Add)
-            yield from _compared(inner, kind, ast.BinOp(right, ast.Sub() if adds else ast.Add(), shift))
-            yield from _compared(shift, kind, ast.BinOp(right, ast.Sub(), inner)) if adds else ()
-        case ast.Call(ast.Name("abs"), [inner]), "Lt" | "LtE", _:
-            yield from _compared(inner, kind, right)
-            yield from _compared(inner, _MIRRORED[kind], ast.UnaryOp(ast.USub(), right))
-        case (ast.Call(ast.Name("min"), [ast.Name(name)]), "Gt" | "GtE", _) | (
-            ast.Call(ast.Name("max"), [ast.Name(name)]),
-            "Lt" | "LtE",
-            _,
+    match test:
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [right]) if (
+            len(names) == 1
         ):
-            yield name, 1, kind, right
-        case ast.Call(ast.Name("len"), [ast.Name(name)]), "NotEq", ast.Constant(0):
-            yield name, 0, "len GtE", ast.Constant(1)
-        case ast.Call(ast.Name("len"), [ast.Name(name)]), "Lt" | "LtE" | "Gt" | "GtE" | "Eq", _:
-            yield name, 0, f"len {kind}", right
-        case ast.Name(name), "Lt" | "LtE" | "Gt" | "GtE" | "Eq" | "In", _:
-            yield name, 0, kind, right
+            later_first = "+ 1]" in ast.unparse(left) or "- 1]" in ast.unparse(right)
+            rises = isinstance(op, ast.Lt | ast.LtE) != later_first
+            yield Hint(*subjects[names[0]], "is_sorted" if rises else "is_descending")
+            yield from [Hint(*subjects[names[0]], "is_unique")] * isinstance(op, ast.Lt | ast.Gt)
 
 
 def _names(node: ast.expr) -> set[str]:

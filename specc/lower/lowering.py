@@ -21,6 +21,9 @@ def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Mo
     laws = [
         _law(f"invariants/{index}", law, helpers) for index, law in enumerate(spec.invariants) if law.holds
     ]
+    known = {
+        cls.name: cls for each in (*(specs[use.text] for use in spec.uses), spec) for cls in each.classes
+    }
     return lowered.Module(
         name=spec.name,
         dependencies=_texts(spec.dependencies),
@@ -28,7 +31,7 @@ def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Mo
         exports=() if whole else exports(spec),
         types=spec.types.text,
         helpers=helpers,
-        classes=[_class(cls, helpers, whole) for cls in spec.classes],
+        classes=[_class(_with_init(cls, known), helpers, whole) for cls in spec.classes],
         functions=[_function(function, helpers, whole) for function in spec.functions],
         laws=laws if whole else (),
     )
@@ -68,6 +71,23 @@ def _class(cls: Class, helpers: str, whole: bool) -> lowered.Class:
         examples=_examples(cls.examples) if whole else (),
         holdout=_examples(cls.holdout) if whole else (),
     )
+
+
+def _with_init(cls: Class, known: Mapping[str, Class]) -> Class:
+    """A plain class that lists no `__init__` is made as its base is."""
+    if "dataclass" in cls.signature.text or any(method.name == "__init__" for method in cls.methods):
+        return cls
+    node: Any = ast.parse(f"{cls.signature.text}: ...").body[0]
+    others = {name: each for name, each in known.items() if name != cls.name}
+    for name in (ast.unparse(base).partition("[")[0] for base in node.bases):
+        if name in others:
+            base = _with_init(others[name], others)
+            init = next((each for each in base.methods if each.name == "__init__"), None) or implied_init(
+                base
+            )
+            inherited = dataclasses.replace(init, postconditions=(), examples=(), holdout=(), complexity=None)
+            return dataclasses.replace(cls, methods=(inherited, *cls.methods))
+    return cls
 
 
 def implied_init(cls: Class) -> Function:

@@ -9,7 +9,7 @@ from collections import abc
 from collections.abc import Collection
 from typing import Any, get_args, get_origin
 
-from specc.runtime.plans import SCALARS, Recipe, Stream, array_kind
+from specc.runtime.plans import SCALARS, Recipe, Stream, array_kind, parts_of
 from specc.runtime.values import Reader
 
 BUILT_INS = (int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset)
@@ -24,7 +24,7 @@ def unwrapped(annotation: Any, namespace: dict[str, Any]) -> Any:
         if annotation is None:
             annotation = type(None)
         elif isinstance(annotation, str | typing.ForwardRef):
-            annotation = eval(getattr(annotation, "__forward_arg__", str(annotation)), namespace)
+            annotation = eval(_annotation_code(getattr(annotation, "__forward_arg__", annotation)), namespace)
         elif isinstance(annotation, typing.NewType):
             annotation = annotation.__supertype__
         elif type(annotation).__name__ == "TypeAliasType":
@@ -33,11 +33,18 @@ def unwrapped(annotation: Any, namespace: dict[str, Any]) -> Any:
             annotation = origin.__value__[get_args(annotation)]
         elif origin in (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired):
             annotation = get_args(annotation)[0]
+        elif isinstance(annotation, typing.ParamSpecArgs | typing.ParamSpecKwargs):
+            annotation = Any
         elif annotation is typing.LiteralString:
             annotation = str
         else:
             break
     return annotation
+
+
+@functools.cache
+def _annotation_code(text: str) -> types.CodeType:
+    return compile(text.strip(), "<annotation>", "eval")
 
 
 def is_union(annotation: Any) -> bool:
@@ -59,6 +66,19 @@ def fields_of(annotation: Any) -> dict[str, Any] | None:
         return hint[tuple(map(filled, variables))] if given and variables else hint
 
     return {name: filled(hint) for name, hint in _hints(kind).items()}
+
+
+@functools.cache
+def optional_keys(kind: Any) -> frozenset[str]:
+    """Of a `TypedDict`. Its own list misses `NotRequired` where annotations are postponed."""
+    if not typing.is_typeddict(kind):
+        return frozenset()
+    marks = {key: get_origin(hint) for key, hint in typing.get_type_hints(kind, include_extras=True).items()}
+    return frozenset(
+        key
+        for key, mark in marks.items()
+        if mark is typing.NotRequired or (key in kind.__optional_keys__ and mark is not typing.Required)
+    )
 
 
 @functools.cache
@@ -116,20 +136,23 @@ class Conformance:
         if origin is typing.TypeGuard or getattr(origin, "_name", "") == "TypeIs":
             return kind is bool
         if origin is Any or origin is object or not isinstance(origin, type):
-            return kind not in (list, tuple, set, frozenset, dict) or self._fits(value, kind)
+            return self._all(_contents(value), Any)
         if kind is Recipe:
             return bool(value.cls == origin.__name__)
-        if kind is Stream or kind is Reader:
-            items = value.items if kind is Stream else value.seen
-            return origin in ITERABLES and self._all(items, arguments[0] if arguments else Any)
+        if kind is Stream or isinstance(value, Reader):
+            if kind is Stream and value.is_async != origin.__name__.startswith("Async"):
+                return False
+            return origin in ITERABLES and self._all(_contents(value), arguments[0] if arguments else Any)
         if typing.is_typeddict(origin):
             keys = fields_of(annotation) or {}
-            keys_fit = kind is dict and origin.__required_keys__ <= value.keys() <= keys.keys()  # type: ignore[attr-defined]
+            keys_fit = kind is dict and keys.keys() - optional_keys(origin) <= value.keys() <= keys.keys()
             return keys_fit and all(self.fits(value[key], keys[key]) for key in value)
         if not self._is_instance(value, origin):
             return False
         if (fields := fields_of(annotation)) is not None:
             return all(self.fits(getattr(value, name), hint) for name, hint in fields.items())
+        if annotation == tuple[()]:
+            return not value
         return self._fits_inside(value, origin, arguments)
 
     def _fits_inside(self, value: Any, origin: Any, arguments: tuple[Any, ...]) -> bool:
@@ -170,9 +193,32 @@ class Conformance:
 
     def _is_undeclared(self, kind: type) -> bool:
         """A class of the candidate's own that could pass for something else."""
-        if not kind.__module__.startswith("_specc_") or kind in self.declared:
+        if kind in SCALARS or kind in BUILT_INS or kind in self.declared:
             return False
-        return issubclass(kind, (*BUILT_INS, *self.declared)) or kind.__eq__ is not object.__eq__
+        home = getattr(kind.__eq__, "__globals__", {}).get("__name__", "")
+        if not kind.__module__.startswith("_specc_") and not home.startswith("_specc_"):
+            return False
+        bases = (
+            base
+            for base in kind.__mro__
+            if not inspect.isabstract(base) and not vars(base).get("_is_protocol")
+        )
+        return kind.__eq__ is not object.__eq__ or any(
+            base in BUILT_INS or base in self.declared for base in bases
+        )
+
+
+def _contents(value: Any) -> Collection[Any]:
+    """What a value holds, where its annotation does not say."""
+    if type(value) in SCALARS:
+        return ()
+    if isinstance(value, Reader):
+        return value.seen
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    if type(value) is Recipe or array_kind(value):
+        return ()
+    return parts.items if (parts := parts_of(value)) else ()
 
 
 def type_name(annotation: Any) -> str:

@@ -1,7 +1,8 @@
 """Holds each call of a function or a method to its contract."""
 
 import ast
-from collections.abc import Callable, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from specc.runtime.clauses import Clause, copied
@@ -12,11 +13,14 @@ from specc.runtime.plans import Case, is_scalar, walk_plan
 from specc.runtime.run import Run
 from specc.runtime.show import Writer
 from specc.runtime.signals import Breach, Expensive, SpecFault
-from specc.runtime.values import Reader, readable, same
+from specc.runtime.values import DRAIN_CAP, Reader, readable, same
 from specc.runtime.waiting import waited
 
 Outcome = tuple[Any, BaseException | None]
 """What a call returned, or raised."""
+STEPS_PER_ITEM = 20
+"""What a condition pays for each item that it reads past the cap of an iterator that the call returned."""
+_NO_ITEM = object()
 
 
 class Contract(Domain):
@@ -24,6 +28,10 @@ class Contract(Domain):
 
     def __init__(self, run: Run, namespace: dict[str, Any], spec: Function, owner: str = "") -> None:
         node: Any = ast.parse(f"{spec.signature}: ...").body[0]
+        for part in (
+            each for each in ast.walk(node) if owner and isinstance(each, ast.Name) and each.id == "Self"
+        ):
+            part.id = owner
         decorators = {ast.unparse(each).rpartition(".")[2] for each in node.decorator_list}
         self.spec = spec
         self.is_property = bool(decorators & {"property", "cached_property"})
@@ -111,7 +119,10 @@ class Contract(Domain):
             result = self.function(*args, **kwargs)
             return readable(waited(result) if self.is_async else result)
 
-        return self.run.candidate(self.name, call)
+        result, error = self.run.candidate(self.name, call)
+        if type(result) is Reader and len(result.seen) >= DRAIN_CAP:
+            result.source = iter(functools.partial(self._one_more, result.source), _NO_ITEM)
+        return result, error
 
     def judge_result(self, before: Case, after: Case, result: Any) -> None:
         """Check a result against the return type and the postconditions."""
@@ -125,7 +136,7 @@ class Contract(Domain):
         if run.inspectors:
             for value in walk_plan(result):
                 run.inspectors.get(type(value), id)(value)
-        values = {key: before[key] if type(value) is Reader else value for key, value in after.items()}
+        values = {key: before[key] if isinstance(value, Reader) else value for key, value in after.items()}
         values |= {f"old.{key}": value for key, value in before.items()} | {"result": result}
         for clause in self.postconditions:
             try:
@@ -144,8 +155,17 @@ class Contract(Domain):
         callee = f"{receiver}.{self.spec.name}" if receiver else self.name
         call = callee if self.is_property else f"{callee}({writer.arguments(self.signature, case)})"
         if any(word in self.signature.return_annotation for word in ("AsyncIter", "AsyncGenerator")):
-            return call
+            call = f"anext([item async for item in items] for items in [{call}])"
+            return f"__import__('asyncio').run(__import__('asyncio').wait_for({call}, None))"
         return f"__import__('asyncio').run({call})" if self.is_async else call
+
+    def _one_more(self, source: Iterator[Any]) -> Any:
+        try:
+            self.run.meter.charge(STEPS_PER_ITEM)
+            return next(source, _NO_ITEM)
+        except Expensive as why:
+            why.culprit = why.culprit or self.name
+            raise
 
     def _is_unborn(self, key: str) -> bool:
         return key == self._self and self.spec.name == "__init__"

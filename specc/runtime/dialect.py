@@ -43,6 +43,11 @@ def dialect_hooks(run: Run) -> dict[str, Any]:
     """The names that compiled code calls."""
 
     def equal(site: int, name: str, decides: bool, left: Any, right: Any) -> Any:
+        if name.endswith("In"):
+            listed = type(right) in (list, tuple) and type(left) not in (int, str)
+            found = any(same(left, item) for item in right) if listed else left in right
+            run.meter.outcomes.add((site, 20 + found))
+            return found == (name == "In")
         if array_kind(left) or array_kind(right):
             return same(left, right) == (name == "Eq") if decides else OPERATORS[name](left, right)
         try:
@@ -56,7 +61,17 @@ def dialect_hooks(run: Run) -> dict[str, Any]:
         function.__specc_source__ = source
         return function
 
-    return {"__equal__": equal, "__sourced__": sourced, "__wait__": waited}
+    return {"__equal__": equal, "__link__": _Link, "__sourced__": sourced, "__wait__": waited}
+
+
+class _Link:
+    """An operand of `a == b == c`."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __eq__(self, other: Any) -> bool:
+        return same(self.value, other.value)
 
 
 class Explainer:
@@ -131,9 +146,15 @@ class _Dialect(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         tests_for_nan = ast.dump(node.left) == ast.dump(node.comparators[0])
         self.generic_visit(node)
-        if self.plain or self.run.metering == "steps" or tests_for_nan or len(node.ops) > 1:
+        if self.plain or self.run.metering == "steps" or tests_for_nan:
             return node
-        if not isinstance(node.ops[0], ast.Eq | ast.NotEq):
+        if len(node.ops) > 1:
+            if all(isinstance(op, ast.Eq) for op in node.ops):
+                node.left, *node.comparators = (
+                    hook_call("__link__", each) for each in (node.left, *node.comparators)
+                )
+            return node
+        if not isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn):
             return node
         sites = self.run.meter.sites
         sites.append(Site(SPEC_CODE, "step", 0))

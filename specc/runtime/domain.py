@@ -5,6 +5,7 @@ import __future__
 import ast
 import inspect
 import keyword
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -132,5 +133,6 @@ def _annotation(parameter: inspect.Parameter) -> str:
     if parameter.kind is parameter.VAR_POSITIONAL:
         return f"tuple[{parameter.annotation}, ...]"
     if parameter.kind is parameter.VAR_KEYWORD:
-        return f"dict[str, {parameter.annotation}]"
+        unpacked = re.fullmatch(r"(?:\w+\.)?Unpack\[(.+)\]", str(parameter.annotation))
+        return unpacked[1] if unpacked else f"dict[str, {parameter.annotation}]"
     return str(parameter.annotation)

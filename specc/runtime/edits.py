@@ -100,6 +100,9 @@ class Editor:
         unchangeable = parts is None and (value is None or callable(value) or not is_scalar(value))
         if self._donors[place] and (unchangeable or random.random() < 0.08):
             return random.choice(self._donors[place])
+        if type(value) in (int, float) and self._donors[place] and random.random() < 0.06:
+            low, high = sorted((value, random.choice(self._donors[place])))  # both were valid
+            return random.randint(low, high) if type(value) is int else round(random.uniform(low, high), 9)
         if parts is None:
             return self._tweaks.scalar(value)
         items, choice = parts.items, random.random()

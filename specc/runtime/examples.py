@@ -45,14 +45,22 @@ def check_examples(session: Session, key: str = "examples") -> int:
     return len(listed)
 
 
-def run_example(session: Session, id: str, example: Example, seeds: "Seeds | None" = None) -> None:
+def run_example(
+    session: Session,
+    id: str,
+    example: Example,
+    seeds: "Seeds | None" = None,
+    *,
+    steps: int = PATIENT_STEPS,
+    seconds: float = EXAMPLE_SECONDS,
+) -> None:
     """Raise a `Problem` unless the example holds."""
     run = session.run
     if session.note:
         session.note(id)
-    run.steps, run.observer, run.escaped = PATIENT_STEPS, seeds.observe if seeds else lambda *_: None, None
+    run.steps, run.observer, run.escaped = steps, seeds.observe if seeds else lambda *_: None, None
     try:
-        with run.meter.clock(EXAMPLE_SECONDS, kill=session.note is not None):
+        with run.meter.clock(seconds, kill=session.note is not None):
             _run_statements(session, id, example)
         run.reached[id] += 1
     except Dropped as dropped:

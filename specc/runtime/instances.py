@@ -23,6 +23,12 @@ class ClassContract:
         self._looking = False
         namespace.update({each.__name__: each for each in getattr(cls, "__type_params__", ())})
         self.methods = [Contract(run, namespace, method, spec.name) for method in spec.methods]
+        self._bases: list[ClassContract] = [
+            vars(base)["__specc_contract__"] for base in cls.__mro__[1:] if "__specc_contract__" in vars(base)
+        ]
+        for each in (method for base in self._bases for method in base.methods):
+            if all(own.spec.name != each.spec.name for own in self.methods):
+                self.methods.append(Contract(run, each.namespace, each.spec, each.name.partition(".")[0]))
         self.invariants = [
             Clause(run, namespace, f"{spec.name}/invariants/{index}", text, ["self"])
             for index, text in enumerate(spec.invariants)
@@ -30,10 +36,15 @@ class ClassContract:
         for contract in self.methods:
             setattr(cls, contract.spec.name, self._checked(contract))
         cls.__specc_view__ = staticmethod(self.view)
+        cls.__specc_contract__ = self
         run.inspectors[cls] = self.inspect
 
     def inspect(self, instance: Any) -> None:
-        """Check the attributes and the invariants."""
+        """Check the attributes and the invariants, with those of its bases."""
+        for contract in (*self._bases, self):
+            contract._inspect_own(instance)
+
+    def _inspect_own(self, instance: Any) -> None:
         for name, annotation in self.spec.attributes.items():
             clause = f"{self.spec.name}/attributes/{name}"
             value, error = self._run.candidate(self.spec.name, lambda name=name: getattr(instance, name))  # type: ignore[misc]
@@ -48,7 +59,11 @@ class ClassContract:
 
     def view(self, instance: Any) -> dict[str, Any]:
         """What a user can see: the attributes, and the answer of each method that needs no argument."""
-        seen = {name: getattr(instance, name, None) for name in self.spec.attributes}
+        seen = {
+            name: getattr(instance, name, None)
+            for each in (*self._bases, self)
+            for name in each.spec.attributes
+        }
         if self._looking:
             return seen
         mode, self._run.mode, self._looking = self._run.mode, "raw", True

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 
 class Hint(NamedTuple):
-    """What a precondition says of a parameter (depth 0), its items (depth 1), and so on.
+    """What a precondition says of a parameter, or of a part of it.
 
+    `path` leads to that part: `*` to the items or keys, `:` to a mapping's values, and `.x` to a field.
     Hints only steer the search. The preconditions themselves decide whether an input is tried.
     """
 
     name: str
-    depth: int
+    path: str
     kind: str
     expression: str = "None"
 

@@ -11,7 +11,7 @@ from specc.runtime.lowered import Hint
 
 @dataclass
 class Narrowing:
-    """Limits on the values at one depth of a parameter."""
+    """Limits on one part of a parameter."""
 
     low: Any = None
     high: Any = None
@@ -20,13 +20,20 @@ class Narrowing:
     shortest: int = 0
     longest: int | None = None
     among: list[Any] | None = None
-    pattern: str | None = None
+    pattern: re.Pattern[str] | None = None
     prefix: str = ""
     suffix: str = ""
     multiple: int = 1
+    remainder: int = 0
+    contains: tuple[Any, ...] = ()
+    rising: tuple[tuple[str, str], ...] = ()
+    """Pairs of fields, the smaller first."""
     kinds: Any = object
     is_sorted: bool = False
     is_unique: bool = False
+    is_descending: bool = False
+    is_square: bool = False
+    is_rectangular: bool = False
 
     def add(self, kind: str, value: Any) -> None:
         """Take in one hint. Raises if `value` makes no sense for it."""
@@ -43,15 +50,17 @@ class Narrowing:
             options = [value] if kind == "Eq" else sorted(value, key=repr)
             self.among = [option for option in options if self.among is None or option in self.among]
         elif kind == "pattern":
-            self.pattern = re.compile(value).pattern
+            self.pattern = re.compile(*value)
         elif kind in ("prefix", "suffix"):
             setattr(self, kind, "" + (value[0] if isinstance(value, tuple) else value))
         elif kind == "multiple":
-            self.multiple = abs(value.__index__()) or 1
+            self.multiple, self.remainder = abs(value[0].__index__()) or 1, value[1].__index__()
+        elif kind in ("contains", "rising"):
+            setattr(self, kind, (*getattr(self, kind), value))
         elif kind == "kinds":
             issubclass(int, value)
             self.kinds = value
-        elif kind in ("is_sorted", "is_unique"):
+        elif kind.startswith("is_"):
             setattr(self, kind, True)
 
     def _add_length(self, kind: str, length: int) -> None:
@@ -62,8 +71,8 @@ class Narrowing:
             self.longest = most if self.longest is None else min(self.longest, most)
 
 
-Narrowings = defaultdict[int, Narrowing]
-"""By depth: the value, its items, their items."""
+Narrowings = defaultdict[str, Narrowing]
+"""By the path of their hints."""
 
 
 def narrowings(
@@ -74,7 +83,7 @@ def narrowings(
     names = {**namespace, **drawn} if drawn else namespace
     for hint, code in hints:
         try:
-            found[hint.depth].add(hint.kind, eval(code, names))
+            found[hint.path].add(hint.kind, eval(code, names))
         except Exception:
             continue
     return found

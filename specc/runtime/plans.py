@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import enum
 import types
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +26,7 @@ class Stream:
     """The plan of an iterator."""
 
     items: tuple[Any, ...]
+    is_async: bool = False
 
 
 @dataclass
@@ -77,10 +78,12 @@ def parts_of(value: Any) -> Parts | None:
         return Parts(sorted(value, key=repr), kind)
     if kind in (dict, OrderedDict, Counter):
         return Parts(list(value.items()), lambda items: kind(dict(items)))
+    if kind is defaultdict:
+        return Parts(list(value.items()), lambda items: defaultdict(value.default_factory, items))
     if kind is deque:
         return Parts(list(value), lambda items: deque(items, value.maxlen))
     if kind is Stream:
-        return Parts(list(value.items), lambda items: Stream(tuple(items)))
+        return Parts(list(value.items), lambda items: Stream(tuple(items), value.is_async))
     if kind is Recipe:
         return Parts(list(value.steps), lambda steps: Recipe(value.cls, tuple(steps)))
     if kind is Step:
@@ -91,7 +94,28 @@ def parts_of(value: Any) -> Parts | None:
         return _record(
             {item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}, kind
         )
+    if fields := plain_fields(value):
+        return _record(fields, kind)
     return _array_parts(value) if array_kind(value) else None
+
+
+def plain_parameters(kind: Any) -> tuple[str, ...]:
+    """What the constructor takes, for an ordinary class in `types`."""
+    code = getattr(kind.__init__, "__code__", None)
+    if code is None or not kind.__module__.startswith("_specc_") or hasattr(kind, "__specc_view__"):
+        return ()
+    return (
+        ()
+        if code.co_posonlyargcount > 1
+        else tuple(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
+    )
+
+
+def plain_fields(value: Any) -> Case | None:
+    """The arguments that make an instance of such a class again, if it keeps those and nothing else."""
+    names = plain_parameters(type(value))
+    kept = {key.lstrip("_"): item for key, item in getattr(value, "__dict__", {}).items()} if names else {}
+    return {name: kept[name] for name in names} if names and kept.keys() == set(names) else None
 
 
 def walk_plan(value: Any) -> Iterator[Any]:

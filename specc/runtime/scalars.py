@@ -73,9 +73,9 @@ def _mixed(
 
 def _integers(limits: Narrowing, scale: int = 1, widest: int = 10**20) -> Strategy:
     """Integers that meet the limits once they are divided by `scale`."""
-    step = limits.multiple if scale == 1 else 1
+    step, shift = (limits.multiple, limits.remainder) if scale == 1 else (1, 0)
     low, high = (
-        None if bound is None or bound in (math.inf, -math.inf) else Fraction(bound) * scale / step
+        None if bound is None or bound in (math.inf, -math.inf) else (Fraction(bound) * scale - shift) / step
         for bound in (limits.low, limits.high)
     )
     whole = Narrowing(
@@ -83,7 +83,7 @@ def _integers(limits: Narrowing, scale: int = 1, widest: int = 10**20) -> Strate
         None if high is None else math.ceil(high) - 1 if limits.high_is_open else math.floor(high),
     )
     windows = [(-size * scale, size * scale) for size in (3, 10, 100, 10_000, widest)]
-    return _mixed(st.integers, whole, windows, 10 * scale).map(lambda number: number * step)
+    return _mixed(st.integers, whole, windows, 10 * scale).map(lambda number: number * step + shift)
 
 
 def _fractional(
@@ -99,12 +99,15 @@ def _fractional(
 
 def _texts(limits: Narrowing, inner: Narrowing) -> Strategy:
     if limits.pattern is not None:
-        return st.from_regex(limits.pattern, fullmatch=True, alphabet=_characters(limits.pattern))
+        return st.from_regex(limits.pattern, fullmatch=True, alphabet=_characters(limits.pattern.pattern))
     alphabets = _ALPHABETS if inner.among is None else ["".join(c for c in inner.among if len(c) == 1)]
-    around = len(limits.prefix) + len(limits.suffix)
+    middle = "".join(limits.contains)
+    around = len(limits.prefix) + len(middle) + len(limits.suffix)
     shortest, longest = max(0, limits.shortest - around), limits.longest and max(0, limits.longest - around)
     texts = st.one_of([st.text(alphabet, min_size=shortest, max_size=longest) for alphabet in alphabets])
-    return texts.map(lambda text: limits.prefix + text + limits.suffix)
+    return texts.map(
+        lambda text: limits.prefix + text[: len(text) // 2] + middle + text[len(text) // 2 :] + limits.suffix
+    )
 
 
 def _characters(pattern: str) -> str:

@@ -87,12 +87,18 @@ class Search:
             edges = boundary_cases(target.domain, self._seeds, self._constants, self._random)
             yield from (case for case in edges if self.tried < goal // 4 and target.fits(case))
         yield from self._edits(self.tried + goal // 6)
+        fruitful = False
         if "draws" in sources:
             alone = not {"edits", "feedback"} & set(sources)
             share = 1 if alone else 5 if target.domain.inputs or not self.tried else 25
             count = max(10, self._budget.inputs // share)
+            before = self.tried
             yield from self._taught(drawn_cases(target, self._strategies, count, self._budget.seed))
+            fruitful = self.tried - before > count // 4
         yield from self._edits(goal)
+        if fruitful:  # edits keep leaving the domain, but draws do not
+            count = min(goal - self.tried, 200)
+            yield from self._taught(drawn_cases(target, self._strategies, count, self._budget.seed + 1))
 
     def _taught(self, cases: Iterable[Case]) -> Iterator[Case]:
         for case in cases:

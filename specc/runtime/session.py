@@ -16,7 +16,7 @@ from specc.runtime.run import Run
 from specc.runtime.scope import Scope
 from specc.runtime.show import Writer, call_shape
 from specc.runtime.signals import Breach, Dropped, Expensive
-from specc.runtime.values import Reader, clone
+from specc.runtime.values import AsyncReader, Reader, clone
 
 
 class Session:
@@ -80,7 +80,7 @@ class Session:
         if kind is list:
             return [item if type(item) in SCALARS else self.built(item) for item in plan]
         if kind is Stream:
-            return Reader(iter([self.built(item) for item in plan.items]))
+            return (AsyncReader if plan.is_async else Reader)(iter([self.built(item) for item in plan.items]))
         if kind is Recipe:
             return self.instance(plan, checked=False)
         if array_kind(plan) or (parts := parts_of(plan)) is None:
@@ -130,7 +130,8 @@ class Session:
             used = [self._scope(each, modules, made) for each in spec.uses]
             borrowed = {name: each.namespace[name] for each in used for name in each.spec.exports}
             scope = made[spec.name] = Scope(self.run, spec, modules[spec.name], borrowed)
-            methods = [method for cls in scope.classes for method in cls.methods]
-            self.contracts.update({contract.name: contract for contract in (*methods, *scope.functions)})
+            for cls in scope.classes:
+                self.contracts.update({f"{cls.spec.name}.{each.spec.name}": each for each in cls.methods})
+            self.contracts.update({contract.name: contract for contract in scope.functions})
             self.classes.update({cls.spec.name: cls for cls in scope.classes})
         return made[spec.name]

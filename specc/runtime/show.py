@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from specc.runtime.plans import Case, Recipe, Step, Stream, array_kind
+from specc.runtime.plans import Case, Recipe, Step, Stream, array_kind, plain_fields
 from specc.runtime.values import DRAIN_CAP, Approx, Reader, state_of
 
 Speller = Callable[[type], str | None]
@@ -115,10 +115,13 @@ class Writer:
             more = ", ..." * (len(value.seen) >= DRAIN_CAP)
             return f"iter([{self.items(value.seen)}{more}])"
         if isinstance(value, Stream):
+            if self.methods is None:
+                return f"Stream({self.value(value.items)}{', True' * value.is_async})"
+            listed = f"[{self.items(value.items)}]"
             return (
-                f"iter([{self.items(value.items)}])"
-                if self.methods is not None
-                else f"Stream({self.value(value.items)})"
+                f"(await __import__('asyncio').sleep(0, item) for item in {listed})"
+                if value.is_async
+                else f"iter({listed})"
             )
         if isinstance(value, Recipe):
             return (
@@ -164,7 +167,8 @@ class Writer:
         if kind.__name__ in ("NAType", "NaTType"):
             return "None"
         if kind in (OrderedDict, Counter, defaultdict):
-            return f"{self.name(kind)}({'None, ' * (kind is defaultdict)}{self.value(dict(value))})"
+            factory = f"{self.value(value.default_factory)}, " if kind is defaultdict else ""
+            return f"{self.name(kind)}({factory}{self.value(dict(value))})"
         if kind is deque:
             return (
                 f"{self.name(kind)}([{self.items(value)}]{f', {value.maxlen}' * (value.maxlen is not None)})"
@@ -175,6 +179,10 @@ class Writer:
             ]
             fields = ", ".join(f"{name}={self.value(getattr(value, name))}" for name in names)
             return f"{self.name(kind)}({fields})"
+        if kept := plain_fields(value):
+            return (
+                f"{self.name(kind)}({', '.join(f'{name}={self.value(item)}' for name, item in kept.items())})"
+            )
         if kind.__repr__ is object.__repr__:
             state = state_of(value)
             return f"<{kind.__name__}{f' {self.value(state)}' if state else ''}>"

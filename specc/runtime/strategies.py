@@ -2,42 +2,43 @@
 
 import ast
 import enum
-import sys
+import functools
+import operator
 import typing
-from collections import Counter, OrderedDict, abc, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, abc, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
-from specc.runtime.conformance import Conformance, fields_of, is_union, type_name, unwrapped
+from specc.runtime.composites import (
+    MAPPINGS,
+    SEQUENCES,
+    built_from,
+    callbacks,
+    lists_of,
+    mappings,
+    sequences,
+    tables_like,
+)
+from specc.runtime.conformance import (
+    BUILT_INS,
+    Conformance,
+    fields_of,
+    is_union,
+    optional_keys,
+    type_name,
+    unwrapped,
+)
 from specc.runtime.dialect import compiled, parse_expression
 from specc.runtime.domain import Domain
 from specc.runtime.narrowing import Narrowing, Narrowings, narrowings
-from specc.runtime.plans import Case, Recipe, Step, Stream, array_kind, parts_of, walk_plan
+from specc.runtime.plans import Case, Recipe, Step, Stream, parts_of, plain_parameters
 from specc.runtime.scalars import Strategy, scalar_strategy
 from specc.runtime.session import Session
 from specc.runtime.show import Writer
 from specc.runtime.signals import SpecFault
-
-_SEQUENCES: dict[Any, tuple[Callable[[list[Any]], Any], ...]] = {
-    **{kind: (kind,) for kind in (list, tuple, set, frozenset, deque)},
-    abc.MutableSequence: (list,),
-    abc.MutableSet: (set,),
-    abc.Set: (set, frozenset),
-    **dict.fromkeys((abc.Sequence, abc.Reversible, abc.Collection, abc.Container, abc.Sized), (list, tuple)),
-    abc.Iterable: (list, lambda items: Stream(tuple(items))),
-    abc.Iterator: (lambda items: Stream(tuple(items)),),
-}
-_MAPPINGS = {
-    dict: dict,
-    abc.Mapping: dict,
-    abc.MutableMapping: dict,
-    OrderedDict: OrderedDict,
-    Counter: Counter,
-}
-_NOTHING_BUILT = object()
 
 
 class NoStrategy(Exception):
@@ -100,7 +101,7 @@ class Strategies:
             return own_strategy(domain, key)
         outer, self._place = getattr(self, "_place", None), (domain, key)
         try:
-            strategy = self._of(domain.annotations[key], limits, 0)
+            strategy = self._of(domain.annotations[key], limits, "")
         except NoStrategy as error:
             message = f"specc cannot make values of the type {error} for `{key}`"
             raise SpecFault("no-strategy", message, domain.name).helped(
@@ -109,92 +110,102 @@ class Strategies:
         finally:
             self._place = outer or self._place
         parameter = domain.signature.parameters[key]
-        if parameter.kind is parameter.VAR_KEYWORD:
+        if parameter.kind is parameter.VAR_KEYWORD and domain.annotations[key].startswith("dict["):
             return strategy.map(
                 lambda named: {f"key{index}": value for index, value in enumerate(named.values())}
             )
         return strategy
 
-    def _of(self, annotation: Any, limits: Narrowings, depth: int) -> Strategy:
+    def _of(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
         namespace = self._place[0].namespace
         annotation = unwrapped(annotation, namespace)
         if self._open.count(annotation) > 1:
             return st.nothing()
         check = Conformance(namespace, self._session.run.declared, is_input=True)
-        if options := [each for each in limits[depth].among or () if check.fits(each, annotation)]:
+        if options := [each for each in limits[path].among or () if check.fits(each, annotation)]:
             return st.sampled_from(options)
         self._open.append(annotation)
         try:
-            return self._resolved(annotation, limits, depth, check)
+            return self._resolved(annotation, limits, path, check)
         finally:
             self._open.pop()
 
-    def _resolved(self, annotation: Any, limits: Narrowings, depth: int, check: Conformance) -> Strategy:
+    def _resolved(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
         origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
         if origin is Any or origin is object:
             return self._of(
                 int | str | float | bool | None | list[int] if len(self._open) < 3 else int | str,
                 limits,
-                depth,
+                path,
             )
         if is_union(annotation):
-            wanted = [each for each in arguments if _may_be(each, limits[depth].kinds)]
-            return st.one_of([self._of(each, limits, depth) for each in wanted or arguments])
+            wanted = [each for each in arguments if _may_be(each, limits[path].kinds)]
+            return st.one_of([self._of(each, limits, path) for each in wanted or arguments])
         if isinstance(annotation, typing.TypeVar):
-            choices = annotation.__constraints__ or [
-                int if check.fits(0, annotation) else annotation.__bound__
-            ]
-            return self._of(choices[0], limits, depth)
+            if choices := [self._of(each, limits, path) for each in annotation.__constraints__]:
+                chosen = st.shared(st.sampled_from(range(len(choices))), key=annotation)
+                return chosen.flatmap(choices.__getitem__)
+            return self._of(int if check.fits(0, annotation) else annotation.__bound__, limits, path)
         if origin is typing.Literal:
             return st.sampled_from(arguments)
-        if (scalar := scalar_strategy(origin, limits[depth], limits[depth + 1])) is not None:
+        if (scalar := scalar_strategy(origin, limits[path], limits[path + "*"])) is not None:
             return scalar
         if origin is tuple and arguments and arguments[-1] is not ...:
-            return st.tuples(*(self._of(each, limits, depth + 1) for each in arguments))
-        if origin in _SEQUENCES or origin in _MAPPINGS:
-            return self._container(origin, arguments, limits, depth)
+            return self._record(
+                dict(enumerate(arguments)), limits, path, lambda values: tuple(values.values())
+            )
+        first, second, *_ = (*arguments, Any, Any)
+        if origin in SEQUENCES:
+            return sequences(origin, self._of(first, limits, path + "*"), limits[path])
+        if origin in MAPPINGS:
+            second = int if origin is Counter else second
+            keys, values = self._of(first, limits, path + "*"), self._of(second, limits, path + ":")
+            factory = get_origin(second) or second
+            return mappings(origin, keys, values, limits[path], factory if factory in BUILT_INS else None)
+        if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
+            return st.sampled_from(
+                [base, *(kind for kind in base.__subclasses__() if kind in check.declared)]
+            )
         if origin is abc.Callable:
             return self._callback(arguments)
         if isinstance(origin, type):
-            return self._instance(annotation, origin, check)
+            return self._instance(annotation, limits, path, check)
         raise NoStrategy(type_name(annotation))
 
     def _free(self, annotation: Any) -> Strategy:
-        return self._of(annotation, defaultdict(Narrowing), 0)
+        return self._of(annotation, defaultdict(Narrowing), "")
 
-    def _container(self, origin: Any, arguments: tuple[Any, ...], limits: Narrowings, depth: int) -> Strategy:
-        unstated: Any = int if origin is Counter else Any
-        first, second, *_ = (*arguments, unstated, unstated)
-        items, own = self._of(first, limits, depth + 1), limits[depth]
-        unique = own.is_unique or origin in _MAPPINGS or origin in (set, frozenset, abc.Set, abc.MutableSet)
-        lists = _lists(items, own, repr if unique else None)
-        if own.is_sorted:
-            lists = _built(lists, sorted)
-        if origin not in _MAPPINGS:
-            return st.one_of([_built(lists, make) for make in _SEQUENCES[origin]])
-        pairs = _lists(st.tuples(items, self._free(second)), own, lambda pair: repr(pair[0]))
-        return _built(pairs, lambda entries: _MAPPINGS[origin](dict(entries)))
-
-    def _instance(self, annotation: Any, origin: Any, check: Conformance) -> Strategy:
+    def _instance(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
+        origin = get_origin(annotation) or annotation
         if origin in self._session.run.inspectors:
             return self._recipes(origin.__name__)
+        if issubclass(origin, enum.Flag):
+            flags = st.lists(st.sampled_from(list(origin)), max_size=3)
+            return flags.map(lambda members: functools.reduce(operator.or_, members, origin(0)))
         if issubclass(origin, enum.Enum):
             return st.sampled_from(origin)
         if (fields := fields_of(annotation)) is not None:
             unset = {
                 name for name, item in getattr(origin, "__dataclass_fields__", {}).items() if not item.init
             }
-            each = {name: self._free(hint) for name, hint in fields.items() if name not in unset}
-            optional = {name: each.pop(name) for name in sorted(getattr(origin, "__optional_keys__", ()))}
-            return _built(st.fixed_dictionaries(each, optional=optional), lambda values: origin(**values))
+            fields = {name: hint for name, hint in fields.items() if name not in unset}
+            return self._record(fields, limits, path, lambda values: origin(**values), optional_keys(origin))
         if origin.__name__ in ("ndarray", "Series", "DataFrame"):
             return self._tables(annotation, origin, check)
+        if origin is range:
+            ends = st.integers(-20, 20)
+            return st.builds(range, ends, ends, st.sampled_from([1, 1, 2, 3, -1, -2]))
         if check.fits(0, annotation) and not origin.__module__.startswith("numpy"):
             return self._free(int)
         if origin.__module__ in ("builtins", "datetime", "uuid", "ipaddress") and origin is not type:
             return st.from_type(origin)
         if subclasses := [kind for kind in origin.__subclasses__() if kind in self._session.run.declared]:
             return st.one_of([self._free(kind) for kind in subclasses])
+        if names := plain_parameters(origin):
+            hints = typing.get_type_hints(origin.__init__)
+            fields = {name: hints.get(name, Any) for name in names}
+            made = self._record(fields, limits, path, lambda values: origin(**values))
+            return made.filter(lambda instance: parts_of(instance) is not None)
         raise NoStrategy(type_name(annotation))
 
     def _recipes(self, name: str) -> Strategy:
@@ -205,60 +216,38 @@ class Strategies:
         changing = [
             steps(each) for each in others if not each.is_property and self._open.count(self._open[-1]) < 2
         ]
-        later = _lists(st.one_of(changing), Narrowing(longest=4), None)
+        later = lists_of(st.one_of(changing), Narrowing(longest=4), None)
         return st.builds(lambda start, more: Recipe(name, (start, *more)), steps(first), later)
 
+    def _record(
+        self,
+        fields: Mapping[Any, Any],
+        limits: Narrowings,
+        path: str,
+        build: Callable[[Any], Any],
+        optional: Collection[str] = (),
+    ) -> Strategy:
+        each = {name: self._of(hint, limits, f"{path}.{name}") for name, hint in fields.items()}
+        spare = {name: each.pop(name) for name in sorted(optional)}
+        keys, rising = {str(name): name for name in each}, limits[path].rising
+
+        def ordered(values: dict[Any, Any]) -> Any:
+            for low, high in ((keys[a], keys[b]) for a, b in rising * len(rising) if a in keys and b in keys):
+                values[low], values[high] = sorted((values[low], values[high]))
+            return build({name: values[name] for name in fields if name in values})
+
+        return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
+
     def _callback(self, arguments: tuple[Any, ...]) -> Strategy:
-        """Pure functions, with source that can be pasted."""
-        domain, _ = self._place
-        takes, gives = arguments or (..., Any)
-        gives = unwrapped(gives, domain.namespace)
-        awaits = (get_origin(gives) or gives) in (abc.Awaitable, abc.Coroutine)
-        gives = (get_args(gives) or [Any])[-1] if awaits else gives
-
-        def lookup(answers: list[Any]) -> str:
-            listed = Writer(self._session.run.spell, self._session.contracts).value(answers)
-            return (
-                listed[1:-1] if len(answers) == 1 else f"{listed}[sum(repr(args).encode()) % {len(answers)}]"
-            )
-
-        bodies = st.lists(self._free(int if gives is Any else gives), min_size=1, max_size=3).map(lookup)
-        if isinstance(takes, list) and takes and gives in (Any, unwrapped(takes[0], domain.namespace)):
-            bodies |= st.sampled_from(["args[0]", *(["-args[0]", "args[0] % 3"] if takes[0] is int else [])])
-        shape = "lambda *args: __import__('asyncio').sleep(0, {})" if awaits else "lambda *args: {}"
-
-        def function(body: str) -> Any:
-            return eval(compiled(ast.parse(shape.format(body), mode="eval"), domain.run), domain.namespace)
-
-        return _built(bodies, function)
+        writer = Writer(self._session.run.spell, self._session.contracts)
+        return callbacks(self._place[0], arguments, self._free, writer)
 
     def _tables(self, annotation: Any, origin: Any, check: Conformance) -> Strategy:
-        """Like the examples' arrays or frames: the same columns and dtypes, with other rows."""
         domain, key = self._place
         own = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
-        found = [
-            each for each in walk_plan(own) if array_kind(each) and check.fits(each, annotation) and each.size
-        ]
-        if not found and origin.__name__ == "ndarray":
-            numpy = sys.modules["numpy"]
-            found = [each for each in map(numpy.array, ([0.5], [1], [True])) if check.fits(each, annotation)][
-                :1
-            ]
-        tables = [(parts, self._like(parts.items)) for each in found if (parts := parts_of(each))]
-        if not tables:
+        if not (like := tables_like(own, origin, lambda table: check.fits(table, annotation))):
             raise NoStrategy(f"{origin.__name__}, as no example shows its columns,")
-        return st.one_of([_built(st.lists(rows, max_size=12), parts.rebuild) for parts, rows in tables])
-
-    def _like(self, samples: list[Any]) -> Strategy:
-        kind = type(samples[0])
-        if kind in (list, tuple):
-            return st.tuples(*(self._like(list(column)) for column in zip(*samples, strict=True))).map(kind)
-        new = (
-            scalar_strategy(kind, Narrowing(-1000, 1000), Narrowing())
-            if kind in (int, float, str, bool)
-            else None
-        )
-        return st.sampled_from(samples) | (st.nothing() if new is None else new)
+        return st.one_of(like)
 
 
 def own_strategy(domain: Domain, key: str) -> Strategy:
@@ -280,24 +269,6 @@ def own_strategy(domain: Domain, key: str) -> Strategy:
         "bad-strategy", f"`inputs` gives `{key}` {domain.run.show(strategy)}, not a strategy", clause
     )
     raise fault.helped("for fixed values, write `st.sampled_from([...])`")
-
-
-def _lists(items: Strategy, limits: Narrowing, unique_by: Callable[[Any], Any] | None) -> Strategy:
-    if items.is_empty:
-        return st.builds(list)
-    return st.lists(items, min_size=limits.shortest, max_size=limits.longest, unique_by=unique_by)
-
-
-def _built(parts: Strategy, build: Callable[[Any], Any]) -> Strategy:
-    """Leaves out the parts from which nothing can be built."""
-
-    def attempt(drawn: Any) -> Any:
-        try:
-            return build(drawn)
-        except Exception:
-            return _NOTHING_BUILT
-
-    return parts.map(attempt).filter(lambda value: value is not _NOTHING_BUILT)
 
 
 def _may_be(annotation: Any, kinds: Any) -> bool:

@@ -34,12 +34,25 @@ class Reader:
         return clone(self.seen[self.position - 1])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Reader":
-        return Reader(self.source, self.seen, self.position)
+        return type(self)(self.source, self.seen, self.position)
 
     def drain(self) -> "Reader":
         """Read ahead, up to the cap."""
         self.seen.extend(map(readable, itertools.islice(self.source, max(0, DRAIN_CAP - len(self.seen)))))
         return self
+
+
+class AsyncReader(Reader):
+    """The code reads it with `async for`, and a condition with either kind of loop."""
+
+    def __aiter__(self) -> "AsyncReader":
+        return self
+
+    async def __anext__(self) -> Any:
+        try:
+            return next(self)
+        except StopIteration:
+            raise StopAsyncIteration from None
 
 
 def readable(value: Any, *, drain: bool = True) -> Any:
@@ -51,7 +64,7 @@ def readable(value: Any, *, drain: bool = True) -> Any:
         if any(_is_iterator(item) for item in value if type(item) not in SCALARS):
             return kind(readable(item, drain=drain) for item in value)
     elif _is_iterator(value):
-        reader = value if kind is Reader else Reader(value)
+        reader = value if isinstance(value, Reader) else Reader(value)
         return reader.drain() if drain else reader
     return value
 
@@ -104,6 +117,11 @@ def same(
     for kind in (list, tuple, deque):
         if isinstance(left, kind) and isinstance(right, kind):
             return pairwise(left, right)
+    if isinstance(left, set | frozenset) and isinstance(right, set | frozenset) and left != right:
+        ones, others = left - right, right - left
+        return len(ones) == len(others) and all(
+            one != one and any(again(one, other) for other in others) for one in ones
+        )
     if isinstance(left, Reader) and isinstance(right, Reader):
         return left.seen is right.seen or pairwise(left.drain().seen, right.drain().seen)
     if type(left) is type(right) and (view := state_of(left, strict)) is not None:
