@@ -121,8 +121,8 @@ class Contest:
 
     def _settle(self, suspects: Sequence[_Suspect]) -> None:
         """Try the example of each suspect of a unit on all of them."""
-        own = [example_for(each.difference) for each in suspects]
-        entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each))}
+        unit, own = suspects[0].unit, [example_for(each.difference) for each in suspects]
+        entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each, unit))}
         examples = list(entries)
         answer = self.gate.trial(self.subject).run(
             "specc.review.audit.jobs:settle",

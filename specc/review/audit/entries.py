@@ -8,7 +8,7 @@ from specc.review.behaviour import Difference
 from specc.spec.model import Code, Example
 from specc.spec.reader import read_spec
 
-_AROUND = 'functions:\n  - signature: "def f() -> int"\n    examples:\n'
+_AROUND = 'functions:\n  - signature: "def {unit}() -> int"\n    examples:\n{entry}\n'
 
 
 def example_for(difference: Difference) -> Example | None:
@@ -19,16 +19,15 @@ def example_for(difference: Difference) -> Example | None:
     return Example(Code(difference.call), raised[1]) if raised else None
 
 
-def entry_for(example: Example) -> str | None:
+def entry_for(example: Example, unit: str) -> str | None:
     """An item of `examples`, in the plainest style that the reader of specs accepts."""
     code = example.code.text
     block = "|\n" + textwrap.indent(code, "    " if example.raises else "  ")
     quoted = "'" + code.replace("'", "''") + "'"
     for scalar in (code, f'"{code}"', quoted, block, json.dumps(code)):
         entry = f"- call: {scalar}\n  raises: {example.raises}" if example.raises else f"- {scalar}"
-        reading = read_spec(
-            f"{_AROUND}{textwrap.indent(entry, ' ' * 6)}\n".encode(errors="replace"), "m", "m"
-        )
+        text = _AROUND.format(unit=unit, entry=textwrap.indent(entry, " " * 6))
+        reading = read_spec(text.encode(errors="replace"), "m", "m")
         if reading.spec and not reading.faults.findings:
             read = [(each.code.text.strip(), each.raises) for each in reading.spec.functions[0].examples]
             if read == [(code, example.raises)]:
