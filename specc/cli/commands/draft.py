@@ -1,0 +1,28 @@
+"""`specc draft`."""
+
+import shlex
+from argparse import Namespace
+
+from specc.cli.console import Console, Exit
+from specc.draft.pipeline import Drafted, draft
+from specc.project.settings import Settings
+
+
+def run(args: Namespace, settings: Settings, console: Console) -> Exit:
+    drafts = draft(settings, args.request, args.name, args.package, console.voice)
+    for each in drafts:
+        status = "skeleton" if each.skeleton else "drafted"
+        data = {"name": each.name, "path": each.path, "status": status, "verdict": each.verdict}
+        title = f"{each.name}: {'a skeleton is' if each.skeleton else 'drafted'} in {each.path}"
+        console.emit(each.findings, title=title, lines=[_next(each, args.request)], data=data, code=each.text)
+    return Exit(any(each.skeleton or each.verdict not in (None, "accepted") for each in drafts))
+
+
+def _next(drafted: Drafted, file: str) -> str:
+    if drafted.skeleton:
+        return f"complete it, and run `specc lint {drafted.name}`"
+    if drafted.verdict is None:
+        return f"review it, and run `specc build {drafted.name}`"
+    step = "review it" if drafted.verdict == "accepted" else "mend the code or the spec"
+    adopt = shlex.join(["specc", "adopt", drafted.name, file])
+    return f"the code is {drafted.verdict} under it: {step}, and run `{adopt}`"

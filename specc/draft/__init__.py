@@ -1,0 +1,1 @@
+"""`specc draft`: a model answers small questions in Python, and specc writes and checks the YAML."""

@@ -1,0 +1,110 @@
+"""A sketch from Python: a user's module, or the stubs in a model's reply. Nothing is run."""
+
+import ast
+import doctest
+import sys
+from collections.abc import Iterator, Sequence
+
+from specc.draft.claims import examples_in, guards_of, statements_of
+from specc.draft.sketch import Claim, Def, Entry, Sketch
+from specc.spec.names import bindings
+
+_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)
+_PLAIN_BASES = ("Enum", "Flag", "Error", "Exception", "Protocol", "TypedDict")
+_NOT_DECLARED = ("__post_init__", "__repr__", "__new__")
+
+
+def outline(body: Sequence[ast.stmt], description: str, *, guessed: bool) -> Sketch:
+    """The public functions and classes, with the claims that their docstrings and opening guards make."""
+    sketch = Sketch(description, [])
+    units: dict[str, Entry] = {}
+    for node in body:
+        if isinstance(node, Def | ast.ClassDef) and _is_unit(node, guessed):
+            units[node.name] = _entry(node, guessed)
+        elif isinstance(node, _DEFINITIONS) or type(node).__name__ == "TypeAlias":
+            sketch.statements.append(node)
+    sketch.statements = [
+        each for each in sketch.statements if units.keys().isdisjoint(dict(bindings([each])))
+    ]
+    sketch.units = sorted(units.values(), key=lambda unit: isinstance(unit.node, Def))
+    for unit in sketch.units:
+        for member in unit.members:
+            unit.proposed += _doctests(member.node, unit.name, guessed)
+    if not guessed:
+        sketch.dependencies = sorted(set(_imported(body)) - sys.stdlib_module_names)
+    return sketch
+
+
+def _is_unit(node: Def | ast.ClassDef, guessed: bool) -> bool:
+    """A class with no behaviour of its own belongs under `types`."""
+    if node.name.startswith("_") or (guessed and node.name.startswith(("test_", "main"))):
+        return False
+    if isinstance(node, Def):
+        return True
+    is_plain = any(ast.unparse(base).partition("[")[0].endswith(_PLAIN_BASES) for base in node.bases)
+    return not is_plain and any(method.name != "__init__" for method in _methods(node))
+
+
+def _methods(node: ast.ClassDef) -> list[Def]:
+    found = {}
+    for each in (each for each in node.body if isinstance(each, Def) and each.name not in _NOT_DECLARED):
+        is_setter = any(ast.unparse(mark).endswith(("setter", "deleter")) for mark in each.decorator_list)
+        if not is_setter and (not each.name.startswith("_") or each.name.endswith("__")):
+            found[each.name] = each
+    return list(found.values())
+
+
+def _entry(node: Def | ast.ClassDef, guessed: bool) -> Entry:
+    entry = Entry(node, (ast.get_docstring(node) or "").partition(">>>")[0].strip())
+    if isinstance(node, ast.ClassDef):
+        entry.methods = [_entry(method, guessed) for method in _methods(node)]
+        entry.attributes = {name: kind for name, kind in _attributes(node) if not name.startswith("_")}
+    else:
+        entry.proposed = guards_of(node, guessed)
+        if node.name == "__init__":
+            node.returns = ast.Constant(None)
+    return entry
+
+
+def _attributes(node: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    """Those whose type is written: in the class, in `__init__`, or on the parameter that they are set to."""
+    for each in node.body:
+        match each:
+            case ast.AnnAssign(target=ast.Name(id=name), annotation=kind):
+                yield name, ast.unparse(kind)
+            case ast.FunctionDef(name="__init__", args=arguments, body=body):
+                given = {
+                    a.arg: a.annotation for a in (*arguments.args, *arguments.kwonlyargs) if a.annotation
+                }
+                for statement in body:
+                    match statement:
+                        case ast.AnnAssign(ast.Attribute(ast.Name("self"), name), kind):
+                            yield name, ast.unparse(kind)
+                        case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Name(id)) if id in given:
+                            yield name, ast.unparse(given[id])
+
+
+def _doctests(node: Def | ast.ClassDef, unit: str, guessed: bool) -> list[Claim]:
+    try:
+        found = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+    except ValueError:
+        return []
+    body: list[ast.stmt] = []
+    for each in found:
+        source = each.source.strip()
+        if each.exc_msg:
+            source = f"with raises({each.exc_msg.partition(':')[0].strip()}): {source}"
+        elif each.want.strip() in ("True", "False"):
+            source = f"assert ({source}\n) is {each.want}"
+        elif each.want:
+            source = f"assert ({source}\n) == ({each.want})"
+        body += statements_of(source)
+    return examples_in(body, unit, guessed)
+
+
+def _imported(body: Sequence[ast.stmt]) -> Iterator[str]:
+    for node in (node for statement in body for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
