@@ -85,9 +85,10 @@ def main() -> int:
         sys.path.append(jobs)
         with Gate(Settings(Path(project), seed=args.seed)) as gate, ThreadPoolExecutor(gate.cores) as pool:
             counts = Counter(pool.map(lambda pair: outcome(gate, *pair), pairs))
+    print(f"| Outcome | Of {len(pairs)} programs |\n|---|---|")
     for words, count in counts.most_common():
-        print(f"{count:4} of {len(pairs)}  {words}")
-    print(f"{time.monotonic() - started:.0f} s")
+        print(f"| {words} | {count} |")
+    print(f"\n{time.monotonic() - started:.0f} s")
     return any(words.startswith("FALSE") for words in counts)
 
 

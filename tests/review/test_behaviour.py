@@ -66,6 +66,11 @@ def test_shows_arguments_that_are_left_differently(functions):
     )
 
 
+def test_another_result_is_shown_before_a_changed_argument(functions):
+    found = functions("(xs: list[int]) -> bool", "return False", "xs.append(1); return 77 in xs").difference
+    assert found.call == "f([77])"
+
+
 def test_an_endless_loop_is_an_answer(functions):
     found = functions("(x: int) -> int", "return x", "while x == 3: pass\n    return x").difference
     assert found == Difference("f(3)", "3", "does not finish", "f(3) == 3")

@@ -69,6 +69,15 @@ def test_a_dropped_postcondition_is_weaker_and_shows_an_answer_that_is_now_allow
     assert max(result) - min(result) > 1
 
 
+def test_a_new_postcondition_is_breaking_only_if_the_old_code_fails_it(repo):
+    repo.edit(SPEC, "- len(result)", "- result[0] >= result[-1]\n      - len(result)")
+    assert kinds(repo.diff()) == ["note postcondition-stronger"]
+    repo.edit(SPEC, "result[0] >=", "result[0] <=")
+    [found] = repo.diff()
+    assert (kinds([found]), found["call"]) == (["breaking postcondition-stronger"], "split(1, 2)")
+    assert "may no longer return [1, 0], as the old code does" in found["message"]
+
+
 def test_a_renamed_parameter_is_breaking_and_its_conditions_are_the_same(repo):
     repo.edit(SPEC, "cents", "amount")
     assert kinds(repo.diff()) == ["breaking parameter-renamed"]

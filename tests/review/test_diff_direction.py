@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.review.repository import Repository, kinds
+from tests.review.repository import SPLIT, Repository, kinds
 
 SPEC = """
     types: |
@@ -86,6 +86,11 @@ def test_what_a_call_must_do(edited, old, new, expected, words):
     assert words in found["message"]
 
 
+def test_the_examples_answers_stand_in_for_code(edited):
+    found = edited("      - max(result) - min(result) <= 1\n", "", SPLIT)
+    assert kinds(found) == ["warning postcondition-weaker"]
+
+
 def test_a_narrower_exception_breaks_no_caller(edited):
     assert kinds(edited("ValueError", "UnicodeError")) == ["warning raises-changed"]
 
@@ -97,7 +102,6 @@ def test_a_law_that_applies_to_less_is_weaker(edited):
     assert "5" in found["call"]
 
 
-def test_a_law_that_asks_for_less_is_never_harmless(edited):
+def test_a_law_that_needs_the_missing_code_is_not_compared(edited):
     law = "    invariants:\n      - for_all: 'k: int'\n        holds: f(1, '') == 1\n"
-    [found] = edited("f(1, '') == 1", "f(1, '') >= 1", SPEC + law)
-    assert found["severity"] == "warning"
+    assert kinds(edited("f(1, '') == 1", "f(1, '') >= 1", SPEC + law)) == ["warning not-compared"]

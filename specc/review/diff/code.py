@@ -30,7 +30,8 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     try:
         was, now = Definitions(before or ""), Definitions(after)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        message = f"the code of {place.name} was not compared: one version is not Python: {error}"
+        why = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else repr(error)
+        message = f"the code of {place.name} was not compared, as one version is not Python ({why})"
         yield place.says("warning", "not-compared", message)
         return
     changed, built = was.differing(now), [unit for unit in units if unit in now.nodes]

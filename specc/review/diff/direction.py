@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from specc.emit.module import assemble, split
 from specc.findings import Finding
@@ -37,7 +37,7 @@ class _Search(NamedTuple):
 
     tried: int = 0
     failure: str | None = None
-    witness: dict[str, str] | None = None
+    witness: dict[str, Any] | None = None
 
 
 def direction(old: Version, new: Version, question: Question, gate: Gate) -> list[Finding]:
@@ -66,8 +66,10 @@ def direction(old: Version, new: Version, question: Question, gate: Gate) -> lis
     for word, witness in shown.items():
         verdict = "neither stronger nor weaker" if len(shown) == 2 else word
         evidence = _SHOWN[key][word == "weaker"].format(**witness)
+        evidence += ", as the old code does" * witness["actual"]
+        weight = "breaking" if witness["actual"] else _weight(key, word)
         message = "\n".join([f"{subject} {verdict}{cause}: {evidence}{lines}", *unshown])
-        findings.append(place.says(_weight(key, word), f"{noun}-{word}", message, witness["call"]))
+        findings.append(place.says(weight, f"{noun}-{word}", message, witness["call"]))
     return findings
 
 
@@ -85,7 +87,7 @@ def _nothing_found(word: str, search: _Search) -> str:
 
 def _nothing_shown(searches: list[_Search]) -> str:
     if failure := next((each.failure for each in searches if each.failure), None):
-        return f"they were not compared, as {failure}"
+        return f"no comparison could be made, as {failure}"
     return f"no input was found that tells them apart, in {sum(each.tried for each in searches):,} tried"
 
 
@@ -98,10 +100,11 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
     one, other = (strict, lenient) if question.key == "law" else (lenient, strict)
     owners = [strict_owner, lenient_owner] if one is strict else [lenient_owner, strict_owner]
     first = None
-    for donor in _donors(name, lenient, strict):
+    for author, donor in _donors(name, lenient, strict):
         subjects = _over(one, donor, name), _over(other, donor, name)
         job = "specc.review.jobs.conditions:witness"
-        answer = run_together(gate, job, *subjects, key=question.key, owners=owners, is_old=one is old)
+        whose = {"is_old": one is old, "own_code": author is one}
+        answer = run_together(gate, job, *subjects, key=question.key, owners=owners, **whose)
         found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
         if found.witness or not found.failure:
             return found
@@ -110,13 +113,13 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
     return first
 
 
-def _donors(name: str, *versions: Version) -> Iterator[dict[str, str]]:
+def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dict[str, str]]]:
     """The code of each unit: from either version, and at last none."""
     for version in versions:
         with suppress(SyntaxError, ValueError):
             if source := version.code(name):
-                yield split(version.specs[name], source)
-    yield {}
+                yield version, split(version.specs[name], source)
+    yield None, {}
 
 
 def _over(version: Version, donor: dict[str, str], name: str) -> Subject:

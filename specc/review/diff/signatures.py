@@ -190,7 +190,8 @@ def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterat
             or "=True" in text
             and not _extends(text, after)
         )
-        yield Change("signature-changed", f"no longer has {quoted(text)}", lost)
+        if lost or name not in {_head(after[each]) for each in after.keys() - before.keys()}:
+            yield Change("signature-changed", f"no longer has {quoted(text)}", lost)
     for text in sorted(after.keys() - before.keys()):
         limits = (word for word in ("frozen=True", "kw_only=True") if word not in "".join(before))
         limiting = _head(after[text]) in _CALLING or any(word in text for word in limits)

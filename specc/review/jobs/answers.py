@@ -1,5 +1,6 @@
 """Makes up answers, to find one that only one version of some postconditions allows."""
 
+import ast
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +26,8 @@ _CALLS, _MISSES = 40, 25
 class Answers(Probe):
     """An answer that meets these postconditions and not the other's. What is not made up is the code's."""
 
-    def __init__(self, own: Session, other: Session, name: str) -> None:
+    def __init__(self, own: Session, other: Session, name: str, *, old_code: bool) -> None:
+        """With `old_code`, a made-up answer is second best to one that callers have had."""
         contract = own.contracts[name]
         returns = contract.signature.return_annotation
         more = (
@@ -36,22 +38,46 @@ class Answers(Probe):
             more[_IDLE] = "bool"
         super().__init__(own, other, name, more)
         self.made_up = [key for key in more if key != _IDLE]
+        self._old_code = old_code
+        self._allowed: list[Case] = []
+        """Inputs whose made-up answers meet both versions."""
         self._true: Case = {}
         """What the code itself last gave for each of those."""
 
     def seeds(self, examples: Examples) -> list[Case]:
         """Also each with its true answer, since the answers that are nearly right lie close to it."""
         seeds = super().seeds(examples)
-        return seeds + [{**seed, **answer} for seed in seeds if (answer := self._answer_to(seed))]
+        true = [{**seed, **answer} for seed in seeds if (answer := self._answer_to(seed))]
+        guessed = ({**seed, "result": each} for seed in seeds[:10] for each in self._literals())
+        return seeds + (true or [case for case in guessed if "result" in self.made_up and self.fits(case)])
 
     def last_resorts(self, valid: Sequence[Case]) -> Iterator[Case]:
-        """The shortest calls, each with answers that are nearly its true one."""
-        calls = ({key: case[key] for key in case if key not in self.made_up} for case in valid)
-        by_text = {self.session.stored(call): call for call in calls}
-        for text in sorted(by_text, key=len)[:_CALLS]:
-            answer = self._answer_to(by_text[text])
+        """The shortest calls, each with answers that are nearly its true one, or nearly an allowed one."""
+        yield from super().last_resorts(valid)
+        known = {}
+        for case in (*valid, *self._allowed):
+            call = {key: case[key] for key in case if key not in self.made_up}
+            known[self.session.stored(call)] = call, case
+        allowed, calls = set(map(id, self._allowed)), 0
+        for text in sorted(known, key=len):
+            call, case = known[text]
+            answer = self._answer_to(call) or {
+                key: case[key] for key in case if key not in call and id(case) in allowed
+            }
             misses = ({**answer, key: each} for key in answer for each in _near(answer[key]))
-            yield from ({**by_text[text], **miss} for miss in itertools.islice(misses, _MISSES))
+            yield from ({**call, **miss} for miss in itertools.islice(misses, _MISSES))
+            if (calls := calls + bool(answer)) == _CALLS:
+                return
+
+    def _literals(self) -> list[Any]:
+        """What the examples compare with. Where no code is built, these are the only good answers known."""
+        assert self.contract
+        found = []
+        for example in self.contract.spec.examples[:10]:
+            for node in ast.walk(ast.parse(example.code)):
+                with suppress(ValueError, TypeError):
+                    found += [ast.literal_eval(node.comparators[0])] if isinstance(node, ast.Compare) else []
+        return found
 
     def _answer_to(self, call: Case) -> Case:
         """The plans of what the code itself answers, if it does."""
@@ -70,12 +96,17 @@ class Answers(Probe):
         if not holds:
             return
         also, other_answer = self._judged(self.sides[1], call, case, texts)
-        if not also and alike(list(answer.values()), list(other_answer.values())):
+        if also and texts:
+            self._allowed.append(case)
+        elif not also and alike(list(answer.values()), list(other_answer.values())):
             show = self.session.run.show
-            words = [f"return {show(answer.pop('result'))}"]
+            result = answer.pop("result")
+            words = [f"return {show(result)}"] * (result is not None or "result" in self.made_up)
             words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
             words += ["leave the instance as it was"] * bool(case.get(_IDLE))
-            raise Found(pasted(call), brief(" and ".join(words), 600))
+            actual = self._old_code and not texts and not case.get(_IDLE)
+            found = Found(pasted(call), brief(" and ".join(words) or "do what it does", 600), actual=actual)
+            self.show(case, found, second_best=self._old_code and not actual)
 
     def _judged(self, side: Side, call: Call, case: Case, texts: Mapping[str, str]) -> tuple[bool, Case]:
         """Whether the postconditions hold, and the answer that they were asked about."""

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from specc.gate.jobs.common import Answer, Payload, job, open_session
 from specc.review.jobs.likeness import alike
@@ -20,8 +20,17 @@ from specc.runtime.signals import Dropped, Expensive, Problem
 from specc.runtime.targets import ClassTarget, FunctionTarget
 from specc.sandbox import Channel
 
-ROUGH_DIGITS = 9
-"""A difference beyond so many digits of a float is reported only if there is no other."""
+
+class _Look(NamedTuple):
+    """How closely two replies are compared: to so many digits of a float, or to all with 0."""
+
+    digits: int
+    arguments: bool
+
+
+_LOOKS = _Look(9, False), _Look(9, True), _Look(0, True)
+"""What only a later look shows is reported only if no input shows more."""
+_CLOSEST = _LOOKS[-1]
 
 
 @job
@@ -51,9 +60,10 @@ def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
         return []
 
     calls = found_among(payload["inputs"], past) or pair.stall
-    if not calls and pair.slight:
-        pair.digits = 0
-        calls = found_among(1, [pair.slight])
+    for look in _LOOKS:
+        if not calls and look in pair.slight:
+            pair.look = look
+            calls = found_among(1, [pair.slight[look]])
     if calls:
         answer["count"] = answer["count"] or 1
         answer.update(_replayed(old, new, calls))
@@ -80,9 +90,9 @@ class _Pair:
 
     def __init__(self, old: Session, new: Session) -> None:
         self.old, self.new = Side(old, new), Side(new, old)
-        self.digits = ROUGH_DIGITS
-        self.slight: str | None = None
-        """The first input on which they differ only by rounding."""
+        self.look = _LOOKS[0]
+        self.slight: dict[_Look, str] = {}
+        """For each closer look, the first input on which it shows a difference."""
         self.stall: list[Call] = []
         """The first calls that only one of them finished."""
         self.obstacle: str | None = None
@@ -97,10 +107,11 @@ class _Pair:
             for call in calls:
                 made.append(call)
                 old, new = self._replies(made)
-                if not _agree(call, old, new, 0):
-                    if not _agree(call, old, new, self.digits):
+                if not _agree(call, old, new, _CLOSEST):
+                    if not _agree(call, old, new, self.look):
                         raise _Differs(made)
-                    self.slight = self.slight or session.stored(case)
+                    look = next(each for each in _LOOKS if not _agree(call, old, new, each))
+                    self.slight.setdefault(look, session.stored(case))
                 if call.binds and not old.returned:
                     return
                 if inspect.isfunction(old.result):
@@ -186,7 +197,7 @@ def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> N
         raise Expensive(why.resource) from None
 
 
-def _agree(call: Call, old: Reply, new: Reply, digits: int) -> bool:
+def _agree(call: Call, old: Reply, new: Reply, look: _Look) -> bool:
     """An exception may have new words, or be a subclass of the old one."""
     if old.trouble or new.trouble:
         return old.trouble == new.trouble
@@ -194,9 +205,9 @@ def _agree(call: Call, old: Reply, new: Reply, digits: int) -> bool:
         names = [kind.__name__ for kind in type(new.error).__mro__]
         if type(old.error).__name__ not in names:
             return False
-    elif not call.binds and not alike(old.result, new.result, digits=digits):
+    elif not call.binds and not alike(old.result, new.result, digits=look.digits):
         return False
-    return not left_differently(call, old, new, digits)
+    return not (look.arguments and left_differently(call, old, new, look.digits))
 
 
 def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
@@ -206,9 +217,9 @@ def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
     runs = [_replay(one, other, calls) for one, other in ((old, new), (new, old), (old, new))]
     sides, replies = zip(*runs, strict=True)
     last, (before, after, again) = calls[-1], (each[-1] for each in replies)
-    if not _agree(last, before, again, 0):
+    if not _agree(last, before, again, _CLOSEST):
         return {"failure": f"the old code does not repeat its own answer to {last.text}"}
-    if _agree(last, before, after, 0):
+    if _agree(last, before, after, _CLOSEST):
         return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
     exchanges = [Exchange(*each) for each in zip(calls, *replies[:2], strict=True)]
     return {"difference": described(exchanges, sides[0].session, sides[1].session)}

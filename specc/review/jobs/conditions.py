@@ -29,10 +29,10 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
         target = Laws(own, other, owner, other_owner)
     elif key == "raises":
         target = Demands(own, other, owner, is_old=payload["is_old"])
+    elif key == "postconditions":
+        target = Answers(own, other, owner, old_code=payload["is_old"] and payload["own_code"])
     else:
-        target = {"preconditions": Admission, "postconditions": Answers, "invariants": States}[key](
-            own, other, owner
-        )
+        target = {"preconditions": Admission, "invariants": States}[key](own, other, owner)
     seeds = _examples(own)
     seeds[owner] = target.seeds(seeds)
     constants = constants_of(own, other)
@@ -63,13 +63,14 @@ def _examples(session: Session) -> dict[str, list[Case]]:
 
 
 def _lengths(own: Session, other: Session, owner: str) -> list[int]:
-    """The numbers in the conditions on a call that mention a length, each with its neighbours."""
+    """The numbers in a call's conditions and in helpers that mention a length, with their neighbours."""
     found: list[int] = []
     for session in (own, other):
-        contract = session.contracts.get(owner)
-        for clause in (*contract.preconditions, *(each for _, each in contract.raises)) if contract else ():
-            nodes = ast.walk(ast.parse(clause.source)) if "len(" in clause.source else ()
-            names = session.scope.namespace
+        contract, names = session.contracts.get(owner), session.scope.namespace
+        clauses = (*contract.preconditions, *(each for _, each in contract.raises)) if contract else ()
+        trees = [ast.parse(clause.source) for clause in clauses]
+        statements = [*trees, *ast.parse(session.spec.helpers).body] if trees else []
+        for nodes in (ast.walk(each) for each in statements if "len(" in ast.unparse(each)):
             values = (names.get(n.id) if isinstance(n, ast.Name) else getattr(n, "value", 0) for n in nodes)
             found += (value for value in values if type(value) is int and 1 < value <= LONGEST)
     return sorted({value + step for value in found for step in (-1, 0, 1)})

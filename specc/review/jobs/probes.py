@@ -23,11 +23,14 @@ _RECEIVER = "the_instance"
 
 
 class Found(Problem):
-    """`lenient` and `strict` say what each version makes of the call, where that needs saying."""
+    """`lenient` and `strict` say what each version makes of the call, where that needs saying.
 
-    def __init__(self, call: str, lenient: str = "", strict: str = "") -> None:
+    `actual` says that the old code itself gives the answer that is no longer allowed.
+    """
+
+    def __init__(self, call: str, lenient: str = "", strict: str = "", *, actual: bool = False) -> None:
         super().__init__("found", "the conditions disagree")
-        self.words = {"call": call, "lenient": lenient, "strict": strict}
+        self.words = {"call": call, "lenient": lenient, "strict": strict, "actual": actual}
 
 
 class Probe(Target):
@@ -36,6 +39,8 @@ class Probe(Target):
     def __init__(
         self, own: Session, other: Session, name: str, more: Mapping[str, str] | None = None
     ) -> None:
+        self._second_best: list[Case] = []
+        self._any_will_do = False
         self.sides = Side(own, other), Side(other, own)
         self.contract = contract = own.contracts.get(name)
         self.cls, _, self.method = name.partition(".")
@@ -81,7 +86,14 @@ class Probe(Target):
 
     def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
         """More inputs, for when a search has tried those and found nothing."""
-        return ()
+        self._any_will_do = True
+        return self._second_best[:1]
+
+    def show(self, case: Case, found: Found, *, second_best: bool) -> None:
+        """Raise `found`, or keep its input in case the search finds nothing better."""
+        if self._any_will_do or not second_best:
+            raise found
+        self._second_best.append(case)
 
     def check(self, case: Case) -> None:
         for side in self.sides:
@@ -134,17 +146,10 @@ class Probe(Target):
 
 
 class Admission(Probe):
-    """A valid call that the other version's preconditions, or the meaning of its types, exclude."""
+    """A valid call that the other version's preconditions, or the meaning of its types, exclude.
 
-    def __init__(self, own: Session, other: Session, name: str) -> None:
-        super().__init__(own, other, name)
-        self._raising: list[Case] = []
-        """Such calls that had to raise. One that returned shows more."""
-        self._any_will_do = False
-
-    def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
-        self._any_will_do = True
-        return self._raising[:1]
+    One that had to raise is second best.
+    """
 
     def compare(self, case: Case, call: Call, writer: Writer) -> None:
         own, own_values = self.admitted(self.sides[0], call)
@@ -155,9 +160,7 @@ class Admission(Probe):
             with suppress(Dropped):
                 other.admit(values)
                 return
-        if self._any_will_do or not own.due(own_values):
-            raise Found(pasted(call))
-        self._raising.append(case)
+        self.show(case, Found(pasted(call)), second_best=bool(own.due(own_values)))
 
 
 class Demands(Probe):
