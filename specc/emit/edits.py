@@ -90,6 +90,16 @@ def small_edits(source: str, only: Collection[int] | None = None) -> Iterator[Ed
             yield Edit(KINDS[rank], node.lineno, description, edited)
 
 
+def edit_of(text: Source, node: _Placed, new: ast.AST, kind: str) -> Iterator[Edit]:
+    """The edit that puts `new` in the place of `node`, if the result parses."""
+    try:
+        written = unparse(new)
+        edited, _ = _replaced(text, text.span(node), written, isinstance(new, ast.expr))
+        yield Edit(kind, node.lineno, _described(unparse(node), written), edited)
+    except SyntaxError:
+        return
+
+
 def _replaced(text: Source, span: tuple[int, int], new: str, is_expression: bool) -> tuple[str, str]:
     """The edited text, with brackets only where they matter, and its tree."""
     bare, bracketed = (text.edited([(*span, each)]) for each in (new, f"({new})"))
@@ -174,7 +184,8 @@ def _of_expression(node: ast.expr) -> Iterator[_Change]:
                     yield "operator", _with(node, ops=_put(ops, index, other()))
         case ast.BinOp(left, op, right):
             yield from (("operator", _with(node, op=other())) for other in _OPERATORS.get(type(op), ()))
-            if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv | ast.Add):
+            joins = isinstance(op, ast.Add) and (_is_sequence(left) or _is_sequence(right))
+            if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv) or joins:
                 yield "operator", _with(node, left=right, right=left)
             yield from (("term", side) for side in (left, right) if not isinstance(side, ast.Constant))
         case ast.BoolOp(op, values):
@@ -247,6 +258,14 @@ def _shifted(node: ast.expr | None) -> list[ast.expr]:
     if node is None or isinstance(node, ast.Constant | ast.Starred):
         return []
     return [ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub())]
+
+
+def _is_sequence(node: ast.expr) -> bool:
+    """Whether it plainly is one, so that the order of a sum matters."""
+    match node:
+        case ast.Constant(str()) | ast.JoinedStr() | ast.List() | ast.Tuple() | ast.Subscript(_, ast.Slice()):
+            return True
+    return False
 
 
 def _put(items: Sequence[Any], index: int, *new: Any) -> list[Any]:

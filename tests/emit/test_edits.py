@@ -21,6 +21,7 @@ def bodies(line):
         ("return 2 * len(xs)", "return 2 * (len(xs) - 1)", "bound"),
         ("return a // b", "return a / b", "operator"),
         ("a += b", "a = b", "operator"),
+        ("return xs + [a]", "return [a] + xs", "operator"),
         ("return 0 ** a", "return (-1) ** a", "constant"),
         ("if xs: return a", "if not xs: return a", "negation"),
         ("return -a", "return a", "negation"),
