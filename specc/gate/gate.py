@@ -56,6 +56,11 @@ class Gate:
         if symbolic:
             self.sandbox.warm(preload_for(specs) + SYMBOLIC_PRELOAD)
 
+    def disclose(self, tell: Callable[[str], object]) -> None:
+        """Say what protection there is, unless it is all that specc knows how to use."""
+        if self.sandbox.level != "kernel":
+            tell(f"sandbox: {self.sandbox.protection}")
+
     def trial(self, subject: Subject) -> Trial:
         """For running other jobs on a module."""
         return Trial(subject, self.settings, self.sandbox, self._workers)
