@@ -1,5 +1,16 @@
 """A small project with something of each kind that a report shows."""
 
+import functools
+import shutil
+
+from specc.models import Price
+from tests.projects import Project
+from tests.scripted import ScriptedModel
+
+AWKWARD = "</script><img src=x> ``` `a | b` @name #1 ::error::x ##[error]y {{ 7 }} &amp; \x1b[31m \u202e"
+SHOWN = AWKWARD.replace("\x1b", "\\x1b").replace("\u202e", "\\u202e")
+"""As a reader should see it."""
+
 PRICES = """
 description: Prices in whole cents.
 types: |
@@ -61,8 +72,8 @@ def split(cents: int, parts: int) -> list[int]:
 def double(cents: int) -> int:
     return 2 * cents
 """
-TILL = """
-description: A till.
+TILL = f"""
+description: "A till. {SHOWN}"
 classes:
   - signature: class Till
     description: Counts what was paid in.
@@ -105,3 +116,24 @@ functions:
       - tax(100) == 20
 """
 BROKEN = UNBUILT.replace("tax(100) == 20", "tax(100) == rate")
+
+
+def shop(tmp_path_factory):
+    """A copy of the project, which is built once."""
+    root = tmp_path_factory.mktemp("copy") / "shop"
+    shutil.copytree(_built(tmp_path_factory.getbasetemp()), root)
+    return Project(root)
+
+
+@functools.cache
+def _built(folder):
+    project = Project(folder / "built-shop")
+    project.spec("shop.prices", PRICES)
+    project.adopt("shop.prices", PRICES_CODE)
+    project.spec("shop.till", TILL)
+    replies = (f"```python\n{code}```" for code in (TILL_CODE.replace("+=", "-="), TILL_CODE))
+    ran = project.run("build", model=ScriptedModel(*replies, name="<i>model</i>", price=Price(1e-5, 1e-4)))
+    assert ran.code == 0, ran.out
+    project.spec("shop.tax", UNBUILT)
+    project.spec("shop.fees", BROKEN)
+    return project.root

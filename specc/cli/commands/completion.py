@@ -12,46 +12,86 @@ Commands = Mapping[str, argparse.ArgumentParser]
 
 _BASH = """\
 _specc() {{
-    local word=${{COMP_WORDS[COMP_CWORD]}} words=
+    local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD-1]}} words=
+    # bash reads `--format=json` as three words.
+    if [ "$word" = = ]; then
+        word=
+    elif [ "$before" = = ]; then
+        before=${{COMP_WORDS[COMP_CWORD-2]}}
+    fi
     if [ "$COMP_CWORD" = 1 ]; then
-        words={commands}
+        words={first}
     else
-        case "${{COMP_WORDS[1]}} ${{COMP_WORDS[COMP_CWORD-1]}} $word" in
+        case "${{COMP_WORDS[1]}}|$before|$word" in
 {cases}
         esac
     fi
+    # shellcheck disable=SC2207
     COMPREPLY=($(compgen -W "$words" -- "$word"))
 }}
 complete -o default -F _specc specc
 """
-_ZSH = "autoload -U +X compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n"
+_ZSH = """\
+(( $+functions[compdef] )) || {{ autoload -U compinit && compinit }}
+_specc() {{
+    local before=$words[CURRENT-1]
+    [[ $PREFIX = --*=* ]] && before=${{PREFIX%%=*}} && compset -P 1 '*='
+    if (( CURRENT == 2 )); then
+        compadd -- {first}
+    else
+        case "$words[2]|$before|$PREFIX" in
+{cases}
+            *) _files ;;
+        esac
+    fi
+}}
+compdef _specc specc
+"""
 
 
 def run(args: argparse.Namespace, settings: Settings, console: Console) -> Exit:
-    commands = next(each.choices for each in parser()._actions if isinstance(each.choices, dict))
-    bash = _BASH.format(commands=shlex.quote(" ".join(commands)), cases="\n".join(_cases(commands)))
-    print({"bash": bash, "zsh": _ZSH + bash, "fish": "".join(_fish(commands))}[args.shell], end="")
+    top = parser()
+    commands = next(each.choices for each in top._actions if isinstance(each.choices, dict))
+    first = " ".join([*commands, *_flags(top)])
+    if args.shell == "fish":
+        script = "".join(_fish(commands, _flags(top)))
+    elif args.shell == "zsh":
+        cases = (f"            {when}) compadd -- {words} ;;" for when, words in _cases(commands))
+        script = _ZSH.format(first=first, cases="\n".join(cases))
+    else:
+        cases = (f"            {when}) words='{words}' ;;" for when, words in _cases(commands))
+        script = _BASH.format(first=shlex.quote(first), cases="\n".join(cases))
+    print(script, end="")
     return Exit.FINE
 
 
-def _cases(commands: Commands) -> Iterator[str]:
-    """Anything without a case is completed as a path, which a spec's name may be."""
+def _flags(command: argparse.ArgumentParser) -> list[str]:
+    return [flag for action in command._actions for flag in action.option_strings if flag.startswith("--")]
+
+
+def _cases(commands: Commands) -> Iterator[tuple[str, str]]:
+    """Patterns for `COMMAND|WORD BEFORE|WORD`, each with its words.
+
+    Anything else is completed as a path, which a spec's name may be.
+    """
     for name, command in commands.items():
+        yield f"'{name}|'*'|-'*", " ".join(_flags(command))
         for action in (each for each in command._actions if each.choices):
             after = action.option_strings[0] if action.option_strings else name
-            yield f"            '{name} {after} '*) words='{' '.join(action.choices or ())}' ;;"
-        flags = " ".join(flag for action in command._actions for flag in action.option_strings)
-        yield f"            '{name} '*' -'*) words='{flags}' ;;"
+            yield f"'{name}|{after}|'*", " ".join(action.choices or ())
 
 
-def _fish(commands: Commands) -> Iterator[str]:
+def _fish(commands: Commands, flags: list[str]) -> Iterator[str]:
+    yield from (f"complete -c specc -n __fish_use_subcommand -l {flag[2:]}\n" for flag in flags)
     for name, command in commands.items():
         job = shlex.quote(command.description or "")
         yield f"complete -c specc -f -n __fish_use_subcommand -a {name} -d {job}\n"
         for action in command._actions:
             words = [f"-l {flag[2:]}" for flag in action.option_strings if flag.startswith("--")]
             if action.choices:
-                words.append(f"-x -a '{' '.join(action.choices)}'")
+                words.append(f"{'-x' if words else '-f'} -a '{' '.join(action.choices)}'")
+            elif words and action.nargs != 0:
+                words.append("-r")
             if words:
-                when = f"-n '__fish_seen_subcommand_from {name}'"
+                when = f"-n 'contains -- {name} (commandline -opc)[2]'"
                 yield f"complete -c specc {when} {' '.join(words)} -d {shlex.quote(action.help or '')}\n"

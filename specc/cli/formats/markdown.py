@@ -80,9 +80,15 @@ def _words(line: str) -> str:
     """Messages put code between backticks."""
     pieces = re.split(r"(?<![^\s(])`([^`]+)`(?![^\s).,:;?])", re.sub(r"\s*\n\s*", " ", _cut(line).strip()))
     return "".join(
-        code(piece) if index % 2 else re.sub(r"[^ ](?:.*[^ ])?", lambda found: text(found[0]), piece)
+        code(piece) if index % 2 else re.sub(r"[^ ](?:.*[^ ])?", _inert, piece)
         for index, piece in enumerate(pieces)
     )
+
+
+def _inert(found: re.Match[str]) -> str:
+    """GitHub would also make a link of an address, and a picture of the `:100:` in a slice."""
+    unlinked = re.sub(r":(?=//)|(?<=www)\.", r"\\\g<0>", text(found[0]))
+    return re.sub(r":(?=[\w+-]+:)", ":<!-- -->", unlinked)
 
 
 def _cut(words: str, longest: int = _LONGEST_MESSAGE) -> str:

@@ -44,6 +44,12 @@ class Line:
     """Pieces of its text, each after the name of its colour."""
     mark: Literal["", "unreached", "fault", "docstring"] = ""
 
+    @property
+    def indent(self) -> int:
+        """How many spaces it starts with."""
+        text = "".join(piece for _, piece in self.tokens)
+        return len(text) - len(text.lstrip(" "))
+
 
 @dataclass(frozen=True)
 class Entry:
