@@ -1,0 +1,50 @@
+"""Make docs/report.png from this project's own report: `python -m bench.picture [NAME...]`.
+
+It needs playwright, Pillow and Chromium.
+"""
+
+import io
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from specc.project.settings import load_settings
+from specc.review.report import gather, render
+
+ROOT = Path(__file__).parents[1]
+PICTURE = ROOT / "docs/report.png"
+WIDTH, MOST_BYTES = 1280, 200_000
+
+
+def screenshot(html: str) -> bytes:
+    """The top of the page, down to the end of its first unit."""
+    chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page(viewport={"width": WIDTH, "height": 800})
+        page.set_content(html)
+        bottom = page.locator(".card").first.evaluate("card => card.getBoundingClientRect().bottom")
+        return page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 12})
+
+
+def main(names: list[str]) -> None:
+    overview = gather(load_settings(ROOT, {}, os.environ), names)
+    if behind := [module.name for module in overview.modules if not module.evidence]:
+        sys.exit(f"run `specc build` first, for {', '.join(behind)}")
+    image = Image.open(io.BytesIO(screenshot(render(overview)))).convert("RGB")
+    packed = io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        packed, "PNG", optimize=True
+    )
+    if packed.tell() > MOST_BYTES:
+        sys.exit(f"the picture has {packed.tell():,} bytes: name fewer specs")
+    PICTURE.write_bytes(packed.getvalue())
+    print("| Picture | Pixels | Bytes |\n|---|---|---|")
+    print(f"| docs/report.png | {image.width} x {image.height} | {packed.tell():,} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
