@@ -2,12 +2,15 @@
 
 import gzip
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from specc.findings import SpeccError
 from specc.spec.model import Spec
 from specc.spec.reader import parse_spec
+
+LABELS = ("wrong", "reference", "right")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Case:
     reference: str
     right: tuple[Program, ...]
     wrong: tuple[Program, ...]
+
+    def labelled(self, labels: Sequence[str]) -> list[tuple[str, Program]]:
+        """The programs with these of `LABELS`."""
+        programs = {
+            "wrong": self.wrong,
+            "reference": [Program("reference", self.reference)],
+            "right": self.right,
+        }
+        return [(label, program) for label in labels for program in programs[label]]
 
     def spec(self) -> Spec:
         """The spec, parsed."""

@@ -1,0 +1,124 @@
+"""What each check, and each source of inputs, catches alone, what only it catches, and what it costs.
+
+    python -m bench.ablation DATA [--tasks N] [--right N] [--rows NAME,...]
+
+A row runs by itself, with the default budgets. A catch is a wrong program whose reported call replays.
+A false alarm is a rejected reference or right program with no such call. It runs on Linux.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.cases import LABELS, Case, Program, load
+from bench.replay import Replay, replaying
+from specc.gate.gate import Gate
+from specc.gate.results import CHECKS, Subject
+from specc.gate.trial import Trial
+from specc.project.settings import Settings
+from specc.runtime.search import SOURCES
+
+Entry = tuple[Case, str, Program]
+
+
+@dataclass
+class Row:
+    """Programs are known by their place in the list."""
+
+    caught: set[int] = field(default_factory=set)
+    unshown: int = 0
+    """Wrong programs that were rejected with no call that replays."""
+    alarms: int = 0
+    seconds: float = 0.0
+
+
+class OneSource(Gate):
+    """A gate whose search has the given sources of inputs."""
+
+    sources: Sequence[str] = SOURCES
+
+    def trial(self, subject: Subject) -> Trial:
+        trial = super().trial(subject)
+        trial.payload["sources_of_inputs"] = list(self.sources)
+        return trial
+
+
+def cpu_seconds(pid: int) -> float:
+    """Used so far by a process and all its descendants."""
+    try:
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        children = [
+            each for path in Path(f"/proc/{pid}/task").glob("*/children") for each in path.read_text().split()
+        ]
+    except OSError:
+        return 0.0
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(each)) for each in children)
+
+
+def measured(gate: OneSource, replay: Replay, entries: list[Entry], check: str) -> Row:
+    """Run one check on every program."""
+    subjects = [Subject(case.spec(), program.code) for case, _, program in entries]
+    gate.judge(subjects[0], [check])  # so that loading the sandbox is not counted
+    started = cpu_seconds(os.getpid())
+    with ThreadPoolExecutor(gate.cores) as pool:
+        reports = list(pool.map(lambda subject: gate.judge(subject, [check]), subjects))
+    row = Row(seconds=cpu_seconds(os.getpid()) - started)
+    for index, ((_, label, _), subject, report) in enumerate(zip(entries, subjects, reports, strict=True)):
+        if report.verdict == "rejected":
+            shown = any(replay(subject.spec, subject.source, each.call) for each in report.errors)
+            row.caught.update([index] * (shown and label == "wrong"))
+            row.unshown += not shown and label == "wrong"
+            row.alarms += not shown and label != "wrong"
+    return row
+
+
+def table(title: str, rows: dict[str, Row]) -> str:
+    """`Only it` is against the other rows of this table."""
+    lines = [
+        f"| {title} | Catches alone | Only it | Rejects with no call | False alarms | CPU s |",
+        "|---" * 6 + "|",
+    ]
+    for name, row in rows.items():
+        only = row.caught.difference(*(other.caught for other in rows.values() if other is not row))
+        cells = (f"`{name}`", len(row.caught), len(only), row.unshown, row.alarms, round(row.seconds))
+        lines.append(f"| {' | '.join(map(str, cells))} |")
+    return "\n".join(lines) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="a gzipped file of cases, as `bench.cases` reads")
+    parser.add_argument("--tasks", type=int, help="take only the first so many")
+    parser.add_argument("--right", type=int, help="take only so many right programs of each task")
+    parser.add_argument("--rows", help="run only these checks and sources")
+    args = parser.parse_args()
+    entries = [
+        (case, label, program)
+        for case in load(args.data)[: args.tasks]
+        for label in LABELS
+        for _, program in case.labelled([label])[: args.right if label == "right" else None]
+    ]
+    print(
+        ", ".join(f"{sum(each == label for _, each, _ in entries)} {label}" for label in LABELS), end="\n\n"
+    )
+    with (
+        tempfile.TemporaryDirectory() as root,
+        replaying() as replay,
+        OneSource(Settings(Path(root))) as gate,
+    ):
+        for title, names in (("Source", SOURCES), ("Check", CHECKS)):
+            rows = {}
+            for name in (name for name in names if not args.rows or name in args.rows.split(",")):
+                gate.sources, check = ([name], "properties") if names is SOURCES else (SOURCES, name)
+                rows[name] = measured(gate, replay, entries, check)
+                print(title, name, rows[name], file=sys.stderr)
+            print(table(title, rows), flush=True)
+
+
+if __name__ == "__main__":
+    main()
