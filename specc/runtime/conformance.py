@@ -111,6 +111,8 @@ class Conformance:
         if type(value) is annotation and annotation in SCALARS:
             return True
         annotation = unwrapped(annotation, self.namespace)
+        if _is_plainly(value, annotation):
+            return True
         if is_union(annotation):
             fitting = any(self.fits(value, option) for option in get_args(annotation))
             self.offender = None
@@ -206,6 +208,14 @@ class Conformance:
         return kind.__eq__ is not object.__eq__ or any(
             base in BUILT_INS or base in self.declared for base in bases
         )
+
+
+def _is_plainly(value: Any, annotation: Any) -> bool:
+    """The quick answer for the commonest cases: a scalar, or a list of one kind of them."""
+    if type(value) is list and type(annotation) is types.GenericAlias and annotation.__origin__ is list:
+        item = annotation.__args__[0]
+        return type(item) is type and item in SCALARS and {item}.issuperset(map(type, value))
+    return type(value) is annotation and annotation in SCALARS
 
 
 def _contents(value: Any) -> Collection[Any]:

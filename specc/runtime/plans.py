@@ -19,6 +19,7 @@ SCALARS = frozenset(
     | {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
     | {types.FunctionType, types.BuiltinFunctionType, type}
 )
+_HUGE = 10**300
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,10 @@ def walk_plan(value: Any) -> Iterator[Any]:
     yield value
     if parts := parts_of(value):
         for item in parts.items:
-            yield from walk_plan(item)
+            if type(item) in SCALARS:
+                yield item
+            else:
+                yield from walk_plan(item)
 
 
 def map_plan(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -134,14 +138,17 @@ def map_plan(value: Any, change: Callable[[Any], Any]) -> Any:
 
 def size_of(plan: Any) -> tuple[float, int]:
     """The largest number in a plan, and the greatest length."""
-    largest, longest = 0.0, 0
-    for value in walk_plan(plan):
-        if type(value) in (int, float, Decimal, Fraction):
-            largest = max(largest, float(min(abs(value), 10**300))) if value == value else largest
-        elif type(value) in (str, bytes):
+    largest, longest, pending = 0.0, 0, [plan]
+    while pending:
+        kind = type(value := pending.pop())
+        if kind in (int, float, Decimal, Fraction):
+            if value == value and (size := float(min(abs(value), _HUGE))) > largest:
+                largest = size
+        elif kind is str or kind is bytes:
             longest = max(longest, len(value))
         elif parts := parts_of(value):
             longest = max(longest, len(parts.items))
+            pending += parts.items
     return largest, longest
 
 

@@ -186,9 +186,17 @@ class Search:
     def _shrunk(self, case: Case, matches: Callable[[Signal | None], bool], tries: int) -> Case:
         last_step = self._meter.spent + PATIENT_STEPS // 4
 
+        met: set[str] = set()
+
         def fails(smaller: Case) -> bool:
             affordable = self._meter.spent < last_step and not self._costs.is_hopeless(smaller)
             return affordable and self.target.fits(smaller) and matches(self._trials.quick(smaller))
+
+        def is_progress(smaller: Case) -> bool:
+            if (stored := self.target.session.stored(smaller)) in met:
+                return False
+            met.add(stored)
+            return fails(smaller)
 
         def fails_with(key: str, value: Any) -> bool:
             self.target.learn({key: value})
@@ -200,7 +208,8 @@ class Search:
                 own_strategy(domain, key), functools.partial(fails_with, key), case[key]
             )
             case = {**case, key: smallest}
-        return shrunk(case, fails, domain.optional, tries)
+        met.add(self.target.session.stored(case))
+        return shrunk(case, is_progress, domain.optional, tries)
 
     def _smallest(self, case: Case, problem: Problem) -> Problem:
         def matches(ending: Signal | None) -> bool:

@@ -35,13 +35,14 @@ class Checked:
 
     def passes(self, at_least=1):
         assert self.problem is None, f"{self.problem.message}\n{self.problem.call}"
-        assert min(search.tried for search in self.searches.values()) >= at_least
+        tried = min(search.tried for search in self.searches.values())
+        assert tried >= at_least, f"only {tried} inputs were tried"
         return self
 
     def fails(self, rule, call=None):
         assert self.problem is not None, "nothing was found"
         assert self.problem.rule == rule, f"{self.problem.message}\n{self.problem.call}"
-        assert call in (None, self.problem.call)
+        assert call in (None, self.problem.call), self.problem.call
         return self.problem
 
     def replay(self):

@@ -288,19 +288,25 @@ def test_a_class_that_is_an_iterator():
 
 
 def test_a_subclass_of_another_class_of_the_spec_keeps_its_bases_contracts():
-    spec = ACCOUNT + """
+    spec = (
+        ACCOUNT
+        + """
   - signature: class Savings(Account)
     methods:
       - signature: "def add_interest(self) -> None"
         postconditions: self.balance == old.self.balance + old.self.balance // 10
 """
-    code = ACCOUNT_CODE + "class Savings(Account):\n    def add_interest(self):\n        self._cents += self._cents // 10\n"
+    )
+    code = (
+        ACCOUNT_CODE
+        + "class Savings(Account):\n    def add_interest(self):\n        self._cents += self._cents // 10\n"
+    )
     check(spec, code).passes(30)
     wrong = check(spec, code.replace("// 10", "// 11"))
     assert wrong.fails("postcondition").call.splitlines()[1] == "my_savings.deposit(10)"
 
 
-def test_a_record_whose_constructor_refuses_some_values():
+def test_a_named_tuple_takes_its_attributes():
     spec = """
     types: from typing import NamedTuple
     classes:
@@ -311,7 +317,13 @@ def test_a_record_whose_constructor_refuses_some_values():
             postconditions: result == self.width * self.height
         examples: Size(2, 3).area() == 6
     """
-    code = "class Size(NamedTuple):\n    width: int\n    height: int\n    def area(self):\n        return self.width * self.height"
+    code = """
+    class Size(NamedTuple):
+        width: int
+        height: int
+        def area(self):
+            return self.width * self.height
+    """
     check(spec, code).passes(30)
     check(spec, code.replace("* self.height", "* abs(self.height)")).fails("postcondition")
 
@@ -331,5 +343,12 @@ def test_a_dataclass_with_only_some_arguments_in_an_example():
             postconditions: result == self.count == old.self.count + 1
         examples: await Tally().bump() == 1
     """
-    code = "@dataclass\nclass Tally:\n    count: int = 0\n    async def bump(self):\n        self.count += 1\n        return self.count"
+    code = """
+    @dataclass
+    class Tally:
+        count: int = 0
+        async def bump(self):
+            self.count += 1
+            return self.count
+    """
     check(spec, code).passes(30)

@@ -22,7 +22,9 @@ def test_conditions_take_only_declared_names_from_the_candidate():
 
 @pytest.mark.parametrize("key", ["preconditions", "postconditions"])
 def test_a_condition_must_give_a_bool(key):
-    assert isinstance(check_function("def f(n: int) -> int", "return n", **{key: ["n"]}).fails("not-a-bool"), SpecFault)
+    assert isinstance(
+        check_function("def f(n: int) -> int", "return n", **{key: ["n"]}).fails("not-a-bool"), SpecFault
+    )
 
 
 def test_conditions_run_in_order_so_a_later_one_may_rely_on_an_earlier_one():
@@ -103,7 +105,7 @@ class Movie(TypedDict):
         ("list[int]", "(1,)"),
         ("Sequence[int]", "Rows()"),
         ("dict[str, list[int]]", "{'a': [1, None]}"),
-        ("dict[str, int]", "OrderedDict()"),
+        ("dict[str, int]", "__import__('collections').Counter()"),
         ("tuple[int, str]", "(1, 'a', 2)"),
         ("tuple[()]", "(1,)"),
         ("set[int]", "{Yes()}"),
@@ -134,6 +136,7 @@ def test_the_result_is_checked_against_its_type_all_the_way_down(annotation, val
     ("annotation", "value"),
     [
         ("float", "1"),
+        ("dict[str, int]", "OrderedDict()"),
         ("Sequence[int]", "range(10**12)"),
         ("Sequence[str]", "'ab'"),
         ("Any", "Point(1)"),
@@ -215,7 +218,9 @@ def test_a_call_in_a_condition_that_breaks_a_precondition_drops_the_input():
 
 
 def test_a_postcondition_may_call_its_own_function():
-    check_function("def f(n: int) -> int", "return abs(n)", postconditions=["f(result) == result"]).passes(100)
+    check_function("def f(n: int) -> int", "return abs(n)", postconditions=["f(result) == result"]).passes(
+        100
+    )
 
 
 @pytest.mark.parametrize("wrap", ["x", "[x]", "{'a': (x,)}", "Box(x)", "Decimal(x)", "{x}", "complex(x)"])
@@ -223,7 +228,7 @@ def test_nan_equals_nan(wrap):
     check_function(
         "def again(value: object) -> object",
         "return value",
-        types="from dataclasses import dataclass\nfrom decimal import Decimal\n@dataclass\nclass Box:\n    item: float",
+        types=f"{POINT}\n@dataclass\nclass Box:\n    item: float",
         helpers=f"def made(): return (lambda x: {wrap})(float('nan'))",
         postconditions=["result == value", "not result != old.value", "result == value == old.value"],
         examples=["again(made()) == made()", "again(made()) in [made()]"],
@@ -264,7 +269,10 @@ def test_a_default_that_the_code_changes_is_hidden_state():
 
 def test_state_between_generated_calls_is_said_to_be_that():
     checked = check_function(
-        "def f(n: int) -> bool", "_calls.append(n)\nreturn len(_calls) < 9", before="_calls = []", postconditions=["result"]
+        "def f(n: int) -> bool",
+        "_calls.append(n)\nreturn len(_calls) < 9",
+        before="_calls = []",
+        postconditions=["result"],
     )
     assert "state" in checked.fails("postcondition").help
 
@@ -294,7 +302,7 @@ def test_a_failure_shows_both_sides():
         ("f(7) == 7", "postcondition"),
         ("x = f(1)\nx == 1\nx == 2\n", "example"),
         ("for n in range(3):\n    f(n) == n\n", None),
-        ("assert f(1)", None),
+        ("x = f(1)\nassert x\n", None),
         ("f(1) / 3 == approx(0.3333333)", None),
         ("[f(1) / 3] == approx([0.34])", "example"),
         ({"call": "f(1)", "raises": "ValueError"}, "example"),

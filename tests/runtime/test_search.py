@@ -32,7 +32,10 @@ DOMAINS = {
     "chain": ("a: int, b: int, c: int", ["5000 < a < b < c < a + 5"]),
     "sum": ("a: int, b: int", ["a + b == 123456"]),
     "square": ("rows: list[list[int]]", ["len(rows) > 3", "all(len(row) == len(rows) for row in rows)"]),
-    "rectangle": ("rows: list[list[int]]", ["len(rows) > 4", "all(len(row) == len(rows[0]) > 2 for row in rows)"]),
+    "rectangle": (
+        "rows: list[list[int]]",
+        ["len(rows) > 4", "all(len(row) == len(rows[0]) > 2 for row in rows)"],
+    ),
     "pairs": ("spans: list[tuple[int, int]]", ["len(spans) > 9", "all(a <= b for a, b in spans)"]),
     "fields": ("day: Day", ["1900 <= day.year <= 2100", "1 <= day.month <= 12"]),
     "values": ("table: dict[str, int]", ["len(table) > 4", "all(900 < n < 999 for n in table.values())"]),
@@ -66,7 +69,9 @@ def test_a_narrow_domain_is_reached_with_no_example(parameters, preconditions):
 
 def test_a_narrow_condition_under_raises_is_reached():
     check_function(
-        "def f(code: str) -> None", "pass", raises={"ValueError": r"bool(re.fullmatch(r'\d{3}-[xy]{4}', code))"}
+        "def f(code: str) -> None",
+        "pass",
+        raises={"ValueError": r"bool(re.fullmatch(r'\d{3}-[xy]{4}', code))"},
     ).fails("missing-exception")
 
 
@@ -76,7 +81,9 @@ def test_preconditions_that_nothing_meets_leave_no_input():
 
 
 def test_a_small_domain_is_tried_whole_and_counted_once():
-    search = check_function("def f(month: int, leap: bool) -> None", "pass", preconditions=["1 <= month <= 12"]).search
+    search = check_function(
+        "def f(month: int, leap: bool) -> None", "pass", preconditions=["1 <= month <= 12"]
+    ).search
     assert search.tried == 24
 
 
@@ -91,6 +98,7 @@ def test_a_small_domain_is_tried_whole_and_counted_once():
         ("xs: list[int]", "len(xs) > 1 and xs[0] == xs[-1] > 20", "f([21, 21])"),
         ("x: float", "x > 2 and x % 1 == 0.5", "f(2.5)"),
         ("a: str, b: str", "len(a) == len(b) > 2", "f('aaa', 'aaa')"),
+        ("a: dict[int, int]", "len(a) == 2", "f({0: 0, 1: 0})"),
         ("a: int, b: int = 5", "a > 3", "f(4)"),
     ],
 )
@@ -140,7 +148,11 @@ def test_right_code_with_no_upper_bound_passes_in_few_steps(body, example):
         ("while n == 3:\n    pass\nreturn n", "f(3)"),
         ("while n != 0:\n    n -= 2\nreturn n", "f(1)"),
         ("return 0 if n == 0 else f(n - 2)", "f(1)"),
-        ("while n == 4:\n    try:\n        while True:\n            pass\n    except BaseException:\n        pass\nreturn n", "f(4)"),
+        (
+            "while n == 4:\n    try:\n        while True:\n            pass\n"
+            "    except BaseException:\n        pass\nreturn n",
+            "f(4)",
+        ),
         ("while n == 123_456:\n    pass\nreturn n", "f(123456)"),
     ],
 )
@@ -149,7 +161,9 @@ def test_an_endless_loop_is_rejected_with_its_input(body, call):
 
 
 def test_an_endless_loop_in_an_example_fails_the_candidate():
-    check_function("def f() -> int", "while True:\n    pass", examples=["f() == 1"]).fails("endless", "f() == 1")
+    check_function("def f() -> int", "while True:\n    pass", examples=["f() == 1"]).fails(
+        "endless", "f() == 1"
+    )
 
 
 def test_a_slow_reference_drops_inputs_and_does_not_fail_the_candidate():

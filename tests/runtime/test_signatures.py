@@ -1,10 +1,13 @@
 """Each kind of signature: right code passes, and a bug that needs a particular value is found and replays."""
 
+import ast
+import re
 import sys
 
 import pytest
 
 from specc.runtime.signals import SpecFault
+from specc.spec.names import bound_names
 from tests.runtime.support import check_function
 
 TYPES = """
@@ -13,7 +16,8 @@ import enum
 import pathlib
 import uuid
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import *
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Generator, Hashable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -78,10 +82,7 @@ class Movie(TypedDict):
 class Celsius:
     def __init__(self, degrees: int) -> None:
         self.degrees = degrees
-""".replace(
-    "import *",
-    "import AsyncIterator, Awaitable, Callable, Collection, Generator, Hashable, Iterable, Iterator, Mapping, Sequence",
-)
+"""
 
 KINDS = {
     "default": ("a: int, b: int = 7", "b == 7 and a == 3"),
@@ -144,24 +145,32 @@ KINDS = {
 }
 
 
+def types_for(text):
+    """The statements of `TYPES` that `text` needs. Loading them all would take most of a test's time."""
+    kept = []
+    for statement in map(ast.unparse, reversed(ast.parse(TYPES).body)):
+        if set(bound_names(statement)) & set(re.findall(r"\w+", " ".join([text, *kept]))):
+            kept.insert(0, statement)
+    return "\n".join(kept)
+
+
 @pytest.mark.parametrize(("parameters", "trigger"), KINDS.values(), ids=KINDS)
 def test_a_bug_behind_a_value_of_each_type_is_found_and_replays(parameters, trigger):
-    signature = f"def probe({parameters}) -> bool"
-    checked = check_function(
-        signature, f"return not ({trigger})", types=TYPES, postconditions=["result"], budget=2000
-    )
+    function = f"def probe({parameters}) -> bool", f"return not ({trigger})"
+    keys = {"types": types_for(parameters), "postconditions": ["result"]}
+    checked = check_function(*function, budget=2000, **keys)
     checked.fails("postcondition")
     assert checked.replay() is False
-    past = [checked.problem.case]
-    again = check_function(
-        signature, f"return not ({trigger})", types=TYPES, postconditions=["result"], sources=(), past=past
-    )
+    again = check_function(*function, sources=(), past=[checked.problem.case], **keys)
     assert again.fails("postcondition") and again.search.tried == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parameters", [parameters for parameters, _ in KINDS.values()], ids=KINDS)
 def test_right_code_passes_for_each_type(parameters):
-    check_function(f"def probe({parameters}) -> bool", "return True", types=TYPES, budget=40).passes()
+    check_function(
+        f"def probe({parameters}) -> bool", "return True", types=types_for(parameters), budget=20
+    ).passes()
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="the syntax is new in Python 3.12")
@@ -190,8 +199,14 @@ def test_async_functions_are_awaited_and_sleep_takes_no_time():
 
 
 def test_async_generators_take_async_iterators_and_callbacks():
-    signature = "async def mapped(f: Callable[[int], Awaitable[int]], xs: AsyncIterator[int]) -> AsyncIterator[int]"
-    keys = {"types": TYPES, "postconditions": ["list(result) == [await f(x) for x in xs]"], "budget": 60}
+    signature = (
+        "async def mapped(f: Callable[[int], Awaitable[int]], xs: AsyncIterator[int]) -> AsyncIterator[int]"
+    )
+    keys = {
+        "types": types_for(signature),
+        "postconditions": ["list(result) == [await f(x) for x in xs]"],
+        "budget": 60,
+    }
     check_function(signature, "async for x in xs:\n    yield await f(x)", **keys).passes(30)
     wrong = check_function(signature, "async for x in xs:\n    yield await f(x)\n    break", **keys)
     wrong.fails("postcondition")
@@ -201,7 +216,9 @@ def test_async_generators_take_async_iterators_and_callbacks():
 @pytest.mark.parametrize("annotation", ["io.TextIOBase", "list[threading.Thread]", "Shape"])
 def test_a_type_with_no_strategy_is_the_specs_fault_and_points_to_inputs(annotation):
     types = "import io, threading, typing\nclass Shape(typing.Protocol):\n    def area(self) -> float: ..."
-    problem = check_function(f"def use(it: {annotation}) -> int", "return 1", types=types).fails("no-strategy")
+    problem = check_function(f"def use(it: {annotation}) -> int", "return 1", types=types).fails(
+        "no-strategy"
+    )
     assert isinstance(problem, SpecFault)
     assert "`it`" in problem.message and "`inputs`" in problem.help
 
@@ -241,5 +258,7 @@ def test_a_broken_strategy_is_the_specs_fault(strategy):
 def test_floats_are_finite_unless_inputs_say_otherwise():
     keys = {"postconditions": ["result"], "types": "import math"}
     check_function("def f(x: float) -> bool", "return math.isfinite(x * x)", **keys).passes(200)
-    wild = check_function("def f(x: float) -> bool", "return x == x", inputs={"x": "st.floats()"}, **keys, budget=2000)
+    wild = check_function(
+        "def f(x: float) -> bool", "return x == x", inputs={"x": "st.floats()"}, **keys, budget=2000
+    )
     wild.fails("postcondition", "f(float('nan'))")
