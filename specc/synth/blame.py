@@ -31,10 +31,11 @@ def feedback(subject: Subject, report: Report) -> str | None:
     return "\n".join(_in_words(finding, subject.source) for finding in told)
 
 
-def distance(report: Report) -> tuple[int, int]:
-    """Larger for a candidate that came further before it failed."""
-    failed = next(result for result in report.results if result.status == "failed")
-    return CHECKS.index(failed.check), -len(report.errors) if failed.check == "static" else failed.count
+def distance(report: Report) -> tuple[int, int, int]:
+    """Larger for a candidate that came further before it failed, and then for one with fewer failures."""
+    failed, *others = (result for result in report.results if result.status == "failed")
+    within = -len(report.errors) if failed.check == "static" else failed.count
+    return CHECKS.index(failed.check), -len(others), within
 
 
 def _in_words(finding: Finding, source: str) -> str:
