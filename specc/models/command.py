@@ -8,7 +8,8 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +22,7 @@ from specc.models.text import (
     estimate_tokens,
     excerpt,
 )
+from specc.sandbox import keeper
 
 TIMEOUT = 900.0
 REPLY_TOKENS = 16_000
@@ -75,7 +77,8 @@ class CommandModel:
             stdin.seek(0)
             process = self._start(empty, stdin, stdout, stderr)
             try:
-                status = self._wait(process, stdout, stderr)
+                with _watched(process, empty):
+                    status = self._wait(process, stdout, stderr)
             finally:
                 with self._lock:
                     _kill(process)
@@ -151,6 +154,21 @@ def _prompt(request: Request) -> str:
         for message in request.messages
     ]
     return encodable("\n\n".join(turns) + "\n")
+
+
+@contextmanager
+def _watched(process: subprocess.Popen[bytes], folder: str) -> Iterator[None]:
+    """If specc is killed meanwhile, a keeper ends the program and removes its folder."""
+    command, nowhere = [sys.executable, "-I", "-S", keeper.__file__, folder], subprocess.DEVNULL
+    with subprocess.Popen(
+        command, 0, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True
+    ) as watcher:
+        assert watcher.stdin
+        try:
+            watcher.stdin.write(b"%d\n" % process.pid)
+            yield
+        finally:
+            watcher.kill()
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
