@@ -92,13 +92,13 @@ class Project:
         files = (path for path in (self.root / "build").rglob("*") if path.is_file())
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
 
-    def run(self, *args, model=None, cwd="."):
+    def run(self, *args, model=None, cwd=".", err=None):
         """The command line, in this process. `model` stands in for whichever is named."""
-        out, err = io.StringIO(), io.StringIO()
+        out, said = io.StringIO(), io.StringIO()
         with contextlib.ExitStack() as stack:
             stack.enter_context(contextlib.chdir(self.root / cwd))
             stack.enter_context(contextlib.redirect_stdout(out))
-            stack.enter_context(contextlib.redirect_stderr(err))
+            stack.enter_context(contextlib.redirect_stderr(err or said))
             stack.enter_context(mock.patch("specc.gate.gate.Sandbox", _sandbox))
             if model:
                 stack.enter_context(mock.patch("specc.synth.asking.open_model", return_value=model))
@@ -106,4 +106,4 @@ class Project:
                 code = main(list(args))
             except SystemExit as stop:
                 code = stop.code
-        return Ran(code, out.getvalue(), err.getvalue())
+        return Ran(code, out.getvalue(), said.getvalue())

@@ -13,6 +13,7 @@ from specc.emit.module import code_digest, leftovers, split
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
+from specc.gate.static import check_rules
 from specc.progress import Voice
 from specc.project import layout, ledger, store
 from specc.project.evidence import Evidence, UnitRecord
@@ -21,6 +22,7 @@ from specc.project.status import State, read_specs, survey
 from specc.spec.model import Spec
 from specc.synth.drafts import SUPPLIED, Draft, Effort, Task
 from specc.synth.loop import module_of
+from specc.synth.repair import rulebook
 
 
 def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> Built:
@@ -34,6 +36,7 @@ def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> 
             return Built(name, "waiting", behind, ["a module that it uses is not up to date"])
         text = read_code(Path(file)) if file else built_code(settings, name)
         path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
+        gate.disclose(voice.tell)
         require_sound(gate, specs, [name])
         return _adopted(gate, subject_of(settings, specs, name, text), path, found.states[name], voice)
 
@@ -46,9 +49,10 @@ def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) 
         given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
     )
     try:
-        codes = {**{name: draft.code for name, draft in accepted.items()}, **split(spec, given.source)}
+        own = split(spec, given.source)
+        codes = {**{name: draft.code for name, draft in accepted.items()}, **own} if own else {}
         records = _records(earlier, codes)
-        if refusals := _refusals(spec, given.source, codes, path):
+        if refusals := _refusals(given, codes, path, settings):
             return Built(spec.name, "rejected", refusals, ["nothing was written"])
         authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
         drafts = {name: draft for name, (draft, _) in authors.items()}
@@ -71,6 +75,8 @@ def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) 
         *shelf.keep_edits(settings, state, files),
     ]
     written = store.publish(settings, evidence, files, overwrite=True)
+    tried = {name: each.draft for name, each in shelf.shelved(settings, spec.name).items() if each.draft.code}
+    rulebook.learn(settings, {**accepted, **tried}, drafts, voice.tell)
     shelf.clear(settings, spec.name)
     new = [unit.name for unit in spec.units if unit.name not in kept]
     return Built(spec.name, "accepted", findings, (), report, evidence, new, written)
@@ -86,13 +92,16 @@ def _records(earlier: Sequence[Evidence], codes: Mapping[str, str]) -> dict[str,
     return records
 
 
-def _refusals(spec: Spec, text: str, codes: Mapping[str, str], path: str) -> list[Finding]:
-    """Code that would be dropped, and units that have none."""
+def _refusals(given: Subject, codes: Mapping[str, str], path: str, settings: Settings) -> list[Finding]:
+    """Code that would be dropped or give way to the spec's `types`, and units that have none."""
+    spec, text = given.spec, given.source
     help = "remove it, or declare it in the spec"
     findings = [
         Finding("static", "unused-code", f"no unit of the spec needs `{start}`", None, path, line, help=help)
         for line, start in leftovers(spec, text)
     ]
+    broken = check_rules(spec, text, used=given.used, python=settings.python) if spec.types.text else []
+    findings += [replace(each, path=path) for each in broken if each.rule == "changed-type"]
     for unit in (unit for unit in spec.units if unit.name not in codes):
         message = f"{path} does not define {unit.name}"
         findings.append(Finding("static", "missing-unit", message, None, spec.path, unit.signature.line))

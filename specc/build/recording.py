@@ -13,7 +13,7 @@ from specc.emit.units import Module
 from specc.gate.results import Report, Result, Subject
 from specc.lower.support import support_name, support_source
 from specc.lower.testfile import tests_source
-from specc.project import layout
+from specc.project import disk, layout, ledger
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
 from specc.spec.fingerprint import contract, meaning, prose
@@ -85,8 +85,12 @@ def output(
         ),
         f"{tests}/{support_name()}.py": support_source(),
         layout.docs_path(settings, spec.name): module_page(spec, evidence),
-        f"{layout.docs_folder(settings)}/README.md": index_page(),
     }
+    index = f"{layout.docs_folder(settings)}/README.md"
+    # An index that the user wrote is theirs, and stays.
+    found = disk.digest_of(settings.root, index)
+    if found in (None, digest(index_page())) or any(ledger.listings(settings, index)):
+        files[index] = index_page()
     return replace(evidence, files={path: digest(text) for path, text in files.items()}), files
 
 

@@ -38,6 +38,8 @@ def shelve(settings: Settings, spec: Spec, outcome: Outcome) -> None:
         for name, effort in outcome.efforts.items()
         if effort.attempts
     }
+    if not (units or outcome.source):
+        return
     layout.private_folder(settings)
     path = candidate_path(spec.name)
     if disk.digest_of(settings.root, path) not in (None, _record(settings, spec.name).get("candidate")):

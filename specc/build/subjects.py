@@ -54,8 +54,8 @@ def read_code(path: Path) -> str:
     with disk.explained("read", path):
         try:
             return decode_source(path.read_bytes())
-        except SyntaxError as error:
-            raise UnicodeError(error.msg) from error
+        except (SyntaxError, LookupError) as error:  # a bad `coding:` line
+            raise UnicodeError(error.args[0]) from error
 
 
 def shown_path(settings: Settings, path: Path) -> str:

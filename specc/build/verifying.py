@@ -1,7 +1,8 @@
 """The gate on code as it is: `specc verify` and `specc check --full`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from specc.build.linting import require_sound
 from specc.build.subjects import in_file, read_code, shown_path, subject_of
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Report, Subject
+from specc.gate.results import CHECKS, Report, Result, Subject
 from specc.progress import Voice
 from specc.project import disk, layout
 from specc.project.settings import Settings, nearest
@@ -28,10 +29,14 @@ def verify(
     with Gate(settings) as gate:
         gate.warm([], symbolic="symbolic" in checks)
         specs, subject = _subject(settings, spec)
-        subjects = [replace(subject, source=read_code(Path(file))) for file in files]
+        texts = [_text(file) for file in files]
+        gate.disclose(voice.tell)
         require_sound(gate, specs, [subject.spec.name])
-        for file, report in zip(files, _judged(gate, subjects, checks, voice), strict=True):
-            yield file, in_file(report, shown_path(settings, Path(file)))
+        subjects = [replace(subject, source=text) for text in texts if isinstance(text, str)]
+        with closing(_judged(gate, subjects, checks, voice)) as reports:
+            for file, text in zip(files, texts, strict=True):
+                report = next(reports) if isinstance(text, str) else text
+                yield file, in_file(report, shown_path(settings, Path(file)))
 
 
 def recheck(settings: Settings, found: Survey, voice: Voice) -> Iterator[tuple[str, Report]]:
@@ -43,6 +48,7 @@ def recheck(settings: Settings, found: Survey, voice: Voice) -> Iterator[tuple[s
         raise SpeccError(*missing)
     with Gate(settings) as gate:
         gate.warm([])
+        gate.disclose(voice.tell)
         subjects = [subject_of(settings, specs, name) for name in names]
         for name, report in zip(names, _judged(gate, subjects, CHECKS, voice), strict=True):
             yield name, in_file(report, layout.module_path(settings, name))
@@ -72,6 +78,17 @@ def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Sub
     return specs, Subject(specs["spec"], "")
 
 
+def _text(file: str) -> str | Report:
+    """A file that Python could not decode is rejected, like any other that it could not parse."""
+    try:
+        return read_code(Path(file))
+    except SpeccError as error:
+        if not isinstance(error.__cause__, UnicodeError):
+            raise
+        finding = Finding("static", "syntax", f"the file is not Python text: {error.__cause__}")
+        return Report("rejected", (Result("static", "failed", 1, findings=(finding,)),))
+
+
 def _checks(only: Sequence[str] | None) -> Collection[str]:
     for check in only or ():
         if check not in CHECKS:
@@ -83,7 +100,7 @@ def _checks(only: Sequence[str] | None) -> Collection[str]:
 
 def _judged(
     gate: Gate, subjects: Sequence[Subject], checks: Collection[str], voice: Voice
-) -> Iterator[Report]:
+) -> Generator[Report, None, None]:
     def judge(subject: Subject) -> Report:
         return gate.judge(subject, checks, lambda check: voice.doing(f"{subject.spec.name}: {check}"))
 

@@ -20,8 +20,9 @@ from specc.project.evidence import Evidence
 from specc.project.settings import Settings
 from specc.project.status import Survey, read_specs
 from specc.spec.model import Spec
+from specc.spec.names import members
 from specc.synth.asking import Asker
-from specc.synth.drafts import Outcome
+from specc.synth.drafts import Outcome, Task
 from specc.synth.loop import synthesize
 from specc.synth.memory import Memory
 from specc.synth.writer import prompt_of, topic_of
@@ -44,9 +45,11 @@ def work(
         Gate(settings) as gate,
         Asker(settings, voice.tell) as asker,
     ):
-        gate.warm([], symbolic=not orders.dry_run)
+        gate.warm([], symbolic=False)
         specs = read_specs(settings, due)
         require_sound(gate, specs, due)
+        units = (each for name in due for unit in specs[name].units for each in members(unit))
+        gate.warm([], symbolic=not orders.dry_run and any("symbolic" not in each.skip for each in units))
         workshop = _Workshop(gate, asker, specs, found, orders, voice)
         try:
             for built in workshop.each(due, pool):
@@ -54,9 +57,10 @@ def work(
         finally:
             workshop.closing = True
             pool.shutdown(wait=False, cancel_futures=True)
+            workshop.memory.save(voice.tell)
         spent = Spent(**asdict(asker.ledger.spent))
         level = None if orders.dry_run else gate.sandbox.level
-        stops = list(dict.fromkeys(workshop.stops))
+        stops = [*dict.fromkeys(workshop.stops), *workshop.over_budget]
         return Summary(list(workshop.built.values()), stops, spent, level, gate.sandbox.protection)
 
 
@@ -76,9 +80,12 @@ class _Workshop:
         self.built: dict[str, Built] = {}
         self.stops: list[Finding] = []
         """Why no more requests could be made."""
+        self.over_budget: list[Finding] = []
         self.closing = False
 
     def each(self, due: Sequence[str], pool: ThreadPoolExecutor) -> Iterator[Built]:
+        if self.asker.models:
+            self._choose_examples(due)
         names = set(due)
         graph = TopologicalSorter({name: names.intersection(self.found.uses[name]) for name in due})
         graph.prepare()
@@ -91,6 +98,12 @@ class _Workshop:
                 graph.done(built.name)
                 yield built
 
+    def _choose_examples(self, due: Sequence[str]) -> None:
+        """Before anything is written, so that a build that is resumed makes the requests that this would."""
+        for spec in (self.specs[name] for name in due):
+            if (worked := self.memory.equip(Task(spec)).worked) and spec.units:
+                worked(spec.units[0].name)
+
     def _module(self, name: str) -> Built:
         state = self.found.states[name]
         forced = self.orders.force and name in self.found.selected
@@ -102,10 +115,12 @@ class _Workshop:
         if failed := [each.name for each in used if each.status != "accepted"]:
             return Built(name, "waiting", reasons=[f"it uses {', '.join(failed)}, which was not built"])
         try:
+            if not forced and (obstacles := store.obstacles(self.settings, name)):
+                return Built(name, "refused", obstacles)
             return self._made(name, forced)
         except OverBudget as error:
             help = "raise the limit and build again; replies that were paid for are not asked for twice"
-            self.stops.append(Finding("build", "over-budget", str(error), help=help))
+            self.over_budget = [Finding("build", "over-budget", str(error), help=help)]
             return Built(name, "incomplete", reasons=["the budget ran out"])
         except SpeccError as error:
             if error.findings[0].rule in _NOT_OURS:
@@ -133,7 +148,7 @@ class _Workshop:
         else:
             built = advice.given_up(plan, outcome, bool(self.asker.models))
             shelf.shelve(settings, spec, outcome)
-        self.memory.settle(spec)
+        self.memory.settle(spec, outcome)
         for unit in spec.units:
             self.asker.ledger.settle(topic_of(plan.task, unit.name))
         return built

@@ -13,7 +13,7 @@ from specc.project.evidence import Evidence, digest, dumps
 from specc.project.journal import Change, Journal
 from specc.project.settings import Settings
 
-__all__ = ["lock", "publish", "recover", "remove_orphan", "write_atomic"]
+__all__ = ["lock", "obstacles", "publish", "recover", "remove_orphan", "write_atomic"]
 
 _writing = threading.RLock()
 """Modules share files and the journal, so threads write one at a time."""
@@ -68,6 +68,13 @@ def publish(
         if changes:
             journal.commit(settings, Journal(name, changes))
     return sorted(change.path for change in changes)
+
+
+def obstacles(settings: Settings, name: str) -> list[Finding]:
+    """Files of the user's where a module's tests and page belong, for which `publish` would refuse."""
+    paths = layout.test_path(settings, name), layout.docs_path(settings, name)
+    changes = [Change(path, disk.digest_of(settings.root, path), None) for path in paths]
+    return list(_refusals(settings, name, changes, _listed(settings, name, overwrite=False)))
 
 
 def remove_orphan(settings: Settings, name: str) -> list[Finding]:
