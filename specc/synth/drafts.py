@@ -7,6 +7,7 @@ from specc.findings import Finding
 from specc.gate.results import Report
 from specc.models import Reply
 from specc.spec.model import Spec
+from specc.synth.repair.rules import Rule
 
 SUPPLIED = "supplied"
 """The origin of code that a person or an agent gave."""
@@ -61,6 +62,8 @@ class Task:
     """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
     worked: Callable[[str], Sequence[str]] | None = None
     """Gives solved code that is like a unit, the most similar first."""
+    rules: Sequence[Rule] = ()
+    """The project's own repairs."""
 
 
 @dataclass(frozen=True)
@@ -88,3 +91,5 @@ class Outcome:
     failures: Sequence[Failure]
     notes: Sequence[Finding]
     """Holdout failures of candidates that were replaced, which are for the author alone."""
+    lessons: Sequence[Rule] = ()
+    """What turned failed attempts into the accepted ones."""

@@ -1,6 +1,6 @@
 """Generate, check, and send the smallest failure back, one unit at a time."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from specc.emit.module import assemble, code_digest
@@ -15,7 +15,10 @@ from specc.spec.model import Spec
 from specc.spec.partial import declared_with, restricted
 from specc.synth import blame
 from specc.synth.asking import Asker
-from specc.synth.drafts import Draft, Failure, Outcome, Task
+from specc.synth.drafts import SUPPLIED, Draft, Failure, Outcome, Task
+from specc.synth.repair.learning import lesson
+from specc.synth.repair.rules import Rule
+from specc.synth.repair.search import find_repair
 from specc.synth.writer import Writer
 
 MOST_COUNTEREXAMPLES = 20
@@ -68,6 +71,12 @@ class _Loop:
         self.failures: list[Failure] = []
         self.notes: list[Finding] = []
         self.last: _Round | None = None
+        self.mends = gate.settings.repairs and bool(asker.models)
+        """`--model none` only checks."""
+        self.searched: set[Draft] = set()
+        """Drafts for which a repair has been sought, and those that came of it."""
+        self.mistakes: dict[str, Draft] = {}
+        """The last new code of each unit whose failure its model was told."""
 
     def run(self) -> Outcome:
         try:
@@ -83,9 +92,8 @@ class _Loop:
         drafts = {**self.drafts, **self.shelved}
         efforts = {name: writer.effort for name, writer in self.writers.items()}
         if self.last and not self.failures:
-            return Outcome(
-                self.last.subject.source, self.last.report, drafts, efforts, self.past, (), self.notes
-            )
+            source, report = self.last.subject.source, self.last.report
+            return Outcome(source, report, drafts, efforts, self.past, (), self.notes, list(self._lessons()))
         try:
             source = module_of(self.task, self.spec, drafts, self.gate.settings.python) if drafts else ""
         except SyntaxError:
@@ -117,7 +125,8 @@ class _Loop:
                 best = now
             # The latest suspect answers for the last failure; when it cannot, the others do, for the best.
             choices = [(now, suspects[0]), *((best, name) for name in self._suspects(best))]
-            name = next((name for round_, name in choices if self._retry(round_, name)), None)
+            name = next((name for name in suspects if self._repair(now, name)), None)
+            name = name or next((name for round_, name in choices if self._retry(round_, name)), None)
             if name is None:
                 self.drafts = dict(best.drafts)
                 self._give_up(Failure(self._suspects(best)[0], best.report.errors, best.subject.source, True))
@@ -183,9 +192,35 @@ class _Loop:
                 cases = dict.fromkeys([result.counterexample, *self.past.get(result.target, ())])
                 self.past[result.target] = list(cases)[:MOST_COUNTEREXAMPLES]
 
+    def _repair(self, now: _Round, name: str) -> bool:
+        """One search for each draft. A second edit on top of a first would only add to the luck."""
+        draft = now.drafts[name]
+        untouchable = draft.origin == SUPPLIED or name in restricted(self.spec, now.drafts)[1]
+        if not self.mends or untouchable or draft in self.searched:
+            return False
+        self.searched.add(draft)
+        self.voice.doing(f"{self.spec.name}: looking for a repair of {name}")
+        repair = find_repair(self.gate, now.subject, now.report, name, self.task.rules, len(self.searched))
+        if repair is None:
+            return False
+        self.drafts[name] = Draft(
+            repair.code, draft.origin, "; ".join(filter(None, [draft.repair, repair.name]))
+        )
+        self.searched.add(self.drafts[name])
+        self.written.append(name)
+        self.writers[name].tell(f"trying a repair ({repair.name})")
+        return True
+
+    def _lessons(self) -> Iterator[Rule]:
+        for name, mistake in self.mistakes.items() if self.mends else ():
+            if not self.drafts[name].repair and (rule := lesson(mistake.code, self.drafts[name].code)):
+                yield rule
+
     def _retry(self, round_: _Round, name: str) -> bool:
         self.drafts = dict(round_.drafts)
         problem = blame.feedback(round_.subject, round_.report)
+        if problem and name in self.written:
+            self.mistakes[name] = round_.drafts[name]
         return self._rewrite(name, Retry(round_.drafts[name].code, problem) if problem else None)
 
     def _rewrite(self, name: str, retry: Retry | None) -> bool:

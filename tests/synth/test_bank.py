@@ -79,7 +79,7 @@ def test_the_bank_can_be_turned_off(shop):
 
 
 def test_neither_edited_code_nor_a_units_own_is_an_example(shop):
-    assert "Similar" not in shop.run("build", "a", "--force", "--dry-run").out
+    assert shop.run("build", "a", "--force", "--dry-run").out.count("cents + 7") == 1  # as the code so far
     shop.edit("build/a.py", "+ 7", "+ 9")
     assert "add_tariff" not in shop.run("build", "b", "--dry-run").out
 

@@ -1,0 +1,1 @@
+"""Mending a failed candidate with no model."""

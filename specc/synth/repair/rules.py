@@ -1,0 +1,133 @@
+"""Rewrite rules, such as `range(A, B)  =>  range(A, B + 1)`, and where they apply."""
+
+import ast
+import copy
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from specc.emit.edits import Edit, edit_of
+from specc.emit.source import Def, Source, parse, unparse
+from specc.synth.repair.places import code_in, functions, inserted, variables_of
+
+ARROW = "  =>  "
+START = "..."
+"""As a pattern: the start of a function."""
+_MOST_FILLINGS = 30
+
+
+@dataclass(frozen=True, order=True)
+class Rule:
+    """Two expressions, or two statements. A capital letter stands for any expression.
+
+    One that only the replacement has stands for each variable in turn.
+    """
+
+    text: str
+    pattern: ast.AST | None = field(compare=False)
+    replacement: ast.AST = field(compare=False)
+
+    @classmethod
+    def read(cls, line: str) -> "Rule":
+        """Raises `ValueError`."""
+        for arrow in re.finditer("=>", line):  # A string may hold one too.
+            left, right = line[: arrow.start()].strip(), line[arrow.end() :].strip()
+            with suppress(SyntaxError, ValueError):
+                (old,), (new,) = parse(left).body, parse(right).body
+                if left == START:
+                    return cls(left + ARROW + right, None, new)
+                if isinstance(old, ast.Expr) and isinstance(new, ast.Expr):
+                    return cls(left + ARROW + right, old.value, new.value)
+                return cls(left + ARROW + right, old, new)
+        raise ValueError("a rule is `PATTERN => REPLACEMENT`, each one Python expression or statement")
+
+    def edits(self, source: Source, kind: str) -> Iterator[Edit]:
+        """At each place that it fits, and then at all of them."""
+        for function in functions(source.tree):
+            if self.pattern is None:
+                for new in self._filled({}, function):
+                    yield from inserted(source, function, one_line(new), kind)
+                continue
+            everywhere: dict[tuple[int, int], str] = {}
+            for node in code_in(function):
+                found: dict[str, ast.AST] = {}
+                readable = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+                if readable and isinstance(node, ast.expr | ast.stmt) and _fits(self.pattern, node, found):
+                    for new in self._filled(found, function):
+                        yield from edit_of(source, node, new, kind)
+                        start, end = source.span(node)
+                        if all(end <= low or high <= start for low, high in everywhere):
+                            everywhere[start, end] = _in_place_of(new)
+            if len(everywhere) > 1:
+                edited = source.edited((*span, text) for span, text in everywhere.items())
+                yield Edit(kind, function.lineno, f"`{self.text}` in {len(everywhere)} places", edited)
+
+    def _filled(self, found: Mapping[str, ast.AST], function: Def) -> Iterator[ast.AST]:
+        free = sorted(set(filter(None, map(hole, ast.walk(self.replacement)))) - found.keys())
+        choices = itertools.product(map(ast.Name, variables_of(function)), repeat=len(free))
+        for choice in itertools.islice(choices, _MOST_FILLINGS):
+            filler = _Filler({**found, **dict(zip(free, choice, strict=True))})
+            yield filler.visit(copy.deepcopy(self.replacement))
+
+
+def hole(node: object) -> str | None:
+    """The letter, if the node is one."""
+    return node.id if isinstance(node, ast.Name) and re.fullmatch("[A-Z]", node.id) else None
+
+
+def one_line(node: ast.AST) -> str:
+    """As Python, with the body of an `if` on its line."""
+    return re.sub(r":\n +", ": ", unparse(node), count=1)
+
+
+def _in_place_of(new: ast.AST) -> str:
+    tight = isinstance(new, ast.stmt | ast.Name | ast.Call | ast.Attribute | ast.Subscript)
+    return one_line(new) if tight else f"({unparse(new)})"
+
+
+def _fits(pattern: Any, node: Any, found: dict[str, ast.AST]) -> bool:
+    if letter := hole(pattern):
+        return isinstance(node, ast.expr) and unparse(found.setdefault(letter, node)) == unparse(node)
+    if type(pattern) is not type(node):
+        return False
+    if isinstance(pattern, list):
+        return len(pattern) == len(node) and all(
+            _fits(a, b, found) for a, b in zip(pattern, node, strict=True)
+        )
+    if isinstance(pattern, ast.AST):
+        return all(_fits(value, getattr(node, name), found) for name, value in ast.iter_fields(pattern))
+    return bool(pattern == node)
+
+
+class _Filler(ast.NodeTransformer):
+    def __init__(self, values: Mapping[str, ast.AST]) -> None:
+        self.values = values
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return self.values.get(node.id, node)
+
+
+COMMON = tuple(map(Rule.read, ["A.sort() => sorted(A)", "A.reverse() => A[::-1]"]))
+"""For a method that returns nothing."""
+FRAMES = tuple(
+    map(
+        Rule.read,
+        [
+            "A and B => A & B",
+            "A or B => A | B",
+            "not A => ~A",
+            "A[B] => A[~B]",
+            "A in B => A.isin(B)",
+            "A not in B => ~A.isin(B)",
+            "A.append(B) => pd.concat([A, B])",
+            "A.append(B, ignore_index=True) => pd.concat([A, B], ignore_index=True)",
+            "A.applymap(B) => A.map(B)",
+            "return A => return A.reset_index(drop=True)",
+            "return A => return A.reset_index()",
+        ],
+    )
+)
+"""For code that treats a frame as a list or a bool, or was written for an older pandas."""

@@ -1,0 +1,156 @@
+"""From a rejected unit to the one small change that the spec singles out, if there is one."""
+
+import ast
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from specc.emit.edits import Edit
+from specc.emit.imports import FUTURE_ANNOTATIONS
+from specc.emit.source import Source, parse
+from specc.emit.units import Module
+from specc.gate.gate import Gate
+from specc.gate.results import Report, Result, Subject
+from specc.gate.static.imports import Allowed
+from specc.gate.trial import Trial
+from specc.spec.model import Spec
+from specc.synth.repair import slips, variants
+from specc.synth.repair.rules import COMMON, FRAMES, Rule
+
+MOST_OF_A_KIND = 250
+FEWEST_VALUES = 8
+"""Words and numbers that the examples' answers must hold, where no condition settles a guess."""
+_MENDABLE = ("static", "examples", "properties", "symbolic")
+"""A failure of `holdout` must guide no search, and the screen cannot see one of the other checks."""
+_SEEDS_APART = 7919
+
+
+class Repair(NamedTuple):
+    """A unit's code, and what was done to it."""
+
+    code: str
+    name: str
+
+
+def find_repair(
+    gate: Gate, subject: Subject, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
+) -> Repair | None:
+    """It has passed a search of its own, with another seed for each `serial`. The gate is still to come."""
+    failed = next(result for result in report.results if result.status == "failed")
+    if failed.check not in _MENDABLE:
+        return None
+    subject = replace(subject, spec=_without_holdouts(subject.spec))
+    module = Module(subject.spec, subject.source)
+    if unit not in module.defined:
+        return None
+    screen = _Screen(gate.trial(subject), module, unit, failed, serial)
+    changes = _Changes(module, unit, Allowed.of(subject.spec, (), gate.settings.stdlib))
+    likely, guesses = changes.likely(rules), changes.guesses()
+    repair = screen.choose(*likely, guesses)
+    if not (repair and repair.name):
+        return None
+    if repair in guesses:
+        # Of many guesses, one may fit by luck. It stands only if the spec also rules out those around it.
+        alone = not screen.thin and screen.choose([repair, *changes.around(repair)]) == repair
+        if not alone or screen.thin:
+            return None
+    return Repair(changes.future + slips.without_needless_pass(repair.code), repair.name)
+
+
+class _Screen:
+    """Has the sandbox choose among groups of repairs. See `specc.synth.repair.screen`."""
+
+    def __init__(self, trial: Trial, module: Module, unit: str, failed: Result, serial: int) -> None:
+        self.thin = False
+        """Whether the last choice rests on examples, and they hold too little to rule out luck."""
+        self._trial = trial
+        own = {line for statement in module.statements(unit) for line in statement.lines}
+        lines = enumerate(module.outline.source.lines, 1)
+        past = {target: list(cases) for target, cases in trial.subject.past.items()}
+        past.setdefault(failed.target, []).extend(filter(None, [failed.counterexample]))
+        self._payload: dict[str, Any] = {
+            "unit": unit,
+            "rest": "\n".join(text for line, text in lines if line not in own),
+            "past": past,
+            "targets": list(dict.fromkeys([unit, failed.target or unit])),
+            "seed": trial.settings.seed + _SEEDS_APART * serial,
+        }
+
+    def choose(self, *groups: Sequence[Repair]) -> Repair | None:
+        codes = [[each.code for each in group] for group in groups]
+        answer = self._trial.run("specc.synth.repair.screen:screen", groups=codes, **self._payload)
+        self.thin = answer.get("loose", False) and answer["values"] < FEWEST_VALUES
+        return next((each for group in groups for each in group if each.code == answer.get("chosen")), None)
+
+
+class _Changes:
+    """The repairs of one unit, each on top of its mended slips. No two have the same tree."""
+
+    def __init__(self, module: Module, unit: str, allowed: Allowed) -> None:
+        self._unit = module.spec.unit(unit)
+        self._allowed = allowed
+        self._known = {*module.outline.bound, *(each.binds for each in module.outline.imports)}
+        code, future = module.code(unit), f"{FUTURE_ANNOTATIONS}\n"
+        self.future = future if code.startswith(future) else ""
+        """It must come first in a module, so the screen gets it from the rest of the module."""
+        code, printed = slips.without_prints(code.removeprefix(future))
+        code, imported = slips.with_imports(code, self._known, allowed)
+        self._source = Source(code)
+        self._done = [*imported, *printed]
+        self._seen = {ast.dump(self._source.tree)}
+
+    def likely(self, rules: Sequence[Rule]) -> list[list[Repair]]:
+        """In groups. The first has only the slips mended, and no name if there were none."""
+        source = self._source
+        return [
+            [Repair(source.text, "; ".join(self._done))],
+            self._named(self._applied(rules, "learned rule")),
+            self._named(variants.wrong_names(source, self._known), variants.omissions(source)),
+        ]
+
+    def guesses(self) -> list[Repair]:
+        """Changes that nothing in the code calls for."""
+        idioms = [*COMMON, *(FRAMES if "pandas" in self._allowed.modules else ())]
+        return self._named(
+            variants.plain_edits(self._source),
+            variants.other_arguments(self._source, self._unit),
+            self._applied(idioms, "idiom"),
+            variants.swapped_variables(self._source),
+            variants.empty_cases(self._source, self._unit),
+        )
+
+    def around(self, repair: Repair) -> list[Repair]:
+        """What is one small edit away from a repair."""
+        source = Source(repair.code)
+        return self._named(variants.plain_edits(source), variants.other_arguments(source, self._unit))
+
+    def _applied(self, rules: Iterable[Rule], kind: str) -> Iterator[Edit]:
+        for edit in (edit for rule in rules for edit in rule.edits(self._source, kind)):
+            with suppress(SyntaxError):
+                yield replace(edit, source=slips.with_imports(edit.source, self._known, self._allowed)[0])
+
+    def _named(self, *kinds: Iterable[Edit]) -> list[Repair]:
+        repairs = []
+        for kind in kinds:
+            with suppress(SyntaxError):
+                for edit in filter(self._is_new, itertools.islice(kind, MOST_OF_A_KIND)):
+                    name = "; ".join([*self._done, f"{edit.kind}: {edit.description}"])
+                    repairs.append(Repair(edit.source, name))
+        return repairs
+
+    def _is_new(self, edit: Edit) -> bool:
+        before = len(self._seen)
+        with suppress(SyntaxError):
+            self._seen.add(ast.dump(parse(edit.source)))
+        return len(self._seen) > before
+
+
+def _without_holdouts(spec: Spec) -> Spec:
+    classes = (
+        replace(each, holdout=(), methods=tuple(replace(method, holdout=()) for method in each.methods))
+        for each in spec.classes
+    )
+    functions = (replace(each, holdout=()) for each in spec.functions)
+    return replace(spec, classes=tuple(classes), functions=tuple(functions))

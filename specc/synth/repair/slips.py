@@ -1,0 +1,87 @@
+"""Slips with one evident cure, which are all mended at once: a missing import, and a `print`."""
+
+import ast
+import builtins
+import importlib
+from collections.abc import Collection, Iterator
+
+from specc.emit.scopes import global_uses
+from specc.emit.source import Source, parse
+from specc.gate.static import PURE_STDLIB
+from specc.gate.static.imports import Allowed
+
+_ALIASES = {"pd": "pandas", "np": "numpy"}
+_HOMES = (
+    *("collections", "typing", "itertools", "functools", "math", "heapq", "bisect", "decimal", "fractions"),
+    *("datetime", "dataclasses", "enum", "statistics", "string", "copy", "operator"),
+)
+"""Where to look for a bare name. The first that has it wins."""
+
+
+def undefined(tree: ast.Module, known: Collection[str]) -> list[ast.Name]:
+    """Each use of a name that is not built in, `known` or bound by the code."""
+    uses = global_uses(tree)
+    defined = {*known, *vars(builtins), *(use.name for use in uses if use.binds)}
+    return [use.node for use in uses if use.name not in defined and isinstance(use.node, ast.Name)]
+
+
+def with_imports(code: str, known: Collection[str], allowed: Allowed) -> tuple[str, list[str]]:
+    """The code under the imports that it lacks, and what was done."""
+    tree = parse(code)
+    names = sorted({node.id for node in undefined(tree, known)})
+    lines = [line for name in names if (line := next(_imports(name, tree, allowed), None))]
+    return "\n".join([*lines, code]), [f"missing import: `{line}`" for line in lines]
+
+
+def without_prints(code: str) -> tuple[str, list[str]]:
+    """The code with `pass` for each `print`, and what was done."""
+    source = Source(code)
+    edits = []
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Name("print"))):
+                edits.append((*source.span(node), "pass"))
+    return source.edited(edits), ["output: `print` left out"] * bool(edits)
+
+
+def without_needless_pass(code: str) -> str:
+    """What is left where a statement was taken out."""
+    source = Source(code)
+    blocks = (value for node in ast.walk(source.tree) for _, value in ast.iter_fields(node))
+    needless = {
+        node.lineno
+        for block in blocks
+        if isinstance(block, list) and not all(isinstance(node, ast.Pass) for node in block)
+        for node in block
+        if isinstance(node, ast.Pass) and source.lines[node.lineno - 1].strip() == "pass"
+    }
+    return "\n".join(line for number, line in enumerate(source.lines, 1) if number not in needless)
+
+
+def _imports(name: str, tree: ast.Module, allowed: Allowed) -> Iterator[str]:
+    """Only standard modules are ever loaded to see what they hold."""
+    members, called = set(), False
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Name(owner), member) if owner == name:
+                members.add(member)
+            case ast.Call(ast.Name(callee)) | ast.FunctionDef(decorator_list=[ast.Name(callee)]):
+                called |= callee == name
+    if _ALIASES.get(name) in allowed.modules:
+        yield f"import {_ALIASES[name]} as {name}"
+    if name in allowed.modules and members:
+        holds = dir(importlib.import_module(name)) if name in PURE_STDLIB else members
+        if members.issubset(holds):
+            yield f"import {name}"
+    for home in (home for home in _HOMES if home in allowed.modules):
+        if name in (allowed.star(home) or ()):
+            value = getattr(importlib.import_module(home), name)
+            # A bare `count` is likelier a variable than `itertools.count`.
+            if (
+                called
+                or name[0].isupper()
+                or name in allowed.modules
+                or not callable(value)
+                or home == "datetime"
+            ):
+                yield f"from {home} import {name}"
