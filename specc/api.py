@@ -1,0 +1,178 @@
+"""specc from Python. What `__all__` names keeps working in later releases; the rest of the package may not.
+
+Every function takes `root`, a folder in the project, and any setting of `[tool.specc]` by keyword. It raises
+`SpeccError` where the command would exit with 2. Code that is not accepted is a `Result`, and no exception.
+"""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from specc.findings import Finding, SpeccError
+from specc.progress import Voice
+from specc.project.settings import OPTIONS, Settings, load_settings, nearest
+
+if TYPE_CHECKING:
+    from specc.build.outcomes import Built
+    from specc.gate.results import Report
+
+__all__ = ["Check", "Finding", "Result", "Spec", "SpeccError", "build", "load", "verify"]
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """A spec in which lint finds no fault."""
+
+    name: str
+    path: Path
+    description: str
+    uses: tuple[str, ...]
+    units: tuple[str, ...]
+    """The names of its classes and functions."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One check of the gate, over a whole module."""
+
+    name: str
+    result: str
+    """`proved`, `passed`, `failed`, `skipped` or `incomplete`."""
+    count: int
+    """Examples, inputs or paths."""
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What became of one module."""
+
+    name: str
+    """The spec's name, or for `verify` the file as it was given."""
+    status: str
+    """As the command gives it in JSON. Later releases may add to its values, so prefer `accepted`."""
+    checks: tuple[Check, ...]
+    findings: tuple[Finding, ...]
+    path: Path | None
+    """The file that was judged, or the built module. None when a build has no accepted one."""
+
+    @property
+    def accepted(self) -> bool:
+        """Whether the code at `path` has passed the whole gate."""
+        return self.status in ("accepted", "current")
+
+
+def load(*names: _Path, root: _Path = ".", **settings: object) -> dict[str, Spec]:
+    """Read and lint the named specs, or all, with those that they use. A name may be a path or a package."""
+    from specc.build.linting import lint
+    from specc.project.sources import read_specs
+
+    chosen, wanted = _settings(root, settings), [os.fspath(name) for name in names]
+    _, findings = lint(chosen, wanted)
+    if any(finding.severity == "error" for finding in findings):
+        raise SpeccError(*findings)
+    return {
+        name: Spec(
+            name=name,
+            path=chosen.root / spec.path,
+            description=spec.description,
+            uses=tuple(use.text for use in spec.uses),
+            units=tuple(unit.name for unit in spec.units),
+        )
+        for name, spec in sorted(read_specs(chosen, wanted).items())
+    }
+
+
+def build(
+    *names: _Path,
+    root: _Path = ".",
+    force: bool = False,
+    keep: bool = False,
+    progress: Callable[[str], object] | None = None,
+    **settings: object,
+) -> dict[str, Result]:
+    """Bring the named modules, or all, up to date. `progress` is given lines of news, from any thread."""
+    from specc.build import pipeline
+    from specc.build.outcomes import Orders
+
+    def tell(news: str) -> None:
+        if progress:
+            progress(news)
+
+    chosen, orders = _settings(root, settings), Orders([os.fspath(name) for name in names], force, keep)
+    summary = pipeline.build(chosen, orders, Voice(tell), lambda built: None)
+    _require_run([*summary.findings, *(each for built in summary.modules for each in built.findings)])
+    modules = (built for built in summary.modules if built.status != "removed")
+    return {built.name: _result(chosen, built, summary.findings) for built in modules}
+
+
+def verify(
+    spec: _Path, file: _Path, *, root: _Path = ".", only: Sequence[str] | None = None, **settings: object
+) -> Result:
+    """Run the gate on a Python file as it is. `spec` is a spec's name, or the path of any spec file."""
+    from specc.build import verifying
+
+    checks = [only] if isinstance(only, str) else only
+    reports = verifying.verify(_settings(root, settings), os.fspath(spec), [os.fspath(file)], checks, Voice())
+    ((name, report),) = reports
+    _require_run(report.findings)
+    return Result(
+        name=name,
+        status=report.verdict,
+        checks=_checks(report),
+        findings=tuple(report.findings),
+        path=Path(file).absolute(),
+    )
+
+
+def _settings(root: _Path, given: Mapping[str, object]) -> Settings:
+    for name in given.keys() - OPTIONS.keys():
+        match = nearest(name, OPTIONS)
+        help = f"did you mean `{match}`?" if match else f"the settings are {', '.join(OPTIONS)}"
+        raise SpeccError(Finding("settings", "unknown-setting", f"there is no setting `{name}`", help=help))
+    if not os.path.isdir(root):
+        raise SpeccError(
+            Finding("settings", "bad-value", f"`root` must be a folder, not {os.fspath(root)!r}")
+        )
+    flags = {name: _as_flag(value) for name, value in given.items()}
+    return load_settings(Path(root), flags, os.environ)
+
+
+def _as_flag(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _result(settings: Settings, built: "Built", stops: Sequence[Finding]) -> Result:
+    """An accepted module's checks are those of its evidence, whichever build wrote that."""
+    from specc.gate import results
+    from specc.project.ledger import read_evidence
+
+    findings = (*built.findings, *(stops if built.status == "incomplete" else ()))
+    evidence = read_evidence(settings, built.name) if built.status == "current" else built.evidence
+    records = evidence.checks if evidence else ()
+    recorded = (
+        results.Result(c.name, cast(results.Status, c.result), c.count, "", c.reason) for c in records
+    )
+    checks = _checks(results.Report("accepted", tuple(recorded)))
+    path = settings.root / evidence.module if evidence else None
+    return Result(name=built.name, status=built.status, checks=checks, findings=findings, path=path)
+
+
+def _checks(report: "Report") -> tuple[Check, ...]:
+    return tuple(
+        Check(name=each.check, result=each.status, count=each.count, reason=each.reason)
+        for each in report.by_check()
+    )
+
+
+def _require_run(findings: Sequence[Finding]) -> None:
+    from specc.cli.console import Exit
+
+    if Exit.of(findings) == Exit.FAILED:
+        raise SpeccError(*findings)
