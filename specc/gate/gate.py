@@ -38,6 +38,7 @@ class Gate:
         self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
         self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._workers = ThreadPoolExecutor(self.cores)
+        self._judging: set[Trial] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -70,11 +71,13 @@ class Gate:
     ) -> Report:
         """Run the checks up to the first that fails. `starting` is told the name of each."""
         trial = self.trial(subject)
-        trial.checks = only
+        trial.checks, trial.spare_cores = only, lambda: max(0, self.cores - len(self._judging))
+        self._judging.add(trial)
         try:
             _run_checks(trial, starting)
         finally:
-            for job in trial.ahead.values():
+            self._judging.remove(trial)
+            for job in (job for jobs in trial.ahead.values() for job in jobs.values()):
                 job.drop()
         report = Report(_verdict(trial.results, only), tuple(trial.results))
         if "properties" in only and report.verdict in ("accepted", "partial"):

@@ -5,24 +5,23 @@ from dataclasses import replace
 
 from specc.findings import Finding
 from specc.gate.overfit import check_overfit
+from specc.gate.properties import start_properties
 from specc.gate.results import Result
-from specc.gate.static import TypeCheckerError, check_static
+from specc.gate.static import TypeCheckerError, check_rules, check_types
 from specc.gate.trial import Trial
 
 
 def check_text(trial: Trial) -> list[Result]:
-    """The `static` check."""
-    subject, settings = trial.subject, trial.settings
+    """The `static` check. No code runs unless it keeps the rules, but it may while its types are checked."""
+    spec, source, used, settings = trial.spec, trial.subject.source, trial.subject.used, trial.settings
+    rules = check_rules(spec, source, used=used, stdlib=settings.stdlib, python=settings.python)
+    if rules:
+        return [_result("static", "", rules)]
+    start_properties(trial)
 
     def check(target: str) -> Result:
         try:
-            findings = check_static(
-                subject.spec,
-                subject.source,
-                used=subject.used,
-                stdlib=settings.stdlib,
-                python=settings.python,
-            )
+            findings = check_types(spec, source, used=used, stdlib=settings.stdlib, python=settings.python)
         except TypeCheckerError as error:
             return trial.result("static", target, {"failure": str(error)})
         return _result("static", target, findings)

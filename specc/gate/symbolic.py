@@ -7,7 +7,7 @@ import threading
 
 from specc.gate.behind import Definition, statements_behind
 from specc.gate.results import Result
-from specc.gate.trial import Answer, Trial
+from specc.gate.trial import Trial
 from specc.spec.model import Unit
 
 SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
@@ -15,32 +15,27 @@ SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
 
 def check_symbolic(trial: Trial) -> list[Result]:
     """The contracts and laws along each path that CrossHair can follow."""
-    left_out = _left_out(trial)
-
-    def check(target: str) -> Result:
-        if target in left_out:
-            return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
-        early, aims = trial.ahead.get(target), _unreached(trial, target)
-        if early and aims != []:
-            early.drop()
-        answer = early.result() if early and aims == [] else _follow(trial, target, aims)
-        return trial.result("symbolic", target, answer, answer.get("status", "passed"))
-
-    return trial.each(check, trial.targets)
+    aims = {target: _unreached(trial, target) for target in trial.targets}
+    started = trial.ahead["symbolic"]
+    for target in [target for target in started if aims[target] != []]:
+        started.pop(target).drop()
+    return trial.each(lambda target: _follow(trial, target, aims[target]), trial.targets, started=started)
 
 
 def start_symbolic(trial: Trial) -> None:
-    """Start on the guess that no branch will be left to aim at. The work is used only if that comes true."""
-    left_out = _left_out(trial)
-    for target in (target for target in trial.targets if target not in left_out):
-        trial.start(target, functools.partial(_follow, trial, target, []))
+    """Begin on the guess that no branch will be left to aim at. The work is used only if that comes true."""
+    for target in trial.targets:
+        trial.start("symbolic", target, functools.partial(_follow, trial, target, []))
 
 
 def _follow(
     trial: Trial, target: str, aims: list[int] | None, cancel: threading.Event | None = None
-) -> Answer:
+) -> Result:
+    if target in _left_out(trial):
+        return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
     job = "specc.gate.jobs.symbolic:symbolic"
-    return trial.run(job, SYMBOLIC_PRELOAD, cancel=cancel, target=target, aims=aims)
+    answer = trial.run(job, SYMBOLIC_PRELOAD, cancel=cancel, target=target, aims=aims)
+    return trial.result("symbolic", target, answer, answer.get("status", "passed"))
 
 
 def _left_out(trial: Trial) -> set[str]:

@@ -3,13 +3,13 @@
 import ast
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from concurrent.futures import Executor, wait
+from concurrent.futures import Executor, Future, wait
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from specc.findings import Finding
-from specc.gate.ahead import Ahead
 from specc.gate.results import Result, Status, Subject
 from specc.lower.lowering import lower
 from specc.project.settings import Settings
@@ -21,9 +21,21 @@ Answer = Mapping[str, Any]
 
 WARM = "specc.gate.jobs.warm:warm"
 MAX_RESTARTS = 5
-HEAD_START = 0.15
+HEAD_START = 0.3
 """Seconds. Most wrong code has failed by then, and no work is wasted on it."""
 _TIMERS = ("SIGPROF", "SIGALRM")
+
+
+class Ahead(NamedTuple):
+    """A check of one target that started before its turn."""
+
+    future: Future[Result]
+    unwanted: threading.Event
+
+    def drop(self) -> None:
+        """End it, without waiting. Its result must not be used."""
+        self.future.cancel()
+        self.unwanted.set()
 
 
 class Trial:
@@ -37,8 +49,9 @@ class Trial:
         self.results: list[Result] = []
         self.checks: Collection[str] = ()
         """All that are due."""
-        self.ahead: dict[str, Ahead[Answer]] = {}
-        """The jobs that were started before their turn, by target."""
+        self.spare_cores: Callable[[], int] = lambda: 0
+        self.ahead: defaultdict[str, dict[str, Ahead]] = defaultdict(dict)
+        """By check and target. Clocks decide what starts early, and never what its result is."""
         self._workers = workers
 
     @cached_property
@@ -77,20 +90,27 @@ class Trial:
         self,
         check: Callable[[str], Result],
         targets: Iterable[str],
+        *,
+        started: Mapping[str, Ahead] | None = None,
         meanwhile: Callable[["Trial"], None] | None = None,
     ) -> list[Result]:
         """Check targets side by side, with at most one job for each core in the whole process.
 
         `meanwhile` is called if that takes a while.
         """
-        futures = [self._workers.submit(check, target) for target in targets]
+        futures = [
+            started[target].future if started and target in started else self._workers.submit(check, target)
+            for target in targets
+        ]
         if meanwhile and wait(futures, HEAD_START).not_done:
             meanwhile(self)
         return [future.result() for future in futures]
 
-    def start(self, target: str, work: Callable[[threading.Event], Answer]) -> None:
-        """Queue a job behind those that are due now."""
-        self.ahead[target] = Ahead(self._workers, work)
+    def start(self, check: str, target: str, work: Callable[[threading.Event], Result]) -> None:
+        """Queue a later check, if it is due and a core would be idle. The event tells `work` to give up."""
+        if check in self.checks and self.spare_cores():
+            unwanted = threading.Event()
+            self.ahead[check][target] = Ahead(self._workers.submit(work, unwanted), unwanted)
 
     def run(
         self, job: str, preload: tuple[str, ...] = (), *, cancel: threading.Event | None = None, **more: Any

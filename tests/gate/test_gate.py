@@ -119,11 +119,12 @@ def test_a_condition_that_only_a_path_reaches_counts(gate):
 @pytest.mark.parametrize(
     "body", [RIGHT, f"if {RARE}:\n    return lo - 1\n{RIGHT}", "return x if x > hi + 50 else " + RIGHT[7:]]
 )
-def test_starting_paths_early_changes_nothing(gate, monkeypatch, body):
+def test_starting_checks_early_on_idle_cores_changes_nothing(gate, monkeypatch, body):
+    monkeypatch.setattr(trial_module, "HEAD_START", 0)
     reports = []
-    for seconds in (0, 600):
-        monkeypatch.setattr(trial_module, "HEAD_START", seconds)
-        reports.append(gate.judge(subject(code(body)), ["properties", "symbolic"]))
+    for cores in (1, 4):
+        monkeypatch.setattr(gate, "cores", cores)
+        reports.append(gate.judge(subject(code(body)), ["static", "properties", "symbolic"]))
     assert reports[0] == reports[1]
 
 
