@@ -4,6 +4,8 @@ import pytest
 
 from tests.review.repository import SPLIT, Repository, kinds
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     types: |
       LIMIT = 50

@@ -6,6 +6,8 @@ import pytest
 
 from tests.review.repository import Repository, kinds
 
+pytestmark = pytest.mark.slow
+
 PILE = """
     classes:
       - signature: class Pile
