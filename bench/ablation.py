@@ -1,6 +1,6 @@
 """What each check, and each source of inputs, catches alone, what only it catches, and what it costs.
 
-    python -m bench.ablation DATA [--tasks N] [--right N] [--rows NAME,...]
+    python -m bench.ablation DATA [--tasks N] [--labels wrong,reference,right] [--rows NAME,...]
 
 A row runs by itself, with the default budgets. A catch is a wrong program whose reported call replays.
 A false alarm is a rejected reference or right program with no such call. It runs on Linux.
@@ -94,14 +94,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="a gzipped file of cases, as `bench.cases` reads")
     parser.add_argument("--tasks", type=int, help="take only the first so many")
-    parser.add_argument("--right", type=int, help="take only so many right programs of each task")
+    parser.add_argument("--labels", default=",".join(LABELS))
     parser.add_argument("--rows", help="run only these checks and sources")
     args = parser.parse_args()
     entries = [
         (case, label, program)
         for case in load(args.data)[: args.tasks]
-        for label in LABELS
-        for _, program in case.labelled([label])[: args.right if label == "right" else None]
+        for label, program in case.labelled(args.labels.split(","))
     ]
     print(
         ", ".join(f"{sum(each == label for _, each, _ in entries)} {label}" for label in LABELS), end="\n\n"

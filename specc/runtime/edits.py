@@ -96,6 +96,8 @@ class Editor:
 
     def _value(self, place: Place, value: Any) -> Any:
         random = self._random
+        if value is None and len(place) > 1 and self._donors[place[:1]] and random.random() < 0.3:
+            return random.choice(self._donors[place[:1]])  # how a tree grows deeper than any that was drawn
         parts = parts_of(value)
         unchangeable = parts is None and (value is None or callable(value) or not is_scalar(value))
         if self._donors[place] and (unchangeable or random.random() < 0.08):

@@ -86,19 +86,24 @@ class Search:
         if "boundaries" in sources:
             edges = boundary_cases(target.domain, self._seeds, self._constants, self._random)
             yield from (case for case in edges if self.tried < goal // 4 and target.fits(case))
+        share = 5 if target.domain.inputs else 25 if self.tried else 8
+        if not self.tried:  # there is nothing to edit yet
+            yield from self._draws(self._budget.inputs // 50, 2)
         yield from self._edits(self.tried + goal // 6)
-        fruitful = False
-        if "draws" in sources:
-            alone = not {"edits", "feedback"} & set(sources)
-            share = 1 if alone else 5 if target.domain.inputs or not self.tried else 25
-            count = max(10, self._budget.inputs // share)
-            before = self.tried
-            yield from self._taught(drawn_cases(target, self._strategies, count, self._budget.seed))
-            fruitful = self.tried - before > count // 4
+        before, count = (
+            self.tried,
+            self._budget.inputs // (share if {"edits", "feedback"} & set(sources) else 1),
+        )
+        yield from self._draws(count, 0)
+        fruitful = self.tried - before > count // 4
         yield from self._edits(goal)
-        if fruitful:  # edits keep leaving the domain, but draws do not
-            count = min(goal - self.tried, 200)
-            yield from self._taught(drawn_cases(target, self._strategies, count, self._budget.seed + 1))
+        if fruitful and count < goal:  # edits keep leaving the domain, but draws do not
+            yield from self._draws(min(goal - self.tried, 200), 1)
+
+    def _draws(self, count: int, round: int) -> Iterator[Case]:
+        if "draws" in self._budget.sources:
+            seed = self._budget.seed + round
+            yield from self._taught(drawn_cases(self.target, self._strategies, max(10, count), seed))
 
     def _taught(self, cases: Iterable[Case]) -> Iterator[Case]:
         for case in cases:

@@ -119,7 +119,7 @@ class Strategies:
     def _of(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
         namespace = self._place[0].namespace
         annotation = unwrapped(annotation, namespace)
-        if self._open.count(annotation) > 1:
+        if self._open.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
             return st.nothing()
         check = Conformance(namespace, self._session.run.declared, is_input=True)
         if options := [each for each in limits[path].among or () if check.fits(each, annotation)]:
