@@ -187,7 +187,7 @@ def _of_expression(node: ast.expr) -> Iterator[_Change]:
             joins = isinstance(op, ast.Add) and (_is_sequence(left) or _is_sequence(right))
             if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv) or joins:
                 yield "operator", _with(node, left=right, right=left)
-            yield from (("term", side) for side in (left, right) if not isinstance(side, ast.Constant))
+            yield from (("term", left), ("term", right))
         case ast.BoolOp(op, values):
             yield "operator", _with(node, op=_OPERATORS[type(op)][0]())
             for rest in (_put(values, index) for index in range(len(values))):

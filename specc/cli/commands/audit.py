@@ -15,7 +15,7 @@ from specc.synth.asking import Asker
 _FATES: Mapping[Fate, str] = {
     "caught": "ruled out by the spec",
     "gap": "shown above",
-    "covered": "settled along with those",
+    "covered": "like one that is shown",
     "same": "with no known difference",
     "rounding": "different only by rounding",
     "slow": "stopped as far too slow",
@@ -56,6 +56,8 @@ def _lines(result: Audit) -> Iterator[str]:
     counts = [f"{result.fates[fate]:,} {words}" for fate, words in _FATES.items() if result.fates.get(fate)]
     if counts:
         yield f"{counted(sum(result.fates.values()), 'other program')}: {', '.join(counts)}"
+    elif not result.findings:
+        yield "it has no code that could be changed, so no other program was tried"
     if result.untried:
         yield f"{counted(result.untried, 'more mutant')} not tried"
 
