@@ -1,10 +1,14 @@
 """Layout by ruff, the same in every project and folder."""
 
 import subprocess
+import sysconfig
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from specc.findings import Finding, SpeccError
+
+# Python 3.11 fills this table on first use with no lock, and a second thread then finds ruff by half of it.
+sysconfig.get_config_vars()
 
 
 def formatted(source: str, python: str = "3.11") -> str:
