@@ -79,3 +79,11 @@ def test_helpers_are_mutated_and_types_are_not(monkeypatch):
     monkeypatch.setattr(mutants, "MOST_MUTANTS", 2)
     fewer, untried = mutants.mutants_of(built)
     assert (len(fewer), untried) == (4, len(rivals) - 4)
+
+
+def test_a_float_is_pinned_no_closer_than_is_needed():
+    def pinned(other):
+        return example_for(Difference("f(1)", repr(1 / 3), other, f"f(1) == {1 / 3}")).code.text
+
+    assert pinned("0.5") == f"f(1) == approx({1 / 3})"
+    assert pinned("0.3333333") == pinned("None") == f"f(1) == {1 / 3}"

@@ -1,5 +1,6 @@
 """Rivals against the accepted code, the cheapest test first: the screen, the comparison, the whole gate."""
 
+import copy
 import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
@@ -21,6 +22,7 @@ R = TypeVar("R")
 
 BATCH = 40
 """Rivals in one process."""
+FEWEST_INPUTS = 200
 _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 
 
@@ -52,6 +54,10 @@ class Contest:
         self.fates: dict[Rival, Fate] = {}
         self.obstacles: dict[str, str] = {}
         """By unit, why a rival is `undecided`."""
+        self._brief = copy.copy(gate)
+        """For comparing mutants: most that come so far are equal, and each of those uses the whole budget."""
+        inputs = gate.settings.inputs
+        self._brief.settings = replace(gate.settings, inputs=max(inputs // 4, min(inputs, FEWEST_INPUTS)))
         self._pool = pool
         self._voice = voice
         self._passed: set[Rival] = set()
@@ -102,13 +108,10 @@ class Contest:
 
     def _compare(self, rival: Rival) -> _Suspect | None:
         fate: Fate = "same"
+        gate = self.gate if rival.is_judged else self._brief
         for unit in rival.units:
-            found = compare(self.gate, self.subject, replace(self.subject, source=rival.source), unit)
-            if (
-                found.difference
-                and _rounded(found.difference.old) == _rounded(found.difference.new)
-                and (found.difference.old != found.difference.new)
-            ):
+            found = compare(gate, self.subject, replace(self.subject, source=rival.source), unit)
+            if found.difference and _is_rounding(found.difference):
                 fate = "rounding"
             elif found.difference:
                 return _Suspect(rival, unit, found.difference)
@@ -208,8 +211,8 @@ def _cover(suspects: list[_Suspect]) -> dict[_Suspect, list[_Suspect]]:
     return cover
 
 
-def _rounded(answer: str) -> str:
-    """With each float cut to nine digits, unless the answer holds text."""
-    if "'" in answer or '"' in answer:
-        return answer
-    return _FLOAT.sub(lambda number: f"{float(number[0]):.8e}", answer)
+def _is_rounding(difference: Difference) -> bool:
+    """Whether answers that hold no text read the same once each float is cut to nine digits."""
+    answers = {difference.old, difference.new}
+    rounded = {_FLOAT.sub(lambda number: f"{float(number[0]):.8e}", each) for each in answers}
+    return len(rounded) < len(answers) and not set("'\"") & set(difference.old)

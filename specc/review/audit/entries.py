@@ -1,8 +1,10 @@
 """An example as YAML that a spec reads back unchanged."""
 
 import json
+import math
 import re
 import textwrap
+from contextlib import suppress
 
 from specc.review.behaviour import Difference
 from specc.spec.model import Code, Example
@@ -14,7 +16,7 @@ _AROUND = 'functions:\n  - signature: "def {unit}() -> int"\n    examples:\n{ent
 def example_for(difference: Difference) -> Example | None:
     """What pins the accepted answer, or the accepted exception."""
     if difference.example:
-        return Example(Code(difference.example))
+        return Example(Code(_with_tolerance(difference.example, difference.old, difference.new)))
     raised = re.match(r"raises ([\w.]+)", difference.old)
     return Example(Code(difference.call), raised[1]) if raised else None
 
@@ -33,3 +35,12 @@ def entry_for(example: Example, unit: str) -> str | None:
             if read == [(code, example.raises)]:
                 return entry
     return None
+
+
+def _with_tolerance(example: str, built: str, other: str) -> str:
+    """A float's last digits are not pinned where the first ones settle the matter."""
+    with suppress(ValueError):
+        far = not math.isclose(float(built), float(other), rel_tol=1e-3, abs_tol=1e-6)
+        if far and "." in built and len(built) > 12 and example.endswith(f" == {built}"):
+            return f"{example.removesuffix(built)}approx({built})"
+    return example
