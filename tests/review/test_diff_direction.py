@@ -93,6 +93,24 @@ def test_the_examples_answers_stand_in_for_code(edited):
     assert kinds(found) == ["warning postcondition-weaker"]
 
 
+def test_without_code_a_class_is_compared_on_its_arguments_alone(edited):
+    text = """
+        classes:
+          - signature: class Wallet
+            attributes: {balance: int}
+            invariants: [self.balance >= 0]
+            methods:
+              - signature: "def __init__(self) -> None"
+                postconditions: [self.balance == 0]
+              - signature: "def deposit(self, cents: int) -> None"
+                preconditions: [cents >= 0]
+    """
+    found = edited(">= 0", ">= 1", text)
+    assert kinds(found) == ["breaking precondition-stronger", "warning not-compared"]
+    assert found[0]["call"].endswith(".deposit(0)")
+    assert "no built code" in found[1]["message"]
+
+
 def test_a_narrower_exception_breaks_no_caller(edited):
     assert kinds(edited("ValueError", "UnicodeError")) == ["warning raises-changed"]
 

@@ -123,6 +123,14 @@ def test_a_project_in_a_subfolder(tmp_path, monkeypatch):
     assert kinds(repo.diff()) == ["breaking parameter-renamed"]
 
 
+def test_a_repository_with_sha256_ids(tmp_path):
+    git(tmp_path, "init", "--object-format=sha256")
+    repo = Repository(tmp_path)
+    assert kinds(repo.changed(SPLIT, "cents", "amount")) == ["breaking parameter-renamed"]
+    repo.commit()
+    assert repo.diff() == []
+
+
 def test_a_linked_work_tree(repo, tmp_path):
     repo.commit()
     repo.git("worktree", "add", str(tmp_path / "linked"))

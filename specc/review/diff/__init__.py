@@ -5,7 +5,7 @@ With nothing changed it reads files and compares bytes, so it imports nothing he
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from specc.findings import Finding, SpeccError
 from specc.project import disk
@@ -65,10 +65,11 @@ class Review:
 
 def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> Review:
     """Compare the work tree with `ref`, writing nothing. Raises `SpeccError` for a bad ref or a bad spec."""
+    read = cache(partial(disk.read, settings.root))
     with open_commit(settings.root, ref) as commit:
-        old, findings = version_at(commit, settings)
+        old, findings = version_at(commit, settings, read)
         present = _survey(settings, had_specs=bool(old.paths))
-        new = Version(settings, present.paths, partial(disk.read, settings.root))
+        new = Version(settings, present.paths, read)
         touched: set[str] = set()
         for name in present.order:
             alike = old.spec_bytes(name) == new.spec_bytes(name) and old.code(name) == new.code(name)

@@ -101,6 +101,9 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
     owners = [strict_owner, lenient_owner] if one is strict else [lenient_owner, strict_owner]
     first = None
     for author, donor in _donors(name, lenient, strict):
+        if _is_about_state(question) and question.place.owner.partition(".")[0] not in donor:
+            first = first or _Search(failure="the class has no built code")
+            continue
         subjects = _over(one, donor, name), _over(other, donor, name)
         job = "specc.review.jobs.conditions:witness"
         whose = {"is_old": one is old, "own_code": author is one}
@@ -111,6 +114,11 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
         first = first or found
     assert first
     return first
+
+
+def _is_about_state(question: Question) -> bool:
+    """Whether it takes a real instance."""
+    return question.key == "invariants" or (question.key == "postconditions" and "." in question.place.owner)
 
 
 def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dict[str, str]]]:
@@ -141,6 +149,8 @@ def _module(version: Version, name: str, donor: dict[str, str]) -> str:
 
 def _stand_in(unit: Unit) -> str:
     if not isinstance(unit, Class):
-        return f"{unit.signature.text}:\n    raise NotImplementedError\n"
+        # An empty instance will do for the conditions of a method that are about its arguments.
+        body = "pass" if unit.name == "__init__" else "raise NotImplementedError"
+        return f"{unit.signature.text}:\n    {body}\n"
     members = [*(f"{name}: {code.text}" for name, code in unit.attributes), *map(_stand_in, unit.methods)]
     return f"{unit.signature.text}:\n" + textwrap.indent("\n".join(members) or "pass", "    ")

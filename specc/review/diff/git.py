@@ -1,5 +1,6 @@
 """The project's files at a commit, through one git process that writes nothing."""
 
+import hashlib
 import os
 import subprocess
 from collections.abc import Iterator
@@ -24,8 +25,14 @@ class Commit:
         self.id = found[0] if found else None
         self._listings: dict[str, tuple[str, _Listing]] = {}
 
-    def read(self, path: str) -> bytes | None:
-        """A file's bytes, or None when there was no such file."""
+    def read(self, path: str, guess: bytes | None = None) -> bytes | None:
+        """A file's bytes, or None when there was no such file. A right `guess` saves asking git."""
+        if guess is not None and self.id:
+            mode, id = self._entry(path)
+            algorithm = hashlib.sha1 if len(id) == 40 else hashlib.sha256
+            hashed = algorithm(b"blob %d\0%b" % (len(guess), guess), usedforsecurity=False)
+            if mode != _LINK and hashed.hexdigest() == id:
+                return guess
         found = self._at(path)
         return found[2] if found and found[1] == "blob" else None
 
@@ -45,9 +52,13 @@ class Commit:
         """Asking by path makes git scan each folder on the way, so most objects are asked for by id."""
         if self.id is None or path == ".":
             return self._object(f"{self.id}:./") if self.id else None
-        folder, _, name = path.rpartition("/")
-        mode, id = self._listing(folder or ".")[1].get(name, (_SUBMODULE, ""))
+        mode, id = self._entry(path)
         return None if mode == _SUBMODULE else self._object(f"{self.id}:./{path}" if mode == _LINK else id)
+
+    def _entry(self, path: str) -> tuple[bytes, str]:
+        """Its mode and its id. What is not there is as unreadable as a submodule."""
+        folder, _, name = path.rpartition("/")
+        return self._listing(folder or ".")[1].get(name, (_SUBMODULE, ""))
 
     def _listing(self, folder: str) -> tuple[str, _Listing]:
         if folder not in self._listings:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from specc.findings import Finding, SpeccError
-from specc.project import disk, layout
+from specc.project import layout
 from specc.project.evidence import Evidence
 from specc.project.ledger import parse_evidence
 from specc.project.settings import PYPROJECT, Settings, settings_at
@@ -19,6 +19,8 @@ from specc.spec.graph import closure
 if TYPE_CHECKING:
     from specc.spec.model import Spec
 
+Read = Callable[[str], bytes | None]
+
 
 @dataclass
 class Version:
@@ -26,7 +28,7 @@ class Version:
 
     settings: Settings
     paths: Mapping[str, str]
-    read: Callable[[str], bytes | None]
+    read: Read
     specs: dict[str, "Spec"] = field(default_factory=dict)
     faults: list[Finding] = field(default_factory=list)
     _code: dict[str, str | None] = field(default_factory=dict)
@@ -76,11 +78,18 @@ class Version:
         return closure(uses, [name])[:-1]
 
 
-def version_at(commit: Commit, settings: Settings) -> tuple[Version, list[Finding]]:
+def version_at(commit: Commit, settings: Settings, present: Read) -> tuple[Version, list[Finding]]:
     """The old version, in the folders that its own settings name, and the settings that now ask for less."""
+
+    def read(path: str) -> bytes | None:
+        guess = None
+        with suppress(SpeccError):
+            guess = present(path)
+        return commit.read(path, guess)
+
     findings: list[Finding] = []
     data = commit.read(PYPROJECT)
-    if data != disk.read(settings.root, PYPROJECT):
+    if data != present(PYPROJECT):
         with tempfile.TemporaryDirectory() as folder, suppress(SpeccError):
             Path(folder, PYPROJECT).write_bytes(data or b"")
             old, new = settings_at(Path(folder), {}, {}), settings_at(settings.root, {}, {})
@@ -92,7 +101,7 @@ def version_at(commit: Commit, settings: Settings) -> tuple[Version, list[Findin
         stem, _, suffix = path.removeprefix(f"{settings.specs}/").rpartition(".")
         if suffix in ("yaml", "yml") and all(part.isidentifier() for part in stem.split("/")):
             paths[stem.replace("/", ".")] = path
-    return Version(settings, paths, commit.read), findings
+    return Version(settings, paths, read), findings
 
 
 def _lowered(old: Settings, new: Settings) -> Iterator[Finding]:

@@ -105,7 +105,7 @@ class Answers(Probe):
             words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
             words += ["leave the instance as it was"] * bool(case.get(_IDLE))
             actual = self._old_code and not texts and not case.get(_IDLE)
-            found = Found(pasted(call), brief(" and ".join(words) or "do what it does", 600), actual=actual)
+            found = Found(pasted(call), brief(" and ".join(words) or "leave this state", 600), actual=actual)
             self.show(case, found, second_best=self._old_code and not actual)
 
     def _judged(self, side: Side, call: Call, case: Case, texts: Mapping[str, str]) -> tuple[bool, Case]:
