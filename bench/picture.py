@@ -25,6 +25,7 @@ def screenshot(html: str) -> bytes:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
         page = browser.new_page(viewport={"width": WIDTH, "height": 800})
+        page.set_default_timeout(300_000)
         page.set_content(html)
         bottom = page.locator(".card").first.evaluate("card => card.getBoundingClientRect().bottom")
         return page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 12})

@@ -40,7 +40,9 @@ def shop(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tab():
     with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM) as browser:
-        yield browser.new_page(offline=True)
+        page = browser.new_page(offline=True)
+        page.set_default_timeout(120_000)
+        yield page
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from functools import cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 
 from specc.emit.source import Definition, is_text, unix_text
 from specc.emit.units import Module
@@ -30,7 +30,10 @@ _COLOURS = {
 def tokens(text: str, language: str = "python") -> Iterator[tuple[str, str]]:
     """Pieces that add up to `text`, each after the name of its colour."""
     for _, kind, piece in _lexer(language).get_tokens_unprocessed(text):
-        yield next((colour for family, colour in _COLOURS.items() if kind in family), ""), piece
+        yield (
+            next((colour for family, colour in _COLOURS.items() if is_token_subtype(kind, family)), ""),
+            piece,
+        )
 
 
 def numbered(text: str, language: str = "python") -> list[Line]:
