@@ -68,11 +68,11 @@ class SpeccMagics(Magics):
             raise UsageError(f"the code was not accepted, so nothing was defined. See {settings.root}")
         module = _imported(code, settings.root / evidence.module, f"specc_cell_{settings.root.name}")
         assert self.shell
-        self.shell.push({name: getattr(module, name) for name in exports(spec)})
+        self.shell.user_ns.update({name: getattr(module, name) for name in exports(spec)})
 
 
 def _arguments(line: str) -> Namespace:
-    parser = MagicArgumentParser(prog="%%specc")
+    parser = MagicArgumentParser(prog="%%specc")  # type: ignore[no-untyped-call]
     for flag in ("--force", "--keep"):
         parser.add_argument(flag, action="store_true")
     for option in (each for each in OPTIONS.values() if each.name not in _FOLDERS):
@@ -138,7 +138,8 @@ def _show(title: str, code: str, findings: Sequence[Finding], source: str, evide
         *([_tag("table", cells), _tag("pre", html.escape(notes))] if rows else ()),
     ]
     page = f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-    publish_display_data({"text/plain": plain(words), "text/html": page})
+    data = {"text/plain": plain(words), "text/html": page}
+    publish_display_data(data)  # type: ignore[no-untyped-call]
 
 
 def _problem(finding: Finding, source: str) -> str:

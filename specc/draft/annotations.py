@@ -2,19 +2,19 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from specc.draft.sketch import Def, Entry
+from specc.draft.sketch import Claim, Def, Entry
 
 
-def annotate(entry: Entry, unit: Entry) -> None:
-    """Fill in what the proposed examples of `unit` show about one of its members, and say so."""
+def annotate(entry: Entry, unit: str, examples: Sequence[Claim]) -> None:
+    """Fill in what the examples of `unit` show about one of its members, and say so."""
     node = entry.node
     if not (entry.untyped and isinstance(node, Def)):
         return
     seen: defaultdict[str, list[object]] = defaultdict(list)
-    for name, value in _shown(entry, node, unit):
+    for name, value in _shown(entry, node, unit, examples):
         with suppress(ValueError, TypeError):
             seen[name].append(ast.literal_eval(value))
     found = {name: ast.parse(_kind(values), mode="eval").body for name, values in seen.items() if values}
@@ -27,17 +27,17 @@ def annotate(entry: Entry, unit: Entry) -> None:
     entry.remarks.append(f"the types that were not written are those of the examples{rest}")
 
 
-def _shown(entry: Entry, node: Def, unit: Entry) -> Iterator[tuple[str, ast.expr]]:
+def _shown(entry: Entry, node: Def, unit: str, examples: Sequence[Claim]) -> Iterator[tuple[str, ast.expr]]:
     """Parameters, and `return`, with the expressions that they are given."""
     positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
     yield from zip(reversed(positional), reversed(node.args.defaults), strict=False)
     names = [each.arg for each in entry.parameters if each.arg in positional]
-    callee = unit.name if entry.name == "__init__" else entry.name
+    callee = unit if entry.name == "__init__" else entry.name
 
     def is_ours(call: ast.Call) -> bool:
         return ast.unparse(call.func).rpartition(".")[2] == callee
 
-    for claim in (each for each in unit.proposed if each.key == "examples" and not each.exception):
+    for claim in examples:
         for part in ast.walk(ast.parse(claim.text)):
             match part:
                 case ast.Call(_, values, keywords) if is_ours(part):

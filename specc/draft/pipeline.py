@@ -11,7 +11,6 @@ from pathlib import Path
 from specc.build.linting import faults_of
 from specc.build.subjects import in_file, read_code, shown_path
 from specc.draft import places, sifting
-from specc.draft.annotations import annotate
 from specc.draft.examiner import Examiner
 from specc.draft.outline import outline
 from specc.draft.questions import Interview, code_context, stub_context
@@ -146,15 +145,16 @@ class _Desk:
 
     def _fill(self, examiner: Examiner) -> None:
         sketch, source = examiner.sketch, examiner.source
-        for unit in sketch.units:
-            context = stub_context(sketch, unit) if source is None else code_context(source, unit)
-            unit.proposed += self._interview.examples(unit, context)
-            for member in unit.members:
-                annotate(member, unit)
-            unit.proposed += self._interview.conditions(unit, context)
-        for unit in sketch.units:
-            self._voice.doing(f"checking the draft of {unit.name}")
-            sifting.sift(examiner, unit)
+        interview = self._interview
+        for ask, sift in (
+            (interview.examples, sifting.sift_examples),
+            (interview.conditions, sifting.sift_conditions),
+        ):
+            for unit in sketch.units:
+                context = stub_context(sketch, unit) if source is None else code_context(source, unit)
+                unit.proposed += ask(unit, context)
+                self._voice.doing(f"checking the draft of {unit.name}")
+                sift(examiner, unit)
         sifting.prune(examiner)
 
     def _name_after(self, unit: str) -> str:

@@ -2,11 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from specc.draft.annotations import annotate
 from specc.draft.claims import names_in
 from specc.draft.examiner import Examiner
-from specc.draft.sketch import Claim, Entry
+from specc.draft.sketch import Claim, Entry, Key
 from specc.findings import Finding, SpeccError
 
 Proposal = tuple[Entry, Claim]
@@ -38,36 +39,34 @@ def admit_signatures(examiner: Examiner) -> None:
         raise SpeccError(Finding("draft", "cannot-run", message, help=help))
 
 
-def sift(examiner: Examiner, unit: Entry) -> None:
-    """Admit a unit's proposals, the most trusted first, so that a later one gives way to an earlier."""
-    proposals = [(member, claim) for member in unit.members for claim in dict.fromkeys(member.proposed)]
+def sift_examples(examiner: Examiner, unit: Entry) -> None:
+    """Admit a unit's examples, after the guards that its code opens with, and then the types they show."""
+    _admit(examiner, unit, _take(unit, "preconditions", "raises", only=lambda claim: not claim.guessed))
+    _admit(examiner, unit, _take(unit, "examples", only=lambda claim: not claim.exception))
+    shown = unit.listed("examples")
+    if any(member.untyped for member in unit.members):  # `2 == 2.0`, so the real value tells more
+        shown = [examiner.observed(unit, claim) or claim for claim in shown]
+    for member in unit.members:
+        annotate(member, unit.name, shown)
 
-    def picked(*keys: str, guessed: bool | None = None, raising: bool | None = None) -> list[Proposal]:
-        return [
-            (entry, claim)
-            for entry, claim in proposals
-            if claim.key in keys
-            and guessed in (None, claim.guessed)
-            and raising in (None, bool(claim.exception))
-        ]
 
-    _admit(examiner, unit, picked("preconditions", "raises", guessed=False))
-    _admit(examiner, unit, picked("examples", raising=False))
-    _admit(examiner, unit, picked("raises", guessed=True))
-    _admit(examiner, unit, picked("examples", raising=True))
-    conditions = picked("postconditions", "invariants")
+def sift_conditions(examiner: Examiner, unit: Entry) -> None:
+    """Admit the rest. A condition gives way to an example, and to the code."""
+    _admit(examiner, unit, _take(unit, "raises"))
+    _admit(examiner, unit, _take(unit, "examples"))
+    preconditions, conditions = _take(unit, "preconditions"), _take(unit, "postconditions", "invariants")
     if examiner.source is None:
-        _admit(examiner, unit, [*picked("preconditions"), *conditions])
-    elif (failure := _refute(examiner, unit)) and not _narrow(
-        examiner, unit, picked("preconditions"), failure
-    ):
-        unit.remarks.append(f"the code fails this draft, so mend one of them: {_shown(failure)}")
+        _admit(examiner, unit, [*preconditions, *conditions])
+        return
+    failure = _refute(examiner, unit)
+    if failure and not _narrow(examiner, unit, preconditions, failure):
         for entry, claim in conditions:
             entry.leave_out(claim, "it cannot be checked while the code fails")
     else:
         _admit(examiner, unit, conditions)
-        if failure := _refute(examiner, unit, "symbolic"):
-            unit.remarks.append(f"the code fails this draft, so mend one of them: {_shown(failure)}")
+        failure = _refute(examiner, unit, "symbolic")
+    if failure:
+        unit.remarks.append(f"the code fails this draft, so mend one of them: {_shown(failure)}")
 
 
 def prune(examiner: Examiner) -> None:
@@ -88,6 +87,16 @@ def prune(examiner: Examiner) -> None:
             sketch.leave_out(next(named, sketch.units[-1]), faults[0].message)
         else:
             return
+
+
+def _take(unit: Entry, *keys: Key, only: Callable[[Claim], bool] = bool) -> list[Proposal]:
+    """Some of the proposals, which are then no longer waiting."""
+    taken = []
+    for member in unit.members:
+        claims = dict.fromkeys(claim for claim in member.proposed if claim.key in keys and only(claim))
+        member.proposed = [claim for claim in member.proposed if claim not in claims]
+        taken += [(member, claim) for claim in claims]
+    return taken
 
 
 def _admit(examiner: Examiner, unit: Entry, proposals: Sequence[Proposal]) -> None:

@@ -41,7 +41,11 @@ _Dumper.add_representer(str, _Dumper.text)
 
 def spec_text(sketch: Sketch, heading: Sequence[str] = (), *, trial: bool = False) -> str:
     """For a `trial`, a unit with no claim yet gets an idle one, so that the spec can be loaded."""
-    head = {"description": sketch.description, "dependencies": sketch.dependencies, "types": _types(sketch)}
+    head = {
+        "description": _printable(sketch.description),
+        "dependencies": sketch.dependencies,
+        "types": _types(sketch),
+    }
     parts = [_comments([*heading, *sketch.remarks]) + _dumped({k: v for k, v in head.items() if v})]
     for key, is_class in (("classes", True), ("functions", False)):
         listed = [
@@ -74,7 +78,7 @@ def _data(entry: Entry) -> dict[str, object]:
         raises.setdefault(claim.exception, []).append(claim.text)
     data: dict[str, object] = {
         "signature": entry.signature,
-        "description": entry.description,
+        "description": _printable(entry.description),
         "attributes": entry.attributes,
         "methods": [_data(method) for method in entry.methods],
         "mutates": entry.mutates,
@@ -94,11 +98,7 @@ def _example(claim: Claim) -> object:
 
 def _types(sketch: Sketch) -> str:
     """The public classes, and all that they and the units need, in the order in which it was written."""
-    texts = [f"{entry.signature}: ..." for entry in sketch.entries()]
-    for entry in sketch.entries():
-        texts += entry.attributes.values()
-        texts += (text for claim in entry.claims for text in (claim.text, claim.exception))
-    needed = {name for text in texts for name in names_in(ast.parse(text))}
+    needed = {name for entry in sketch.entries() for name in _needed_by(entry)}
     needed |= {
         each.name for each in sketch.statements if isinstance(each, ast.ClassDef) and each.name[0] != "_"
     }
@@ -108,13 +108,19 @@ def _types(sketch: Sketch) -> str:
         kept += more
         needed.update(*map(names_in, more))
     missing = needed - dict(bindings(kept)).keys() - {unit.name for unit in sketch.units}
-    for entry in sketch.entries():
-        missing -= {each.arg for each in entry.parameters} - names_in(ast.parse(f"{entry.signature}: ..."))
     lines = [ast.unparse(each) for each in sketch.statements if getattr(each, "module", "") == "__future__"]
     lines += sorted(f"from {_USUAL_IMPORTS[name]} import {name}" for name in missing & _USUAL_IMPORTS.keys())
     for statement in (each for each in sketch.statements if each in kept):
         lines.append("\n" * isinstance(statement, ast.ClassDef | ast.FunctionDef) + ast.unparse(statement))
     return "\n".join(lines).strip() + "\n" * bool(lines)
+
+
+def _needed_by(entry: Entry) -> Iterator[str]:
+    for text in (f"{entry.signature}: ...", *entry.attributes.values()):
+        yield from names_in(ast.parse(text))
+    local = {"self", "result", "old", *(each.arg for each in entry.parameters)}
+    for claim in entry.claims:
+        yield from names_in(ast.parse(f"{claim.text}\n{claim.exception}")) - local
 
 
 def _dumped(data: object) -> str:
@@ -125,6 +131,10 @@ def _dumped(data: object) -> str:
 
 def _comments(texts: Iterable[str]) -> str:
     """No text can end its comment."""
-    printable = ("".join(each if each.isprintable() else " " for each in text) for text in texts)
-    lines = (line for text in printable for line in textwrap.wrap(text, 104, subsequent_indent="  "))
+    lines = (line for text in texts for line in textwrap.wrap(_printable(text), 104, subsequent_indent="  "))
     return "".join(f"# {line}\n" for line in lines)
+
+
+def _printable(text: str) -> str:
+    lines = ("".join(each if each.isprintable() else " " for each in line) for line in text.split("\n"))
+    return "\n".join(map(str.rstrip, lines))
