@@ -10,6 +10,7 @@ import argparse
 import random
 import shutil
 import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -116,8 +117,11 @@ def main() -> int:
     parser.add_argument("--points", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    results = []
     with tempfile.TemporaryDirectory() as folder:
-        results = list(trials(Path(folder), args.points, args.seed))
+        for result in trials(Path(folder), args.points, args.seed):
+            results.append(result)
+            print(len(results), result, file=sys.stderr)
     print("| Outcome | Builds | At steps |\n|---|---|---|")
     print(f"| Killed | {sum(each.killed for each in results)} of {len(results)} | |")
     for fault in FAULTS:
