@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a gzipped file of cases, as `bench.cases` reads")
     parser.add_argument("--tasks", type=int, help="take only the first so many")
     parser.add_argument("--labels", default=",".join(LABELS))
-    parser.add_argument("--rows", help="run only these checks and sources")
+    parser.add_argument("--rows", help="run only these checks and sources, in this order")
     args = parser.parse_args()
     entries = [
         (case, label, program)
@@ -112,10 +112,10 @@ def main() -> None:
     ):
         for title, names in (("Source", SOURCES), ("Check", CHECKS)):
             rows = {}
-            for name in (name for name in names if not args.rows or name in args.rows.split(",")):
+            for name in (name for name in (args.rows.split(",") if args.rows else names) if name in names):
                 gate.sources, check = ([name], "properties") if names is SOURCES else (SOURCES, name)
                 rows[name] = measured(gate, replay, entries, check)
-                print(title, name, rows[name], file=sys.stderr)
+                print(table(title, rows), file=sys.stderr)
             print(table(title, rows), flush=True)
 
 

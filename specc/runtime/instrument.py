@@ -121,11 +121,14 @@ class _Instrumenter(ast.NodeTransformer):
         for index, argument in enumerate(node.args):
             if _callee(argument) == "range" or (name in _HEAVY and index == len(node.args) - 1):
                 node.args[index] = ast.copy_location(hook_call("__bulk__", argument), argument)
+            elif name in _SIZED and not index:
+                node.args[index] = ast.copy_location(hook_call("__width__", argument), argument)
         return node
 
 
 _LAZY = ("len", "reversed", "enumerate", "zip", "iter", "map", "filter", "islice", "bisect_left")
 _HEAVY = ("factorial", "comb", "perm")
+_SIZED = ("ljust", "rjust", "center", "zfill", "bytes", "bytearray", "zeros", "ones", "arange")
 
 
 def _callee(node: ast.expr) -> str:

@@ -88,6 +88,7 @@ class Meter:
             "__compare__": self.compare,
             "__grow__": self.grow,
             "__bulk__": self.bulk,
+            "__width__": self.width,
         }
 
     def mark(self, site: int) -> bool:
@@ -148,6 +149,12 @@ class Meter:
         elif type(numbers) is int and numbers > 0:
             self.charge(numbers + numbers * numbers // 10_000)
         return numbers
+
+    def width(self, size: Any) -> Any:
+        """The length of what a call such as `ljust` or `bytes` is about to make."""
+        if type(size) is int and size > 0:
+            self.charge(size // 8)
+        return size
 
     def _overdrawn(self, site: int) -> None:
         """Allow a few more steps, to see whether a `while` loop returns to a state that it was in."""

@@ -1,6 +1,7 @@
 """Looks for an input that breaks the contract: every source of inputs, under one seeded budget."""
 
 import functools
+import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -60,6 +61,9 @@ class Search:
         self._random = Random(f"{budget.seed} {target.name}")
         self._constants = constants or constants_in(target.session)
         self._editor = Editor(self._random, self._constants, target.domain.optional)
+        self._batches = itertools.count(0, 1000)
+        self._aside = 0
+        """The steps that went into telling slow code from endless code."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
         self._novel: list[tuple[Case, list[tuple[Any, Any]]]] = []
@@ -70,7 +74,7 @@ class Search:
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs
         for case in self._cases():
             self._offer(case)
-            if self.tried >= self._goal or self._meter.spent > last_step:
+            if self.tried >= self._goal or self._meter.spent - self._aside > last_step:
                 return
 
     def _cases(self) -> Iterator[Case]:
@@ -88,22 +92,25 @@ class Search:
             yield from (case for case in edges if self.tried < goal // 4 and target.fits(case))
         share = 5 if target.domain.inputs else 25 if self.tried else 8
         if not self.tried:  # there is nothing to edit yet
-            yield from self._draws(self._budget.inputs // 50, 2)
+            yield from self._draws(self._budget.inputs // 50)
         yield from self._edits(self.tried + goal // 6)
         before, count = (
             self.tried,
             self._budget.inputs // (share if {"edits", "feedback"} & set(sources) else 1),
         )
-        yield from self._draws(count, 0)
+        yield from self._draws(count)
         fruitful = self.tried - before > count // 4
         yield from self._edits(goal)
         if fruitful and count < goal:  # edits keep leaving the domain, but draws do not
-            yield from self._draws(min(goal - self.tried, 200), 1)
+            yield from self._draws(min(goal - self.tried, 200))
 
-    def _draws(self, count: int, round: int) -> Iterator[Case]:
-        if "draws" in self._budget.sources:
-            seed = self._budget.seed + round
-            yield from self._taught(drawn_cases(self.target, self._strategies, max(10, count), seed))
+    def _draws(self, count: int) -> Iterator[Case]:
+        """In growing batches, each with its own seed, so that an early failure wastes few."""
+        count, batch = max(10, count), 80
+        while count > 0 and "draws" in self._budget.sources:
+            seed = self._budget.seed + next(self._batches)
+            yield from self._taught(drawn_cases(self.target, self._strategies, min(count, batch), seed))
+            count, batch = count - batch, batch * 4
 
     def _taught(self, cases: Iterable[Case]) -> Iterator[Case]:
         for case in cases:
@@ -149,7 +156,9 @@ class Search:
             return
         ending = self._trials.quick(case, key)
         if isinstance(ending, Expensive):
+            before = self._meter.spent
             ending = self._too_slow(case, ending)
+            self._aside += self._meter.spent - before
         if isinstance(ending, Problem):
             self.tried += 1
             raise self._smallest(case, ending)
@@ -189,12 +198,14 @@ class Search:
         return why
 
     def _shrunk(self, case: Case, matches: Callable[[Signal | None], bool], tries: int) -> Case:
-        last_step = self._meter.spent + PATIENT_STEPS // 4
+        start = self._meter.spent
 
         met: set[str] = set()
 
         def fails(smaller: Case) -> bool:
-            affordable = self._meter.spent < last_step and not self._costs.is_hopeless(smaller)
+            spent = self._meter.spent - start
+            worthwhile = spent < PATIENT_STEPS // 20 or self._costs.is_small(smaller)
+            affordable = worthwhile and spent < PATIENT_STEPS // 4 and not self._costs.is_hopeless(smaller)
             return affordable and self.target.fits(smaller) and matches(self._trials.quick(smaller))
 
         def is_progress(smaller: Case) -> bool:

@@ -132,6 +132,7 @@ class Tweaks:
             ),
             lambda: value.replace(random.choice(value or " "), self._character(value) * random.randint(0, 2)),
             lambda: self.known(str),
+            lambda: "".join(random.sample((value, random.choice(self.constants[str] or [" "])), 2)),
         )
         return random.choice(changes)()
 

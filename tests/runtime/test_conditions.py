@@ -129,7 +129,7 @@ class Movie(TypedDict):
 )
 def test_the_result_is_checked_against_its_type_all_the_way_down(annotation, value):
     checked = check_function(f"def f() -> {annotation}", f"return {value}", types=POINT, before=AGREEABLE)
-    checked.fails("return-type", "f()")
+    assert "f()" in checked.fails("return-type").call
 
 
 @pytest.mark.parametrize(
@@ -238,8 +238,8 @@ def test_nan_equals_nan(wrap):
 
 def test_sorting_an_argument_in_place_is_reported_with_the_original_input():
     signature, body = "def ordered(xs: list[int]) -> list[int]", "xs.sort()\nreturn xs"
-    problem = check_function(signature, body).fails("mutation", "ordered([1, 0])")
-    assert "from [1, 0] to [0, 1]" in problem.message
+    problem = check_function(signature, body).fails("mutation", "ordered([0, -1])")
+    assert "from [0, -1] to [-1, 0]" in problem.message
     check_function(signature, body, mutates=["xs"], postconditions=["xs == sorted(old.xs)"]).passes(100)
 
 
@@ -302,7 +302,7 @@ def test_a_failure_shows_both_sides():
         ("f(7) == 7", "postcondition"),
         ("x = f(1)\nx == 1\nx == 2\n", "example"),
         ("for n in range(3):\n    f(n) == n\n", None),
-        ("x = f(1)\nassert x\n", None),
+        ("assert f(0)\nf(1) == 1\n", "example"),
         ("f(1) / 3 == approx(0.3333333)", None),
         ("[f(1) / 3] == approx([0.34])", "example"),
         ({"call": "f(1)", "raises": "ValueError"}, "example"),
