@@ -83,7 +83,7 @@ def check(folder: Path, spec: Spec, code: str, inputs: int, paths: int) -> Basel
     tried = int((folder / "tried").read_text())
     if ran.returncode < 0 or "MemoryError" in ran.stdout:
         return Baseline("stopped", tried)
-    if ran.returncode > 1 or (ran.returncode and not ran.stdout):
+    if ran.returncode > 1 or (ran.returncode and not re.search("FAILED test_| when calling ", ran.stdout)):
         raise RuntimeError(f"the baseline could not run:\n{ran.stdout}{ran.stderr}")
     return Baseline("rejected" if ran.returncode else "accepted", tried)
 
@@ -98,7 +98,7 @@ def _write(folder: Path, spec: Spec, code: str, inputs: int, paths: int) -> None
     examples = _lines(tuple(example.code for example in function.examples))
     renamed = [re.sub(r"\bold\.", "__old__.", re.sub(r"\bresult\b", "__return__", each)) for each in after]
     conditions = [f"pre: {each}" for each in before]
-    conditions += [f"post[{', '.join(function.mutates)}]: {each}" for each in renamed]
+    conditions += [f"post[{', '.join(function.mutates)}]:", *(f"    {each}" for each in renamed or ["True"])]
     fields = {
         "types": spec.types.text,
         "helpers": spec.helpers.text,

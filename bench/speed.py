@@ -1,6 +1,6 @@
 """The time to judge a candidate, against a pytest and Hypothesis process and then `crosshair check`.
 
-python -m bench.speed DATA_FILE [--candidates 20] [--cold]
+python -m bench.speed DATA_FILE [--candidates 20] [--only wrong|right] [--cold]
 """
 
 import argparse
@@ -151,6 +151,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, metavar="DATA_FILE")
     parser.add_argument("--candidates", type=int, default=20, help="wrong ones, and as many right ones")
+    parser.add_argument("--only", choices=("wrong", "right"))
     parser.add_argument("--cold", action="store_true", help="also start specc anew for each candidate")
     args = parser.parse_args()
     cases = load(args.file)
@@ -158,7 +159,7 @@ def main() -> None:
     print("| specc, CPU | Baseline, CPU | Ratio |", "|---" * 9 + "|", sep="\n")
     with tempfile.TemporaryDirectory() as name:
         baseline.warm(Path(name))
-        for label in ("wrong", "right"):
+        for label in [args.only] if args.only else ["wrong", "right"]:
             for row in rows(Path(name), label, chosen(cases, label, args.candidates), args.cold):
                 print(row, flush=True)
     print(f"\nPer candidate, on {os.cpu_count()} cores, at a load of {os.getloadavg()[1]:.1f}.")

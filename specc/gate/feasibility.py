@@ -1,8 +1,7 @@
 """Tells a postcondition that no code could meet from one that this code failed to meet."""
 
 from specc.findings import Finding
-from specc.gate.symbolic import SYMBOLIC_PRELOAD
-from specc.gate.trial import Trial
+from specc.gate.trial import SYMBOLIC_PRELOAD, Trial
 
 
 def no_result(trial: Trial, target: str, case: str) -> Finding | None:

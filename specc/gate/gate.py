@@ -12,8 +12,8 @@ from specc.gate.examples import check_examples, check_holdout
 from specc.gate.properties import check_properties
 from specc.gate.reading import check_literals, check_text
 from specc.gate.results import CHECKS, Report, Result, Subject, Verdict
-from specc.gate.symbolic import SYMBOLIC_PRELOAD, check_symbolic
-from specc.gate.trial import Trial, preload_for
+from specc.gate.symbolic import check_symbolic
+from specc.gate.trial import SYMBOLIC_PRELOAD, Trial, extended, preload_for
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
 from specc.spec.model import Spec
@@ -55,7 +55,7 @@ class Gate:
         """Start loading what a spec and those that it uses will need."""
         self.sandbox.warm(preload_for(specs))
         if symbolic:
-            self.sandbox.warm(preload_for(specs) + SYMBOLIC_PRELOAD)
+            self.sandbox.warm(extended(preload_for(specs), SYMBOLIC_PRELOAD))
 
     def disclose(self, tell: Callable[[str], object]) -> None:
         """Say what protection there is, unless it is all that specc knows how to use."""

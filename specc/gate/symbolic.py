@@ -7,10 +7,8 @@ import threading
 
 from specc.gate.behind import Definition, statements_behind
 from specc.gate.results import Result
-from specc.gate.trial import Trial
+from specc.gate.trial import SYMBOLIC_PRELOAD, Trial
 from specc.spec.model import Unit
-
-SYMBOLIC_PRELOAD = ("specc.gate.jobs.symbolic",)
 
 
 def check_symbolic(trial: Trial) -> list[Result]:

@@ -20,6 +20,7 @@ Answer = Mapping[str, Any]
 """What a job sent. See `specc.gate.jobs.common`."""
 
 WARM = "specc.gate.jobs.warm:warm"
+SYMBOLIC_PRELOAD = ("specc.lower.support:install_support", "specc.gate.jobs.symbolic")
 MAX_RESTARTS = 5
 HEAD_START = 0.3
 """Seconds. Most wrong code has failed by then, and no work is wasted on it."""
@@ -120,12 +121,11 @@ class Trial:
         A generated input that ends the process is added to the payload's `fatal`, and the job starts again.
         """
         fatal: dict[str, str] = {}
+        preload = extended(self.preload, preload)
         limits = Limits(seconds=120 + self.settings.inputs / 25, memory=1 << 30)
         while True:
             payload = {**self.payload, **more, "fatal": fatal}
-            outcome = self.sandbox.run(
-                job, payload, preload=self.preload + preload, limits=limits, cancel=cancel
-            )
+            outcome = self.sandbox.run(job, payload, preload=preload, limits=limits, cancel=cancel)
             if outcome.ending == "returned" and len(outcome.messages) == 1:
                 return {**outcome.messages[0], "fatal": fatal}
             how, note = _cause_of_death(outcome), outcome.note
@@ -212,6 +212,11 @@ def preload_for(specs: Iterable[Spec]) -> tuple[str, ...]:
         WARM,
         *sorted({name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"hypothesis"}),
     )
+
+
+def extended(preload: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
+    """Paths need no draws from Hypothesis, so they do not wait for its slow first one."""
+    return (*more, *preload[1:]) if more == SYMBOLIC_PRELOAD else preload + more
 
 
 def _cause_of_death(outcome: Outcome) -> str | None:

@@ -98,7 +98,7 @@ def test_a_check_that_crashes_is_incomplete(gate, monkeypatch, check):
 
 @pytest.mark.parametrize("check", ["examples", "properties", "symbolic", "holdout"])
 def test_a_job_that_gives_no_answer_is_incomplete(tmp_path, monkeypatch, check):
-    monkeypatch.setattr(trial_module, "WARM", "a_module_that_is_missing")
+    monkeypatch.setattr(trial_module, "extended", lambda *_: ("a_module_that_is_missing",))
     with Gate(Settings(tmp_path)) as broken:
         report = broken.judge(subject(code(RIGHT)), ["static", check])
     assert (report.verdict, [finding.rule for finding in report.errors]) == ("incomplete", ["crashed"])
