@@ -31,20 +31,25 @@ def screenshot(html: str) -> bytes:
         return page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 12})
 
 
+def _png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", optimize=True)
+    return file.getvalue()
+
+
 def main(names: list[str]) -> None:
     overview = gather(load_settings(ROOT, {}, os.environ), names)
     if behind := [module.name for module in overview.modules if not module.evidence]:
         sys.exit(f"run `specc build` first, for {', '.join(behind)}")
     image = Image.open(io.BytesIO(screenshot(render(overview)))).convert("RGB")
-    packed = io.BytesIO()
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        packed, "PNG", optimize=True
-    )
-    if packed.tell() > MOST_BYTES:
-        sys.exit(f"the picture has {packed.tell():,} bytes: name fewer specs")
-    PICTURE.write_bytes(packed.getvalue())
+    packed = _png(image)
+    if len(packed) > MOST_BYTES:  # A palette shifts the tints a little.
+        packed = _png(image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    if len(packed) > MOST_BYTES:
+        sys.exit(f"the picture has {len(packed):,} bytes: name fewer specs")
+    PICTURE.write_bytes(packed)
     print("| Picture | Pixels | Bytes |\n|---|---|---|")
-    print(f"| docs/report.png | {image.width} x {image.height} | {packed.tell():,} |")
+    print(f"| docs/report.png | {image.width} x {image.height} | {len(packed):,} |")
 
 
 if __name__ == "__main__":

@@ -131,6 +131,13 @@ def test_only_an_earlier_report_is_replaced(shop):
     assert shop.read("specs/shop/tax.yaml") == before
 
 
+def test_the_page_is_named_after_the_project(project):
+    project.spec("tax", sample.UNBUILT)
+    assert "<h1>project " in project.run("report", "-o", "-").out
+    project.edit("pyproject.toml", "[tool.specc]", '[project]\nname = "corner-shop"\n[tool.specc]')
+    assert "<h1>corner-shop " in project.run("report", "-o", "-").out
+
+
 def test_a_wrong_name_or_no_spec_is_an_error(shop, project):
     assert shop.run("report", "shop.til", "--format", "json").rules == ["unknown-spec"]
     assert project.run("report", "--format", "json").rules == ["no-specs"]

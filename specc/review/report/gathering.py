@@ -1,12 +1,13 @@
 """Reading a project's specs, code and evidence. A fault in one spec hides no other."""
 
+import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from specc.findings import Finding
 from specc.project import disk, layout
 from specc.project.evidence import digest
-from specc.project.settings import Settings
+from specc.project.settings import PYPROJECT, Settings
 from specc.project.sources import lint_specs, select
 from specc.project.status import State, survey
 from specc.review.report.entries import entries
@@ -31,7 +32,15 @@ def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
         *(_broken(settings, name, path, findings) for name, path in faulty.items()),
         *(Module(name, "orphaned", findings=states[name].problems) for name in selection.orphans),
     ]
-    return Overview(settings.root.name, sorted(modules, key=lambda module: module.name))
+    return Overview(_project_name(settings), sorted(modules, key=lambda module: module.name))
+
+
+def _project_name(settings: Settings) -> str:
+    """The settings came from the same file, so it is known to parse."""
+    match tomllib.loads((disk.read(settings.root, PYPROJECT) or b"").decode("utf-8-sig")):
+        case {"project": {"name": str(name)}}:
+            return name
+    return settings.root.name
 
 
 def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[Finding]) -> Module:
