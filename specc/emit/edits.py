@@ -82,12 +82,14 @@ def small_edits(source: str, only: Collection[int] | None = None) -> Iterator[Ed
         try:
             written = unparse(new)
             edited, meaning = _replaced(text, span, written, isinstance(new, ast.expr))
-            description = _described(unparse(node), written)
+            shown = unparse(node), written
         except SyntaxError:
             continue
         if meaning not in seen:
             seen.add(meaning)
-            yield Edit(KINDS[rank], node.lineno, description, edited)
+            if isinstance(node, ast.Constant | ast.Name):  # Alone, it would not say where it is.
+                shown = text.lines[node.lineno - 1].strip(), edited.split("\n")[node.lineno - 1].strip()
+            yield Edit(KINDS[rank], node.lineno, _described(*shown), edited)
 
 
 def edit_of(text: Source, node: _Placed, new: ast.AST, kind: str) -> Iterator[Edit]:

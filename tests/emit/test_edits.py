@@ -40,6 +40,7 @@ def test_a_slip_is_among_the_edits(old, new, kind):
 
 def test_an_edit_says_what_it_changes():
     assert bodies("return a < b")["return a <= b"].description == "`a <= b` in place of `a < b`"
+    assert bodies("xs.pop(0)")["xs.pop(1)"].description == "`xs.pop(1)` in place of `xs.pop(0)`"
     assert bodies("xs.sort()")["pass"].description == "`xs.sort()` left out"
 
 

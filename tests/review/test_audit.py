@@ -43,7 +43,9 @@ def sort_with(*conditions):
     return SORT.replace("len(xs)\n", "len(xs)\n" + "".join(f"          - {each}\n" for each in conditions))
 
 
-@pytest.mark.parametrize("stated", [(), (ORDER,), (CONTENTS,)])
+@pytest.mark.parametrize(
+    "stated", [(), *(pytest.param((each,), marks=pytest.mark.slow) for each in (ORDER, CONTENTS))]
+)
 def test_a_sort_is_not_pinned_down_without_both_order_and_contents(project, stated):
     ran, result = audited(project, sort_with(*stated), "def sort(xs):\n    return sorted(xs)\n")
     [gap] = result["gaps"]
@@ -85,6 +87,7 @@ def test_what_a_holdout_rejects_is_no_gap(project):
     assert ran.code == 0
 
 
+@pytest.mark.slow
 def test_what_only_the_whole_gate_rejects_is_no_gap(project):
     """`return True` meets the one example, and the `overfit` check rejects it."""
     spec = ADULT.replace("          - not is_adult(17)\n", "").replace("adult(40)", "adult(40) == True")
@@ -103,6 +106,7 @@ def test_a_mutant_with_no_known_difference_is_counted_apart(project):
     assert (ran.code, result["programs"]["same"], result["programs"]["gap"]) == (0, 1, 0)
 
 
+@pytest.mark.slow
 def test_a_law_of_another_unit_counts_and_endless_mutants_end(project):
     spec = """
         functions:
@@ -166,6 +170,7 @@ def test_a_module_that_is_not_up_to_date_is_not_audited(project):
     assert project.run("audit", "nothing").code == 2
 
 
+@pytest.mark.slow
 def test_code_that_the_gate_no_longer_accepts_is_not_called_free_of_gaps(project):
     project.spec("m", ADULT)
     project.adopt("m", "import math\n" + ADULT_CODE.replace("age >=", "math.floor(age) >="))
@@ -174,6 +179,7 @@ def test_code_that_the_gate_no_longer_accepts_is_not_called_free_of_gaps(project
     assert (ran.code, ran.rules) == (1, ["not-accepted"])
 
 
+@pytest.mark.slow
 def test_answers_that_cannot_be_compared_are_not_called_free_of_gaps(project):
     spec = """
         types: from collections.abc import Callable

@@ -60,8 +60,7 @@ def settle(payload: Payload, channel: Channel, answer: Answer) -> None:
 
     def failed(session: Session, own: int | None) -> Iterator[int]:
         for index in sorted(sound, key=lambda index: index != own):
-            problem = _problem(session, examples[index])
-            if isinstance(problem, Breach):
+            if problem := _problem(session, examples[index]):
                 yield index
                 if problem.rule == "endless":
                     return
