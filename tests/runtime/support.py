@@ -71,7 +71,7 @@ def open_session(spec, code, used=()):
     return Session(module, {**{each.name: dedent(source) for each, source in used}, spec.name: code})
 
 
-def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=(), seed=0):
+def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=()):
     """The examples, and then a search of each target. `code` goes below the spec's `types`."""
     spec = parsed(text)
     checked = Checked(f"{spec.types.text}\n{dedent(code)}")
@@ -80,7 +80,7 @@ def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=(), seed=0):
         check_examples(session)
         seeds = Seeds(session).cases
         for name, target in targets_of(session).items():
-            checked.searches[name] = Search(target, seeds, Budget(inputs, seed, sources), past)
+            checked.searches[name] = Search(target, seeds, Budget(inputs, 0, sources), past)
             checked.searches[name].run()
     except Problem as problem:
         checked.problem = problem

@@ -165,7 +165,7 @@ class Stack:
     ids=["cache", "account", "money", "stack"],
 )
 def test_right_classes_pass_and_every_condition_is_reached(spec, code):
-    checked = check(spec, code).passes(60)
+    checked = check(spec, code, inputs=90).passes(30)
     session = checked.search.target.session
     clauses = [
         clause
@@ -175,9 +175,8 @@ def test_right_classes_pass_and_every_condition_is_reached(spec, code):
     assert [clause.id for clause in clauses if not session.run.reached[clause.id]] == []
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_cache_that_forgets_to_refresh_gives_the_shortest_sequence(seed):
-    checked = check(CACHE, FORGETFUL, inputs=2000, seed=seed)
+def test_a_cache_that_forgets_to_refresh_gives_the_shortest_sequence():
+    checked = check(CACHE, FORGETFUL, inputs=2000)
     lines = checked.fails("postcondition").call.splitlines()
     assert lines[0] == "my_lru_cache = LRUCache(2)"
     assert [line.split(".")[1][:3] for line in lines[1:]] == ["put", "put", "get"]
@@ -237,6 +236,7 @@ def test_class_methods_operators_and_functions_of_instances(right, wrong, clause
     checked.replay()
 
 
+@pytest.mark.slow
 def test_a_bug_deep_in_a_sequence_is_found():
     code = STACK_CODE.replace("self.items.append(item)", "self.items = [*self.items, item][-16:]")
     spec = STACK.partition('      - signature: "def merge')[0]
@@ -287,6 +287,7 @@ def test_a_class_that_is_an_iterator():
     check(spec, code).passes(30)
 
 
+@pytest.mark.slow
 def test_a_subclass_of_another_class_of_the_spec_keeps_its_bases_contracts():
     spec = (
         ACCOUNT

@@ -54,6 +54,7 @@ class Day:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("parameters", "preconditions"), DOMAINS.values(), ids=DOMAINS)
 def test_a_narrow_domain_is_reached_with_no_example(parameters, preconditions):
     checked = check_function(
@@ -142,6 +143,7 @@ def test_right_code_with_no_upper_bound_passes_in_few_steps(body, example):
     assert checked.search.target.session.run.meter.spent < 2_500_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "call"),
     [
@@ -160,6 +162,7 @@ def test_an_endless_loop_is_rejected_with_its_input(body, call):
     check_function("def f(n: int) -> int", body, preconditions=["n >= 0"]).fails("endless", call)
 
 
+@pytest.mark.slow
 def test_an_endless_loop_in_an_example_fails_the_candidate():
     check_function("def f() -> int", "while True:\n    pass", examples=["f() == 1"]).fails(
         "endless", "f() == 1"

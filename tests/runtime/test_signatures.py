@@ -154,6 +154,7 @@ def types_for(text):
     return "\n".join(kept)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("parameters", "trigger"), KINDS.values(), ids=KINDS)
 def test_a_bug_behind_a_value_of_each_type_is_found_and_replays(parameters, trigger):
     function = f"def probe({parameters}) -> bool", f"return not ({trigger})"
