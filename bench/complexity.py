@@ -99,16 +99,15 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.names) - PROGRAMS.keys():
         parser.error(f"no program is named {min(unknown)}; there are {', '.join(PROGRAMS)}")
+    print("| Program | Bound | Due | Right verdicts | Each |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as root, Gate(Settings(Path(root))) as gate, loaded(args.load):
         for name in args.names:
             program, start = PROGRAMS[name], time.perf_counter()
             right = times_right(gate, program, args.repeats)
             seconds = (time.perf_counter() - start) / args.repeats
-            due = "passes" if program.keeps else "fails"
-            print(
-                f"{name:14} {due:6} {program.bound:14} {right} of {args.repeats}, {seconds:.1f} s each",
-                flush=True,
-            )
+            due = "passed" if program.keeps else "failed"
+            cells = [name, program.bound, due, f"{right} of {args.repeats}", f"{seconds:.1f} s"]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
