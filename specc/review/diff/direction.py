@@ -106,7 +106,7 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
             continue
         subjects = _over(one, donor, name), _over(other, donor, name)
         job = "specc.review.jobs.conditions:witness"
-        whose = {"is_old": one is old, "own_code": author is one}
+        whose: dict[str, Any] = {"is_old": one is old, "own_code": author is one}
         answer = run_together(gate, job, *subjects, key=question.key, owners=owners, **whose)
         found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
         if found.witness or not found.failure:
