@@ -102,3 +102,32 @@ def test_no_opinion_is_not_agreement(built):
     assert (ran.code, ran.rules, ran.json[0]["status"]) == (1, ["no-opinion"], "incomplete")
     ran = opinions(built, None, 1)
     assert (ran.code, ran.rules) == (2, ["no-model"])
+
+
+@pytest.mark.slow
+def test_an_example_may_settle_a_gap_by_an_exception_that_the_spec_declares(project):
+    spec = """
+        classes:
+          - signature: class Box
+            methods:
+              - signature: "def __init__(self, n: int) -> None"
+              - signature: "def is_empty(self) -> bool"
+              - signature: "def take(self) -> int"
+                raises: {LookupError: self.is_empty()}
+            examples: [Box(1).take() == 1]
+    """
+    code = """
+        class Box:
+            def __init__(self, n):
+                self._n = n
+            def is_empty(self):
+                return self._n == 0
+            def take(self):
+                if self.is_empty():
+                    raise LookupError
+                return self._n
+    """
+    project.spec("m", spec)
+    project.adopt("m", code)
+    [gap] = against(project, code.replace("_n = n", "_n = max(n, 0)").replace("== 0", "<= 0")).json[0]["gaps"]
+    assert gap["other"] == "raises LookupError" and gap["example"].endswith(".take() == -1")
