@@ -33,14 +33,14 @@ def environment(folder, *packages):
     for package in packages:
         pip("--python", python, "install", package, cwd=folder)
     (site,) = folder.glob("lib/*/site-packages")
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if "specc" not in entry.name and not (site / entry.name).exists():
-            (site / entry.name).symlink_to(entry)
+    # The `.pth` file of an editable specc is not followed from there.
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     for program in ("ruff", "ty"):
         (folder / "bin" / program).symlink_to(Path(sysconfig.get_path("scripts"), program))
     return python
 
 
+@pytest.mark.slow
 def test_a_module_and_its_tests_need_no_specc(built, tmp_path):
     script = "import sys; sys.path.append('build'); from num.clamp import clamp; print(clamp(9, 1, 3))"
     assert run(sys.executable, "-I", "-S", "-B", "-c", script, cwd=built.root) == "3\n"

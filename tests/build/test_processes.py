@@ -53,6 +53,7 @@ def test_a_stopped_build_leaves_nothing_and_no_reply_is_paid_for_twice(project, 
     assert "replies reused from an unfinished build: 1" in ran.out
 
 
+@pytest.mark.slow
 def test_a_second_build_waits_and_then_has_nothing_to_do(project, outside):
     first = held(outside)
     second = outside.start(*outside.build)
@@ -94,6 +95,7 @@ def test_results_that_cannot_be_written_give_exit_2(outside):
     assert (process.communicate()[1], process.returncode) == ("", 2)
 
 
+@pytest.mark.slow
 def test_another_locale_and_hash_seed_give_the_same_bytes(project, outside, tmp_path):
     project.spec("a", adder(1, 2).replace("Sums.", "Σ \N{SNAKE}"))
     project.spec("b", adder(3))
