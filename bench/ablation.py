@@ -3,7 +3,8 @@
     python -m bench.ablation DATA [--tasks N] [--labels wrong,reference,right] [--rows NAME,...]
 
 A row runs by itself, with the default budgets. A catch is a wrong program whose reported call replays.
-A false alarm is a rejected reference or right program with no such call. It runs on Linux.
+A false alarm is a reference that does not pass, or a right program that does not and has no such call.
+It runs on Linux.
 """
 
 import argparse
@@ -73,7 +74,9 @@ def measured(gate: OneSource, replay: Replay, entries: list[Entry], check: str) 
             shown = any(replay(subject.spec, subject.source, each.call) for each in report.errors)
             row.caught.update([index] * (shown and label == "wrong"))
             row.unshown += not shown and label == "wrong"
-            row.alarms += not shown and label != "wrong"
+            row.alarms += label == "reference" or (not shown and label == "right")
+        elif label != "wrong":
+            row.alarms += any(result.status == "incomplete" for result in report.results)
     return row
 
 

@@ -5,7 +5,6 @@ import sys
 from dataclasses import dataclass, field
 from textwrap import dedent
 from types import ModuleType
-from unittest import mock
 
 import yaml
 
@@ -53,10 +52,13 @@ def pasted(code, call):
     """The value of the last line of `call`, when it is pasted below `code`."""
     module, tree = ModuleType("pasted"), ast.parse(call)
     last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
-    with mock.patch.dict(sys.modules, pasted=module):
+    sys.modules["pasted"] = module
+    try:
         exec(code, vars(module))
         exec(compile(tree, "<call>", "exec"), vars(module))
         return eval(ast.unparse(last), vars(module))
+    finally:
+        del sys.modules["pasted"]
 
 
 def parsed(text, name="pkg.mod"):
