@@ -107,6 +107,7 @@ _PAIRS = "return (x + y for x in xs for y in xs)"
         pytest.param(Program("memory: 1", False, "while True: pass", "n"), ["too-few-sizes"], marks=slow),
     ],
 )
+@slow
 def test_odd_programs(gate, program, expected):
     report = judged(gate, program.subject())
     assert rules(report) == expected and (report.verdict == "partial") is program.keeps

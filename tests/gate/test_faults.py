@@ -316,6 +316,7 @@ def test_says_nothing_of_changed_arguments_or_of_inputs_that_code_makes(gate):
     )
 
 
+@pytest.mark.slow
 def test_arrays_and_frames(gate):
     pytest.importorskip("pandas")
     found(

@@ -32,6 +32,7 @@ def trial_of(gate, signature, conditions, body="raise NotImplementedError", type
     return gate.trial(Subject(spec, f"{types}\ndef f{signature}:\n    {body}\n"))
 
 
+@pytest.mark.slow
 def test_a_counterexample_of_the_gate_is_blamed_on_the_clause(gate):
     trial = trial_of(gate, "(x: int) -> int", ["result > x", "result < x", "result != x + 9"], "return x + 1")
     [result] = gate.judge(trial.subject, ("properties",)).results
@@ -78,7 +79,13 @@ def test_no_result_will_do(gate, signature, conditions, case, keys):
         ("(lo: int, hi: int) -> int", BETWEEN, "{'lo': 1, 'hi': 0}", {"preconditions": ["lo <= hi"]}),
         ("(lo: int, hi: int) -> int", BETWEEN, "{'lo': 1, 'hi': 0}", {"raises": {"ValueError": "lo > hi"}}),
         ("(lo: float, hi: float) -> float", BETWEEN, "{'lo': 1e300, 'hi': 1e300}", {}),
-        ("(cents: int, parts: int) -> list[int]", SHARES, "{'cents': 1, 'parts': 5000}", {}),
+        pytest.param(
+            "(cents: int, parts: int) -> list[int]",
+            SHARES,
+            "{'cents': 1, 'parts': 5000}",
+            {},
+            marks=pytest.mark.slow,
+        ),
         ("(x: float) -> float", ["result + 1 == result", "0 < result < x"], "{'x': 1e20}", {}),
         ("(x: float) -> float", ["result == x"], "{'x': float('nan')}", {}),
         ("(x: float) -> float", ["not result < x", "not result >= x"], "{'x': 0.0}", {}),

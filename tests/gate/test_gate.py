@@ -119,6 +119,7 @@ def test_a_condition_that_only_a_path_reaches_counts(gate):
 @pytest.mark.parametrize(
     "body", [RIGHT, f"if {RARE}:\n    return lo - 1\n{RIGHT}", "return x if x > hi + 50 else " + RIGHT[7:]]
 )
+@slow
 def test_starting_checks_early_on_idle_cores_changes_nothing(gate, monkeypatch, body):
     monkeypatch.setattr(trial_module, "HEAD_START", 0)
     reports = []

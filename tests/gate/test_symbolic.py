@@ -14,6 +14,7 @@ CLAMP = {
 CLAMPING = "if lo > hi: raise ValueError\nreturn max(lo, min(x, hi))"
 SAME = {"signature": "def f(x: int) -> int", "postconditions": ["result == x"]}
 RARE = "x * 7 + 3 == 864197526"
+ALONE_OR_AFTER_INPUTS = [("symbolic",), pytest.param(("properties", "symbolic"), marks=pytest.mark.slow)]
 POINT = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point:\n    x: int\n    y: int\n"
 
 
@@ -38,7 +39,7 @@ def always(parameters, **keys):
     return {"signature": f"def f({parameters}) -> bool", "postconditions": ["result"], **keys}
 
 
-@pytest.mark.parametrize("only", [("symbolic",), ("properties", "symbolic")])
+@pytest.mark.parametrize("only", ALONE_OR_AFTER_INPUTS)
 def test_a_correct_clamp_is_proved(gate, only):
     result = judged(gate, CLAMP, CLAMPING, only=only)
     assert (result.check, result.status, result.target) == ("symbolic", "proved", "f")
@@ -46,7 +47,7 @@ def test_a_correct_clamp_is_proved(gate, only):
     assert result.reached["f/raises/0"] + result.reached["f/postconditions/0"] == result.count
 
 
-@pytest.mark.parametrize("only", [("symbolic",), ("properties", "symbolic")])
+@pytest.mark.parametrize("only", ALONE_OR_AFTER_INPUTS)
 def test_a_function_that_is_wrong_at_one_computed_constant_is_rejected(gate, only):
     result = judged(gate, SAME, f"return 0 if {RARE} else x", only=only)
     [finding] = result.findings
@@ -104,6 +105,7 @@ def test_the_whole_contract_applies(gate, body, rule):
     assert (finding.rule, finding.call) == (rule, "f(123456789)")
 
 
+@pytest.mark.slow
 def test_an_example_leads_past_narrow_preconditions(gate):
     narrow = ["len(s.split('/')) == 3", "all(len(part) == 3 and part.isdigit() for part in s.split('/'))"]
     function = always("s: str, x: int", preconditions=narrow, examples=["f('123/456/789', 1)"])
