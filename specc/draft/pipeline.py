@@ -43,6 +43,8 @@ class Drafted:
     skeleton: bool
     verdict: str | None
     """Of the whole gate, on the code that it was drafted from."""
+    left_out: list[str]
+    """The units that are only comments."""
 
 
 def draft(
@@ -177,7 +179,7 @@ class _Desk:
             if authors
             else "specc drafted this, with no model's help."
         )
-        heading = [f"{who} Review every line before you build on it.", checked]
+        heading = [who, "Review every line before you build on it.", checked]
         text = spec_text(sketch, heading)
         specs, faults = load_specs({name: (path, text.encode())})
         faults += faults_of(self._gate, specs, specs)
@@ -188,11 +190,13 @@ class _Desk:
         ]
         findings = [Finding("draft", "remark", each, path=path, severity="note") for each in remarks]
         if skeleton:
-            text = spec_text(sketch, [heading[0], f"{_SKELETON.capitalize()}."])
+            text = spec_text(sketch, [who, f"{_SKELETON.capitalize()}."])
             faults = [replace(each, line=None, column=None) for each in faults]
             faults.append(Finding("draft", "skeleton", _SKELETON, path=path))
         verdict = None
         if code and not skeleton:
             report = in_file(self._gate.judge(Subject(specs[name], code[1])), code[0])
             verdict, faults = report.verdict, [*faults, *report.findings]
-        return Drafted(name, path, text, [*findings, *faults], skeleton, verdict)
+        return Drafted(
+            name, path, text, [*findings, *faults], skeleton, verdict, [unit.name for unit in sketch.left_out]
+        )

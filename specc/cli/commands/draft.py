@@ -24,5 +24,6 @@ def _next(drafted: Drafted, file: str) -> str:
     if drafted.verdict is None:
         return f"review it, and run `specc build {drafted.name}`"
     step = "review it" if drafted.verdict == "accepted" else "mend the code or the spec"
+    step += f", complete {', '.join(drafted.left_out)}" * bool(drafted.left_out)
     adopt = shlex.join(["specc", "adopt", drafted.name, file])
     return f"the code is {drafted.verdict} under it: {step}, and run `{adopt}`"
