@@ -132,3 +132,5 @@ def test_it_fits_the_screen(page, width, beside):
     spec, code = (card(page, "shop.prices:split").locator(side).bounding_box() for side in (".spec", ".code"))
     assert (spec["y"] == code["y"], spec["x"] == code["x"]) == (beside, not beside)
     assert page.evaluate(OUTSIDE) == []
+    long = card(page, "shop.tax:tax").locator("dd")
+    assert long.locator("code").bounding_box()["y"] - long.bounding_box()["y"] < 5  # beside its number
