@@ -139,16 +139,10 @@ def _within_one(node: ast.expr, subjects: Subjects) -> Iterator[Hint]:
         case ast.Compare(ast.Call(ast.Name("len"), [one]), [ast.Eq()], [ast.Call(ast.Name("len"), [other])]):
             places = _place(one, subjects), _place(other, subjects)
             for row, measure in (places, places[::-1]):
-                if (
-                    row
-                    and row[1].endswith("*")
-                    and measure in ((row[0], row[1][:-1] + end) for end in ("", ".0"))
-                ):
-                    yield Hint(
-                        row[0],
-                        row[1][:-1],
-                        "is_square" if len(measure[1]) < len(row[1]) else "is_rectangular",
-                    )
+                if row and row[1].endswith("*"):
+                    name, path = row[0], row[1][:-1]
+                    yield from [Hint(name, path, "is_square")] * (measure == (name, path))
+                    yield from [Hint(name, path, "is_rectangular")] * (measure == (name, f"{path}.0"))
         case ast.Compare(one, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [other]):
             low, high = (
                 _place(each, subjects)

@@ -197,7 +197,8 @@ class Conformance:
         """A class of the candidate's own that could pass for something else."""
         if kind in SCALARS or kind in BUILT_INS or kind in self.declared:
             return False
-        home = getattr(kind.__eq__, "__globals__", {}).get("__name__", "")
+        equality: object = kind.__eq__
+        home = getattr(equality, "__globals__", {}).get("__name__", "")
         if not kind.__module__.startswith("_specc_") and not home.startswith("_specc_"):
             return False
         bases = (
@@ -205,7 +206,7 @@ class Conformance:
             for base in kind.__mro__
             if not inspect.isabstract(base) and not vars(base).get("_is_protocol")
         )
-        return kind.__eq__ is not object.__eq__ or any(
+        return equality is not object.__eq__ or any(
             base in BUILT_INS or base in self.declared for base in bases
         )
 

@@ -154,7 +154,8 @@ class Strategies:
             return self._record(
                 dict(enumerate(arguments)), limits, path, lambda values: tuple(values.values())
             )
-        first, second, *_ = (*arguments, Any, Any)
+        padded: tuple[Any, ...] = (*arguments, Any, Any)
+        first, second = padded[:2]
         if origin in SEQUENCES:
             return sequences(origin, self._of(first, limits, path + "*"), limits[path])
         if origin in MAPPINGS:
@@ -163,9 +164,8 @@ class Strategies:
             factory = get_origin(second) or second
             return mappings(origin, keys, values, limits[path], factory if factory in BUILT_INS else None)
         if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
-            return st.sampled_from(
-                [base, *(kind for kind in base.__subclasses__() if kind in check.declared)]
-            )
+            kinds: list[type] = type.__subclasses__(base)
+            return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
         if origin is abc.Callable:
             return self._callback(arguments)
         if isinstance(origin, type):

@@ -153,7 +153,7 @@ class Tweaks:
 
     def _reworded(self, text: str) -> str:
         random = self.random
-        gap = random.choice(re.findall(r"\W+", text) or [" "])
+        gap: str = random.choice(re.findall(r"\W+", text) or [" "])
         words = text.split(gap)
 
         def word() -> str:

@@ -176,4 +176,5 @@ def test_a_slow_reference_drops_inputs_and_does_not_fail_the_candidate():
         helpers="def slow(n): return n if n < 2 else slow(n - 1) + slow(n - 2)",
         preconditions=["n >= 0"],
         postconditions=["result == slow(n)"],
+        budget=2000,
     ).passes(15)
