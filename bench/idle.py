@@ -43,7 +43,8 @@ def make_project(root: Path, size: int) -> None:
             subject = Subject(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
             report = report or gate.judge(subject)
             units = recording.unit_records(subject, {"clamp": (Draft(CODE, SUPPLIED), Effort())})
-            store.publish(settings, *recording.output(settings, subject, report, units, gate.sandbox.level))
+            evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)
+            store.publish(settings, evidence, files, overwrite=False)
     author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
     for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Build"]):
         subprocess.run(["git", *arguments], cwd=root, check=True)
