@@ -25,6 +25,12 @@ from specc.project.settings import Settings
 from specc.runtime.search import SOURCES
 
 Entry = tuple[Case, str, Program]
+TABLES: dict[str, dict[str, tuple[str, Sequence[str]]]] = {
+    "Check": {check: (check, SOURCES) for check in CHECKS},
+    "Search": {f"no-{name}": ("properties", [each for each in SOURCES if each != name]) for name in SOURCES},
+    "Source": {name: ("properties", [name]) for name in SOURCES},
+}
+"""Each row's check and sources. Sources feed each other, so each is also left out in turn."""
 
 
 @dataclass
@@ -113,13 +119,13 @@ def main() -> None:
         replaying() as replay,
         OneSource(Settings(Path(root))) as gate,
     ):
-        for title, names in (("Source", SOURCES), ("Check", CHECKS)):
+        for title, plans in TABLES.items():
             rows = {}
-            for name in (name for name in (args.rows.split(",") if args.rows else names) if name in names):
-                gate.sources, check = ([name], "properties") if names is SOURCES else (SOURCES, name)
+            for name in (name for name in (args.rows.split(",") if args.rows else plans) if name in plans):
+                check, gate.sources = plans[name]
                 rows[name] = measured(gate, replay, entries, check)
                 print(table(title, rows), file=sys.stderr)
-            print(table(title, rows), flush=True)
+            print(table(title, rows) if rows else "", flush=True)
 
 
 if __name__ == "__main__":
