@@ -29,6 +29,7 @@ def similar(signature, description, stdlib=None, **keys):
 
 
 @pytest.mark.parametrize("library", bank.LIBRARIES)
+@pytest.mark.slow
 def test_every_entry_works_as_it_is_shown_and_breaks_no_static_rule(library):
     source = bank.library_source(library)
     names = {}
@@ -78,12 +79,14 @@ def test_the_bank_can_be_turned_off(shop):
     assert "Similar" not in shop.run("build", "--dry-run", "--bank", "off").out
 
 
+@pytest.mark.slow
 def test_neither_edited_code_nor_a_units_own_is_an_example(shop):
     assert shop.run("build", "a", "--force", "--dry-run").out.count("cents + 7") == 1  # as the code so far
     shop.edit("build/a.py", "+ 7", "+ 9")
     assert "add_tariff" not in shop.run("build", "b", "--dry-run").out
 
 
+@pytest.mark.slow
 def test_what_a_build_accepts_changes_none_of_its_prompts_even_after_an_interruption(project):
     project.spec("a", spec_of(ADDING))
     project.spec("b", spec_of(TAKING))

@@ -21,6 +21,7 @@ def test_the_smallest_failure_goes_back_with_the_code(sums):
     assert evidence["counterexamples"] == {"total": ["{'xs': [1, 1]}"]}
 
 
+@pytest.mark.slow
 def test_a_static_failure_goes_back_with_its_line(sums):
     _, model = build(sums, total("print(xs)\nreturn sum(xs)"), RIGHT)
     assert "In `print(xs)`" in model.prompts[1]
@@ -36,6 +37,7 @@ def test_a_repeat_is_warned_then_sampled_afresh_then_ends_the_attempts(sums):
     assert len({request.seed for request in model.history}) == 4
 
 
+@pytest.mark.slow
 def test_a_small_model_is_not_shown_the_code_that_it_repeats(sums):
     ran, model = build(sums, WRONG, WRONG, RIGHT, small=True)
     assert ran.code == 0 and "set(xs)" not in model.prompts[2]
@@ -52,6 +54,7 @@ def test_a_holdout_reaches_no_prompt_and_its_failure_gives_a_fresh_sample(projec
     assert evidence["units"]["size"]["holdout_judged"] == 2 and not evidence["counterexamples"]
 
 
+@pytest.mark.slow
 def test_a_holdout_reaches_no_prompt_of_the_next_build(project):
     signature = "def size(n: int) -> int"
     project.spec("m", spec_of(function(signature, "size(2) == 2", holdout=["size(-7919) == 7919"])))
@@ -81,6 +84,7 @@ def test_a_later_condition_reopens_the_latest_unit_and_then_an_earlier_one(proje
     assert "abs" not in project.read("build/m.py")
 
 
+@pytest.mark.slow
 def test_a_unit_that_fails_does_not_cost_the_others_their_code(project):
     project.spec("m", PAIR)
     replies = reply(PACK, "return 'x' * (n > 0)"), reply(UNPACK, "return int(text)")
@@ -133,6 +137,7 @@ def test_each_model_has_its_attempts_and_the_next_hears_of_the_failure(sums):
     assert (record["origin"], record["attempts"]) == ("dear", 3)
 
 
+@pytest.mark.slow
 def test_a_model_whose_context_is_too_short_gives_way_to_the_next(sums):
     short = ScriptedModel(respond=lambda _: PromptTooLong("short"), name="short")
     assert escalate(sums, short, ScriptedModel(RIGHT, name="long")).code == 0

@@ -125,26 +125,31 @@ def test_a_repair_saves_a_request_and_the_next_build_changes_no_byte(project):
     assert not (project.root / "specc.rules").exists()
 
 
+@pytest.mark.slow
 def test_no_repair_is_made_where_the_spec_allows_two_that_differ(project):
     unit = function("def f(xs: list[int]) -> list[int]", "f(list(range(10))) == list(range(10))[::-1]")
     assert repaired(project, unit, "return sorted(xs)[::-2]") is None  # `[::-1]`, with `sorted` or not
 
 
+@pytest.mark.slow
 def test_a_lone_lucky_guess_is_not_taken(project):
     unit = function("def f(text: str) -> int", "f(' a  b') == 2")
     assert repaired(project, unit, "return len(text.split(' '))") is None  # `maxsplit=1` fits the example
 
 
+@pytest.mark.slow
 def test_a_variant_that_fits_only_the_known_inputs_is_not_taken(project):
     unit = exactly("def f(a: int, b: int) -> int", "a * b", "f(2, 2) == 4")
     assert repaired(project, unit, "return a - b") is None  # `a + b` fits the example
 
 
+@pytest.mark.slow
 def test_a_holdout_guides_no_repair(project):
     unit = function("def f(n: int) -> bool", "f(9)", "not f(1)", holdout=["f(5)"])
     assert repaired(project, unit, "return n > 5") is None
 
 
+@pytest.mark.slow
 def test_a_repair_must_pass_the_holdout(project):
     unit = function("def f(xs: list[int]) -> int", "f([3, 1, 2]) == 3", holdout=["f([1, -5]) == 5"])
     project.spec("m", spec_of(unit | {"preconditions": ["xs != []"]}))
@@ -155,6 +160,7 @@ def test_a_repair_must_pass_the_holdout(project):
     assert record["holdout_judged"] == 2 and "repair" not in record
 
 
+@pytest.mark.slow
 def test_neither_supplied_code_nor_a_build_with_no_model_is_repaired(project):
     signature = "def f(n: int) -> bool"
     for name in "ab":

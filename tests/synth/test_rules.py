@@ -80,6 +80,7 @@ def test_a_rule_from_one_adopted_fix_repairs_another_function_with_no_request(le
     assert repair == "learned rule: `name.split()` in place of `name.split(' ')`"
 
 
+@pytest.mark.slow
 def test_a_later_attempt_teaches_the_next_build_and_not_its_own(learner):
     learner.write("specc.rules", "# Ours.\nabs(A) => A")
     replies = reply(WORDS, BAD_WORDS), reply(WORDS, GOOD_WORDS), BAD_FIRST, "No."
@@ -89,6 +90,7 @@ def test_a_later_attempt_teaches_the_next_build_and_not_its_own(learner):
     assert build(learner)[0].code == 0
 
 
+@pytest.mark.slow
 def test_a_rule_that_was_commented_out_is_not_learned_again(learner):
     learner.write("specc.rules", f"# {RULE}\n")
     assert build(learner, reply(WORDS, BAD_WORDS), reply(WORDS, GOOD_WORDS), flags=["a"])[0].code == 0

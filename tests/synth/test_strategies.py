@@ -23,6 +23,7 @@ def test_a_models_own_tests_are_shown_to_it_and_a_wrong_one_rejects_nothing(proj
     assert record["attempts"] == 2 and record["tokens_out"] == ran.json[-1]["summary"]["tokens_out"]
 
 
+@pytest.mark.slow
 def test_a_review_guides_a_revision(project):
     ran, model = build_by(project, "self-review", WRONG, "It drops repeats.", RIGHT)
     assert ran.code == 0 and "set(xs)" in model.prompts[1] and "It drops repeats." in model.prompts[2]
@@ -33,6 +34,7 @@ def test_a_review_accepts_nothing(project):
 
 
 @pytest.mark.parametrize("revision", [WRONG, "No code."])
+@pytest.mark.slow
 def test_a_review_rejects_nothing(project, revision):
     ran, _ = build_by(project, "self-review", RIGHT, "It counts repeats.", revision)
     assert ran.code == 0 and "return sum(xs)" in project.read("build/m.py")
