@@ -25,6 +25,7 @@ from tests.scripted import ScriptedModel
 CANDIDATE = ".specc/candidates/num.clamp.py"
 
 
+@pytest.mark.slow
 def test_a_server_is_sent_the_counterexample_and_never_the_holdout(project, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test-0123456789abcdef")
     project.spec("num.clamp", CLAMP)

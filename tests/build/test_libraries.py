@@ -70,6 +70,7 @@ def test_a_changed_contract_leaves_the_other_units_bytes_alone(project):
     assert [name for name in old if old[name] != new[name]] == ["add_1"]
 
 
+@pytest.mark.slow
 def test_jobs_and_shards_give_the_same_bytes(chain, tmp_path):
     def copy(name):
         other = Project(tmp_path / name)
