@@ -69,12 +69,17 @@ def library_source(library: str) -> str:
 def most_similar(
     entries: Sequence[Entry], spec: Spec, unit: Unit, stdlib: Collection[str] | None = None
 ) -> list[str]:
-    """The code of the best entries that import only what `spec` may. A unit is no example for itself."""
-    allowed = Allowed.of(spec, (), stdlib)
+    """The code of the best entries that import only what `spec` may.
+
+    A unit is no example for itself. Nor is one of a used spec, which a model would copy instead of calling.
+    """
+    allowed, used = Allowed.of(spec, (), stdlib), {use.text for use in spec.uses}
     usable = [
         each
         for each in entries
-        if (each.module, each.name) != (spec.name, unit.name) and all(map(allowed.covers, each.imports))
+        if (each.module, each.name) != (spec.name, unit.name)
+        and each.module not in used
+        and all(map(allowed.covers, each.imports))
     ]
     counts = Counter(word for each in usable for word in each.words)
     wanted = _words(" ".join(f"{each.signature.text} {each.description}" for each in members(unit)))

@@ -1,10 +1,12 @@
 import ast
+from dataclasses import replace
 
 import pytest
 
 from specc.emit.scopes import identifiers
 from specc.findings import Finding, SpeccError
 from specc.gate.static import check_rules
+from specc.spec.model import Code
 from specc.spec.reader import parse_spec
 from specc.synth import bank
 from tests.scripted import prompt_of
@@ -97,3 +99,12 @@ def test_what_a_build_accepts_changes_none_of_its_prompts_even_after_an_interrup
     ran, resumed = build(project, reply(TAKE, "return cents - 7"))
     assert ran.code == 0 and resumed.prompts == [prompt_of(model.history[2])]
     assert "add_tariff" in project.run("build", "b", "--force", "--dry-run").out
+
+
+def test_a_unit_that_may_be_called_is_not_shown_to_be_copied():
+    entries = list(
+        bank.entries_of("shop.a", f'{ADD}:\n    """A tariff on a price."""\n    return cents + 7\n')
+    )
+    alone, user = parsed(TAKING), replace(parsed(TAKING), uses=(Code("shop.a"),))
+    assert len(bank.most_similar(entries, alone, alone.units[0])) == 1
+    assert bank.most_similar(entries, user, user.units[0]) == []
