@@ -42,7 +42,7 @@ def diff(session: nox.Session) -> None:
 
 @nox.session(python=False)
 def tests(session: nox.Session) -> None:
-    """Run the quick tests. `-- -m slow` and `-- -m model` run the others, and `-- build/tests` the generated."""
+    """Run the quick tests, or after `--` the others: `-m slow`, `-m model`, `build/tests`."""
     run(session, "pytest", "--numprocesses=auto", "--dist=worksteal", *session.posargs)
 
 
@@ -63,7 +63,9 @@ def typecheck(session: nox.Session) -> None:
 @nox.session(python=False, default=False)
 def bench(session: nox.Session) -> None:
     """Run one benchmark: `nox -s bench -- NAME [DATA_FILE]`."""
-    names = [path.stem for path in sorted(Path("bench").glob("*.py")) if "__main__" in path.read_text("utf-8")]
+    names = [
+        path.stem for path in sorted(Path("bench").glob("*.py")) if "__main__" in path.read_text("utf-8")
+    ]
     if not session.posargs or session.posargs[0] not in names:
         session.error(f"name a benchmark after `--`, then its data file: {', '.join(names)}")
     run(session, "python", "-m", f"bench.{session.posargs[0]}", *session.posargs[1:])

@@ -18,7 +18,7 @@ class Finding:
     call: str | None = None
     """Python that reproduces the problem when pasted."""
     path: str | None = None
-    """Relative to the project, with forward slashes. A gate finding with a line and no path is in the code."""
+    """Relative to the project, with `/`. A gate finding with a line and no path is in the code."""
     line: int | None = None
     column: int | None = None
     help: str | None = None
