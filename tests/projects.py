@@ -58,7 +58,9 @@ class Project:
 
     def __init__(self, root):
         self.root = root.resolve()
-        self.write("pyproject.toml", '[tool.specc]\nmodel = "none"\ninputs = 200\npaths = 10\nrepairs = false\n')
+        self.write(
+            "pyproject.toml", '[tool.specc]\nmodel = "none"\ninputs = 200\npaths = 10\nrepairs = false\n'
+        )
 
     @property
     def settings(self):
