@@ -43,7 +43,7 @@ def test_every_spec_is_sound(project):
         if info.startswith("yaml") and re.search(r"^(functions|classes):", text, re.M)
     }
     for name, text in specs.items():
-        project.spec(f"pages.{name}", text)
+        project.spec(f"pages.{name}", re.sub(r"\A%%specc.*", "", text))
     ran = project.run("lint")
     assert len(specs) >= 5
     assert ran.code == 0, ran.out
