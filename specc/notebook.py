@@ -20,8 +20,8 @@ from specc.build.outcomes import Orders, Summary
 from specc.build.pipeline import build
 from specc.build.subjects import built_code
 from specc.cli.formats import plain
-from specc.cli.words import counted
 from specc.findings import Finding, SpeccError
+from specc.printable import counted
 from specc.progress import Voice
 from specc.project import disk, layout
 from specc.project.evidence import Evidence

@@ -1,4 +1,4 @@
-"""Users' text, made fit to be shown."""
+"""Users' text and counts, made fit to be shown."""
 
 import re
 
@@ -11,3 +11,8 @@ def printable(text: str) -> str:
     Tabs and line feeds stay.
     """
     return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 module`, `2,000 inputs`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

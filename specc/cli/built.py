@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 from specc.build.outcomes import Built
 from specc.cli.console import Console, Exit
-from specc.cli.words import checks_data, counted, what_was_checked
+from specc.cli.words import checks_data, what_was_checked
+from specc.printable import counted
 
 
 def show(built: Built, console: Console) -> None:

@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from specc.printable import counted
+
 if TYPE_CHECKING:
     from specc.gate.results import Report
 
 _COUNTED = {"examples": "example", "holdout": "example", "properties": "input", "symbolic": "path"}
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 module`, `2,000 inputs`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def what_was_checked(report: "Report") -> str:

@@ -85,6 +85,7 @@ def test_a_pass_is_the_same_each_time(gate):
 
 _FIBONACCI = "a, b = 0, 1\nfor _ in range(xs): a, b = b, a + b\nreturn a"
 _PAIRS = "return (x + y for x in xs for y in xs)"
+_STUCK_IN_C = "return sum(range(10**15 if xs > 100 else 0))"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ _PAIRS = "return (x + y for x in xs for y in xs)"
         (Program("time: n", True, "return len(xs)", "[x for x in range(n) for _ in range(n)]"), []),
         pytest.param(Program("time: n", False, "while xs > 100: pass", "n"), ["endless"], marks=slow),
         pytest.param(Program("time: 1", False, "while True: yield 1", "n"), ["endless"], marks=slow),
-        pytest.param(Program("time: n", False, "return sum(range(9**xs))", "n"), ["endless"], marks=slow),
+        pytest.param(Program("time: n", False, _STUCK_IN_C, "n"), ["endless"], marks=slow),
         pytest.param(Program("memory: 1", False, "while True: pass", "n"), ["too-few-sizes"], marks=slow),
     ],
 )

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import asdict
 
 from specc.cli.console import Console, Exit
-from specc.cli.words import counted
+from specc.printable import counted
 from specc.project.settings import Settings
 from specc.review.audit.auditing import Sources, audit
 from specc.review.audit.results import Audit, Fate, Gap

@@ -8,7 +8,8 @@ from specc.build.outcomes import Orders, Summary
 from specc.build.pipeline import build
 from specc.cli.built import exit_code, show
 from specc.cli.console import Console, Exit
-from specc.cli.words import counted, tally
+from specc.cli.words import tally
+from specc.printable import counted
 from specc.project.settings import Settings
 
 

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from specc.cli.console import Console, Exit
-from specc.cli.words import checks_data, counted, what_was_checked
+from specc.cli.words import checks_data, what_was_checked
+from specc.printable import counted
 from specc.project.settings import Settings
 from specc.project.status import survey
 

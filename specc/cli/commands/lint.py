@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from specc.build.linting import lint
 from specc.cli.console import Console, Exit
-from specc.cli.words import counted
+from specc.printable import counted
 from specc.project.settings import Settings
 
 

@@ -87,7 +87,11 @@ class Probe:
         def drained() -> None:
             value = evaluate()
             if self._is_lazy(value):
-                deque(value, 0)
+                try:
+                    deque(value, 0)
+                except Expensive:  # it is the unit's doing, even if the budget ends between two of its items
+                    self._reading.in_unit = self._reading.calls > 0
+                    raise
 
         run = self._session.run
         with contextlib.closing(self._kind(run.meter)) as self._gauge:

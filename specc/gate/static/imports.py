@@ -5,6 +5,7 @@ import importlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from specc.emit.imports import relative
 from specc.findings import Finding
 from specc.gate.static.candidate import Candidate
 from specc.gate.static.policy import PURE_STDLIB
@@ -106,7 +107,7 @@ def _from_faults(candidate: Candidate, allowed: Allowed, node: ast.ImportFrom) -
 def _refusal(candidate: Candidate, allowed: Allowed, node: Import, module: str) -> Finding:
     if module.startswith(".") or f".{module}" in allowed.specs:
         message = f"`{ast.unparse(node)}` is not a relative import of a spec in `uses`"
-        lines = [f"`from {_relative(candidate.spec.name, name[1:])} import ...`" for name in allowed.specs]
+        lines = [f"`from {relative(name[1:], candidate.spec.name)} import ...`" for name in allowed.specs]
         help = f"write {' or '.join(lines)}" if lines else "remove it, or add the spec to `uses`"
     else:
         message = f"`{module}` may not be imported"
@@ -114,10 +115,3 @@ def _refusal(candidate: Candidate, allowed: Allowed, node: Import, module: str) 
         examples = ", ".join([*sorted(allowed.declared - common), *sorted(common)])
         help = f"do without it; allowed modules include {examples}" if examples else "do without it"
     return candidate.fault(node, "forbidden-import", message, help)
-
-
-def _relative(importer: str, imported: str) -> str:
-    package, target = importer.split(".")[:-1], imported.split(".")
-    while package and target and package[0] == target[0]:
-        package, target = package[1:], target[1:]
-    return "." * (len(package) + 1) + ".".join(target)

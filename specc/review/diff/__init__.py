@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from specc.findings import Finding, SpeccError
+from specc.printable import counted
 from specc.project import disk
 from specc.project.settings import Settings
 from specc.project.status import Survey, survey
 from specc.review.diff.git import open_commit
 from specc.review.diff.versions import Version, version_at
-from specc.review.diff.wording import counted
 
 _ORDER = ("error", "warning", "note")
 

@@ -7,12 +7,13 @@ from functools import partial
 
 from specc.findings import Finding
 from specc.gate.gate import Gate
+from specc.printable import counted
 from specc.review.diff.code import Task, code_changes
 from specc.review.diff.declarations import dependency_changes, redefined
 from specc.review.diff.direction import direction
 from specc.review.diff.meaning import Question, skip_changes, spec_changes
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Place, about_file, counted, listed
+from specc.review.diff.wording import Place, about_file, listed
 from specc.spec.model import Spec
 from specc.spec.names import exports, members
 

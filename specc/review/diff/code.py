@@ -8,11 +8,12 @@ from functools import partial
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
+from specc.printable import counted
 from specc.project.evidence import Evidence, digest
 from specc.review.behaviour import compare
 from specc.review.diff.definitions import LOOSE, Definitions
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Place, counted, listed
+from specc.review.diff.wording import Place, listed
 
 Task = Callable[[Gate], list[Finding]]
 """A question that takes the sandbox to answer."""

@@ -9,10 +9,11 @@ from specc.emit.module import assemble, split
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
+from specc.printable import counted
 from specc.review.behaviour import failure_in, run_together
 from specc.review.diff.meaning import Question
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Weight, counted, edit, listed
+from specc.review.diff.wording import Weight, edit, listed
 from specc.spec.model import Class, Unit
 
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from specc.findings import Finding
 from specc.lower.lowering import implied_init
+from specc.printable import counted
 from specc.review.diff.declarations import declaration_changes, stated
 from specc.review.diff.signatures import class_changes, renames, signature_changes
-from specc.review.diff.wording import Place, counted, edit, quoted
+from specc.review.diff.wording import Place, edit, quoted
 from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
 from specc.spec.syntax import parameters_source

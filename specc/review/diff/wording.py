@@ -71,8 +71,3 @@ def listed(texts: Iterable[str]) -> str:
     """The first few, quoted."""
     all_of = [quoted(text) for text in texts]
     return ", ".join(all_of[:6]) + (f" and {len(all_of) - 6} more" if len(all_of) > 6 else "")
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 input`, `2,000 inputs`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
