@@ -11,7 +11,7 @@ HERE = Path(__file__).resolve().parent
 if str(HERE) not in sys.path:
     sys.path.append(str(HERE))
 
-import _support_f4c9529a49 as support
+import _support_47a95494e9 as support
 
 SPEC = support.Module(
     name='intervals.bounds',
@@ -28,8 +28,8 @@ SPEC = support.Module(
             holdout=[support.Example(code='clamp(-7, -3, 3) == -3')],
             regions=[
                 [
-                    support.Hint('low', 0, 'LtE', 'high'),
-                    support.Hint('high', 0, 'GtE', 'low'),
+                    support.Hint('low', '', 'LtE', 'high'),
+                    support.Hint('high', '', 'GtE', 'low'),
                 ],
             ],
         ),

@@ -11,7 +11,7 @@ HERE = Path(__file__).resolve().parent
 if str(HERE) not in sys.path:
     sys.path.append(str(HERE))
 
-import _support_f4c9529a49 as support
+import _support_47a95494e9 as support
 
 SPEC = support.Module(
     name='intervals.spans',
@@ -39,6 +39,12 @@ SPEC = support.Module(
                 support.Example(code='not overlaps((1, 2), (4, 5))'),
             ],
             holdout=[support.Example(code='overlaps((0, 9), (4, 4))')],
+            regions=[
+                [
+                    support.Hint('a', '', 'rising', "('0', '1')"),
+                    support.Hint('b', '', 'rising', "('0', '1')"),
+                ],
+            ],
         ),
         support.Function(
             name='merge',
@@ -60,7 +66,7 @@ SPEC = support.Module(
                     code='merge([(1, 10), (2, 3), (10, 11)]) == [(1, 11)]',
                 ),
             ],
-            regions=[[support.Hint('spans', 0, 'is_sorted', 'None')]],
+            regions=[[support.Hint('spans', '*', 'rising', "('0', '1')")]],
         ),
     ],
 )

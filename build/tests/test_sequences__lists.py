@@ -11,7 +11,7 @@ HERE = Path(__file__).resolve().parent
 if str(HERE) not in sys.path:
     sys.path.append(str(HERE))
 
-import _support_f4c9529a49 as support
+import _support_47a95494e9 as support
 
 SPEC = support.Module(
     name='sequences.lists',
@@ -39,7 +39,7 @@ SPEC = support.Module(
                 support.Example(code='chunk([], 3) == []'),
             ],
             holdout=[support.Example(code='chunk(["a", "b"], 5) == [["a", "b"]]')],
-            regions=[[support.Hint('size', 0, 'GtE', '1')]],
+            regions=[[support.Hint('size', '', 'GtE', '1')]],
         ),
         support.Function(
             name='dedupe',

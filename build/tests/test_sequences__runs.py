@@ -11,7 +11,7 @@ HERE = Path(__file__).resolve().parent
 if str(HERE) not in sys.path:
     sys.path.append(str(HERE))
 
-import _support_ada115da0f as support
+import _support_47a95494e9 as support
 
 SPEC = support.Module(
     name='sequences.runs',

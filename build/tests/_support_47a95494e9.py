@@ -3908,7 +3908,10 @@ class Editor:
         if self._donors[place] and (unchangeable or random.random() < 0.08):
             return random.choice(self._donors[place])
         if type(value) in (int, float) and self._donors[place] and random.random() < 0.06:
-            low, high = sorted((value, random.choice(self._donors[place])))  # both were valid
+            donor = random.choice(self._donors[place])
+            if type(donor) is not type(value):
+                return donor
+            low, high = sorted((value, donor))  # both were valid
             return random.randint(low, high) if type(value) is int else round(random.uniform(low, high), 9)
         if parts is None:
             return self._tweaks.scalar(value)
