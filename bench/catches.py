@@ -21,7 +21,13 @@ from typing import Any, NamedTuple
 from bench.cases import LABELS, Case, load
 from bench.replay import Replay, replaying
 
-OUTCOMES = ("passed", "rejected, and the call replays", "rejected otherwise", "incomplete")
+OUTCOMES = (
+    "passed",
+    "rejected, and the call replays",
+    "rejected otherwise",
+    "incomplete",
+    "rejected as endless",
+)
 
 
 class Said(NamedTuple):
@@ -70,6 +76,8 @@ def outcome(replay: Replay, case: Case, code: str, said: Said) -> str:
     """One of `OUTCOMES`."""
     if said.verdict != "rejected":
         return "incomplete" if said.verdict == "incomplete" else "passed"
+    if all(rule == "endless" for rule, _ in said.errors):
+        return OUTCOMES[4]  # a replay cannot confirm that, so it is neither a catch nor unfounded
     return OUTCOMES[1 if any(replay(case.spec(), code, call) for _, call in said.errors) else 2]
 
 
@@ -103,7 +111,7 @@ def main() -> int:
             for (label, program), said in zip(case.labelled(labels), first[case.task], strict=True):
                 counts[label, words := outcome(replay, case, program.code, said)] += 1
                 print(f"{case.task} {label} {program.id}: {words} {said.errors!s:.200}", file=sys.stderr)
-    print(f"| Programs | {' | '.join(map(str.capitalize, OUTCOMES))} |\n|---|---|---|---|---|")
+    print(f"| Programs | {' | '.join(map(str.capitalize, OUTCOMES))} |\n{'|---' * 6}|")
     for label in labels:
         row = [counts[label, words] for words in OUTCOMES]
         print(f"| {sum(row)} {label} | {' | '.join(map(str, row))} |", flush=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, SpeccError, is_obstacle
 from specc.progress import Voice
 from specc.project.settings import OPTIONS, Settings, load_settings, nearest
 
@@ -172,7 +172,5 @@ def _checks(report: "Report") -> tuple[Check, ...]:
 
 
 def _require_run(findings: Sequence[Finding]) -> None:
-    from specc.cli.console import Exit
-
-    if Exit.of(findings) == Exit.FAILED:
+    if any(map(is_obstacle, findings)):
         raise SpeccError(*findings)

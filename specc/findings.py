@@ -31,6 +31,12 @@ class Finding:
     """Set by `diff` alone."""
 
 
+def is_obstacle(finding: Finding) -> bool:
+    """Whether specc could not run: a fault in a spec, in reaching a model or in using a file."""
+    kind = finding.check in ("spec", "model") or finding.rule.startswith("cannot-")
+    return kind and finding.severity == "error"
+
+
 class SpeccError(Exception):
     """specc could not run: a bad spec, a bad setting, or no access to the model."""
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from specc.cli.formats import Page, plain
-from specc.findings import Finding
+from specc.findings import Finding, is_obstacle
 from specc.progress import Voice
 
 _ERASE_LINE = "\r\x1b[K"
@@ -26,9 +26,8 @@ class Exit(IntEnum):
 
     @classmethod
     def of(cls, findings: Iterable[Finding]) -> "Exit":
-        """A fault in a spec, in reaching a model or in using a file means that specc could not run."""
         errors = [finding for finding in findings if finding.severity == "error"]
-        if any(each.check in ("spec", "model") or each.rule.startswith("cannot-") for each in errors):
+        if any(map(is_obstacle, errors)):
             return cls.FAILED
         return cls.FINDINGS if errors else cls.FINE
 
