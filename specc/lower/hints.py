@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from specc.lower.facts import facts
+from specc.runtime.dialect import parse_expression
 from specc.runtime.lowered import Hint
 
 MAX_REGIONS = 6
@@ -21,16 +22,12 @@ def regions(
     """Where all of `required` hold: with none of `raising`, and with each of them."""
     reader = _Reader(helpers)
     subjects = {name: (name, "") for name in parameters}
-    inside = [reader.read(_parsed(text), True, subjects) for text in required]
-    calm = [reader.read(_parsed(text), False, subjects) for text in raising]
+    inside = [reader.read(parse_expression(text), True, subjects) for text in required]
+    calm = [reader.read(parse_expression(text), False, subjects) for text in raising]
     found = _all_of([*inside, *calm])
     for text in raising:
-        found += _all_of([*inside, reader.read(_parsed(text), True, subjects)])[:2]
+        found += _all_of([*inside, reader.read(parse_expression(text), True, subjects)])[:2]
     return [] if found == [()] else list(dict.fromkeys(found))
-
-
-def _parsed(text: str) -> ast.expr:
-    return ast.parse(f"(\n{text}\n)", mode="eval").body
 
 
 def _all_of(choices: Sequence[list[Region]]) -> list[Region]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from specc.printable import counted
 from specc.project.evidence import CheckRecord, UnitRecord
 from specc.review.report.views import Clause, Contract, Entry, Line, Standing
 from specc.spec.model import Class, Code, Function, Law, Spec, Unit
@@ -72,7 +73,7 @@ class _Facts:
         if not total:
             return self._unreached(key, prefix + code.text, code.line)
         verb = "raised" if key == "raises" else "held"
-        evidence = "proved" if self._proved else f"{verb} {total:,} time{'s' * (total != 1)}"
+        evidence = "proved" if self._proved else f"{verb} {counted(total, 'time')}"
         return Clause(
             key, prefix + code.text, code.line, evidence, "proved" if self._proved else "tested", counts
         )
@@ -146,11 +147,11 @@ def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[Clause]:
 
 def _doubts(unit: Unit, lines: Sequence[Line], facts: _Facts) -> Iterator[str]:
     if missed := sum(line.mark == "unreached" for line in lines):
-        yield f"{missed} line{'s' * (missed != 1)} not reached"
+        yield f"{counted(missed, 'line')} not reached"
     if isinstance(unit, Function) and not unit.postconditions:
         yield "no postcondition"
     yield from (
         f"skips {check}" for check in sorted({check for each in members(unit) for check in each.skip})
     )
     if expensive := sum(check.expensive for check in facts.own):
-        yield f"{expensive:,} input{'s' * (expensive != 1)} too expensive"
+        yield f"{counted(expensive, 'input')} too expensive"

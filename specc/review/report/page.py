@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from specc.printable import printable
+from specc.printable import counted, printable
 from specc.project.evidence import UnitRecord
 from specc.review.report.listings import tokens
 from specc.review.report.views import Line, Overview
@@ -30,7 +30,7 @@ def render(overview: Overview) -> str:
         words=_words,
         paragraphs=lambda text: re.split(r"\n\s*\n", text.strip()) if text.strip() else [],
         runs=_runs,
-        counted=lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        counted=counted,
         cost=_cost,
     )
     page = environment.get_template("page.html").render(overview=overview)
