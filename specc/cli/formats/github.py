@@ -18,13 +18,15 @@ def render(page: Page) -> str:
 
     The gravest come first, since GitHub shows only the first few of each level.
     """
-    annotations = [_annotation(finding, page.root.resolve()) for finding in sorted(page.findings, key=rank)]
+    root = page.root.resolve()
+    top = _top_of(root) if page.findings else root
+    annotations = [_annotation(finding, root, top) for finding in sorted(page.findings, key=rank)]
     summary = [page.code, page.title, *(f"  {line}" for line in page.lines)]
     return "\n".join([*annotations, *(plain(each) for each in summary if each)])
 
 
-def _annotation(finding: Finding, root: Path) -> str:
-    path = finding.path and _in_repository(root, finding.path)
+def _annotation(finding: Finding, root: Path, top: Path) -> str:
+    path = finding.path and _in_repository(root / finding.path, top)
     properties = {
         "file": path,
         "line": path and finding.line,
@@ -44,12 +46,16 @@ def _annotation(finding: Finding, root: Path) -> str:
     return f"::{_LEVELS[label(finding)]} {listed}::{message}"
 
 
-def _in_repository(root: Path, path: str) -> str | None:
-    """From the top of the repository, or None for a file outside it."""
+def _top_of(root: Path) -> Path:
     top = repository_root(root)
     workspace = os.environ.get("GITHUB_WORKSPACE")
     # On a runner without git, the checkout is only the files.
     if workspace and not (top / ".git").exists() and root.is_relative_to(Path(workspace).resolve()):
-        top = Path(workspace).resolve()
-    file = Path(os.path.normpath(root / path))
+        return Path(workspace).resolve()
+    return top
+
+
+def _in_repository(path: Path, top: Path) -> str | None:
+    """From the top of the repository, or None for a file outside it."""
+    file = Path(os.path.normpath(path))
     return file.relative_to(top).as_posix() if file.is_relative_to(top) else None
