@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from specc.models.base import PromptTooLong, Reply, Request, failure
+from specc.models.ending import needless_from
 from specc.models.text import answer_of, chat_of, encodable, excerpt
 from specc.models.weights import Weights
 
@@ -48,14 +49,18 @@ class Llama:
 
     def answer(self, request: Request, longest: int, cancelled: Callable[[], bool]) -> Reply | None:
         """The reply, prefill included, or None when it was cancelled."""
-        chunks: list[dict[str, Any]] = []
-
-        def take(chunk: dict[str, Any]) -> bool:
-            chunks.append(chunk)
-            return cancelled()
-
         prefill = encodable(request.prefill)
         start = prefill.rstrip(" \t\n")
+        chunks: list[dict[str, Any]] = []
+        written, end = "", None
+
+        def take(chunk: dict[str, Any]) -> bool:
+            nonlocal written, end
+            chunks.append(chunk)
+            written += "".join(choice["delta"].get("content") or "" for choice in chunk.get("choices", ()))
+            end = needless_from(start, written)
+            return end is not None or cancelled()
+
         fenced = start.count(FENCE) % 2 == 1
         body: dict[str, Any] = {
             "messages": chat_of(request) + ([{"role": "assistant", "content": start}] if start else []),
@@ -67,6 +72,7 @@ class Llama:
             "stream": True,
             "stream_options": {"include_usage": True},
             "return_progress": True,
+            "timings_per_token": True,
         }
         if prefill != start:
             # A line break and the next indent are one token, so a prompt that ended with the break would
@@ -75,7 +81,7 @@ class Llama:
         self._server.handle_chat_completions(body, take)
         if cancelled():
             return None
-        if "usage" not in chunks[-1]:
+        if end is None and "usage" not in chunks[-1]:
             error = chunks[-1].get("error", chunks[-1])
             if error.get("type") == "exceed_context_size_error":
                 raise PromptTooLong(self.name)
@@ -83,10 +89,9 @@ class Llama:
             raise failure("model-failed", message, "choose a chat model that llama.cpp supports")
         choices = [choice for chunk in chunks for choice in chunk["choices"]]
         cut = choices[-1]["finish_reason"] == "length"
-        written = "".join(choice["delta"].get("content") or "" for choice in choices)
-        text, _ = answer_of(start + written + (f"\n{FENCE}" if fenced and not cut else ""))
-        usage = chunks[-1]["usage"]
-        return Reply(text, self.name, usage["prompt_tokens"], usage["completion_tokens"], 0.0, cut)
+        text, _ = answer_of(start + written[:end] + (f"\n{FENCE}" if fenced and not cut else ""))
+        counts = next(chunk["timings"] for chunk in reversed(chunks) if "timings" in chunk)
+        return Reply(text, self.name, counts["cache_n"] + counts["prompt_n"], counts["predicted_n"], 0.0, cut)
 
     def close(self) -> None:
         del self._server
