@@ -85,8 +85,8 @@ def most_similar(
     wanted = _words(" ".join(f"{each.signature.text} {each.description}" for each in members(unit)))
 
     def weight(words: frozenset[str]) -> float:
-        """A word counts for more the rarer it is, and for nothing if no entry has it."""
-        return math.fsum(math.log(1 + len(usable) / counts[word]) ** 2 for word in words if counts[word])
+        """A word counts for more the rarer it is. One that no entry has makes the task less like them all."""
+        return math.fsum(math.log(1 + len(usable) / (counts[word] or 1)) ** 2 for word in words)
 
     whole = weight(wanted)
     scores = [

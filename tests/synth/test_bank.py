@@ -55,6 +55,12 @@ def test_the_most_similar_entry_comes_first_and_an_unlike_task_gets_none():
     assert similar("def quux(zork: bytes) -> bytes", "Frobnicate.") == []
 
 
+def test_one_shared_word_in_a_long_description_makes_no_likeness():
+    assert similar("def f(n: int) -> list[int]", "The divisors of n.")
+    story = "A quarry stacks marble slabs on pallets, heavier ones below, whatever the divisors of the lorry."
+    assert not similar("def f(n: int) -> list[int]", story)
+
+
 def test_an_entry_needs_only_imports_that_the_spec_allows():
     task = "def tidy(table: object) -> object", "Drop the rows with missing values."
     assert "dropna" in similar(*task, dependencies=["pandas"])[0]
