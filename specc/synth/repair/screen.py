@@ -1,7 +1,9 @@
 """The sandbox job that picks one of many variants of a unit. Its spec has no holdouts."""
 
+import ast
 import functools
 import re
+import sys
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from specc.gate.jobs.common import Answer, Payload, job, lowered_spec
 from specc.runtime.contracts import Contract, Outcome
 from specc.runtime.examples import Seeds, examples_of, run_example
+from specc.runtime.instrument import instrumented
 from specc.runtime.meter import QUICK_STEPS, Meter
 from specc.runtime.search import Budget, Search
 from specc.runtime.session import Session
@@ -21,6 +24,7 @@ from specc.sandbox import Channel
 MOST_SEARCHES = 12
 COMPARED = 300
 """Inputs of each target on which two variants are compared."""
+_POSTPONED = "from __future__ import annotations\n"
 
 _Input = tuple[str, str]
 """A target, and an input as it is stored."""
@@ -61,13 +65,12 @@ class _Judge:
         self._spec = lowered_spec(payload["spec"])
         self._known: list[_Input] = [(name, each) for name, past in payload["past"].items() for each in past]
         """Counterexamples."""
+        self._shared: tuple[Session, dict[str, Any], dict[str, Any]] | None = None
+        """A session for every variant of a function, its module's namespace, and what that first held."""
 
     def load(self, code: str, *, logged: bool = True) -> Session:
-        """The module with this variant. One that ends the process is left out when the job starts again."""
-        name = sha256(code.encode()).hexdigest()
-        if name in self._payload["fatal"]:
-            raise Breach("exit", "the code has ended a process")
-        self._channel.note(name)
+        """The module with this variant."""
+        self._announce(code)
         sources = {**dict(self._payload["sources"]), self._spec.name: f"{self._payload['rest']}\n{code}"}
         with Meter().clock(3 * QUICK_SECONDS, kill=True):
             # Any `note` at all has code that ignores the clock killed.
@@ -80,7 +83,7 @@ class _Judge:
     def passes_known(self, code: str) -> bool:
         """The counterexamples and the examples, on a small budget, since many variants never finish."""
         try:
-            session = self.load(code)
+            session = self._swapped(code)
             if None in self.answers(session, self._known):
                 return False
             self.log.clear()
@@ -127,6 +130,33 @@ class _Judge:
                 return False
             differs |= ours is not None and ours != theirs
         return differs
+
+    def _announce(self, code: str) -> None:
+        """A variant that ends the process is left out when the job starts again."""
+        name = sha256(code.encode()).hexdigest()
+        if name in self._payload["fatal"]:
+            raise Breach("exit", "the code has ended a process")
+        self._channel.note(name)
+
+    def _swapped(self, code: str) -> Session:
+        """Like `load`, without compiling the spec again, which takes far longer than to refute a variant."""
+        unit = self._payload["unit"]
+        if self._shared is None:
+            session = self.load(code)
+            if unit in session.contracts:
+                names = vars(sys.modules[session.contracts[unit].function.__module__])
+                self._shared = session, names, dict(names)
+            return session
+        self._announce(code)
+        session, names, first = self._shared
+        names.clear()
+        names.update(first)
+        run = session.run
+        tree = instrumented(ast.parse(_POSTPONED + code), self._spec.name, run.meter, run.metering)
+        with run.meter.clock(3 * QUICK_SECONDS, kill=True):
+            run.enter("raw", exec, compile(tree, "<variant>", "exec"), names)
+        session.contracts[unit].function = names[unit]
+        return session
 
     def _logged(self, contract: Contract, call: Callable[..., Outcome], *arguments: Any) -> Outcome:
         result, error = call(*arguments)

@@ -24,6 +24,8 @@ FEWEST_VALUES = 8
 """Words and numbers that the examples' answers must hold, where no condition settles a guess."""
 _MENDABLE = ("static", "examples", "properties", "symbolic")
 """A failure of `holdout` must guide no search, and the screen cannot see one of the other checks."""
+_SHARE_OF_INPUTS = 4
+"""Of the gate's, since the screen searches several variants, and the gate searches the winner again."""
 _SEEDS_APART = 7919
 
 
@@ -75,6 +77,7 @@ class _Screen:
             "rest": "\n".join(text for line, text in lines if line not in own),
             "past": past,
             "targets": list(dict.fromkeys([unit, failed.target or unit])),
+            "inputs": trial.settings.inputs // _SHARE_OF_INPUTS + 1,
             "seed": trial.settings.seed + _SEEDS_APART * serial,
         }
 
