@@ -53,7 +53,7 @@ SMALL_SYSTEM = "You write short, correct Python. Reply with code only."
 
 CRITIC_SYSTEM = "You test and review Python code against its specification. Be brief."
 
-SMALL_ROOM = 300
+SMALL_ROOM = 200
 """Characters that a small prompt gives to each list that can be cut short, such as the examples."""
 SPARE_ROOM = 12_000
 """Characters that a full prompt gives to the contracts of units that this one may call but does not name."""

@@ -9,6 +9,9 @@ from specc.emit.source import parse
 MOST_TESTS = 5
 _LONGEST_TEST = 200
 _LONGEST_REVIEW = 1000
+_APPROVAL = re.compile(
+    r"\W*(?:OK\b|\Z|(?:\S+ ){1,4}(?:is|looks) (?:correct|right|OK)\b(?!,? (?:but|except|only|for)\b))", re.I
+)
 
 
 def own_tests(reply: str, unit: str) -> list[str]:
@@ -20,7 +23,7 @@ def own_tests(reply: str, unit: str) -> list[str]:
 
 def objection(review: str) -> str:
     """What a review finds wrong. Empty if it finds nothing."""
-    return "" if re.match(r"\W*(?:OK\b|\Z)", review, re.I) else review.strip()[:_LONGEST_REVIEW]
+    return "" if _APPROVAL.match(review) else review.strip()[:_LONGEST_REVIEW]
 
 
 def _is_assertion(line: str) -> bool:

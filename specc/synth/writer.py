@@ -73,6 +73,8 @@ class Writer:
         self._held_out = {task.present.get(unit.name)}
         self._tests: dict[str, list[str]] = {}
         """Each model's own."""
+        self._corrected: set[str] = set()
+        """The small models that have been told a failure."""
         self._reserve: Draft | None = None
         """Code that its model's review objected to. Only the gate rejects code, so it gets its turn."""
 
@@ -89,7 +91,7 @@ class Writer:
         while self._turns:
             model = self._turns[0]
             try:
-                reply = self._attempt(model, spec, retry)
+                reply = self._attempt(model, spec, self._suited(model, retry))
             except PromptTooLong:
                 self._dismiss(model)
                 if not self._turns and not self._made:
@@ -110,7 +112,7 @@ class Writer:
                 repeats[model.identity] += 1
                 if repeats[model.identity] == MOST_REPEATS:
                     self._dismiss(model)
-                # A small model copies whatever code it is shown, and so does any that repeats itself twice.
+                # One that repeats itself in spite of a warning is copying the code that it is shown.
                 warned = retry is not None and _REPEATED in retry.problem
                 again = retry and retry.problem and not (model.small or warned)
                 retry = Retry(code, f"{_REPEATED}\n{retry.problem}") if retry and again else None
@@ -133,6 +135,13 @@ class Writer:
     def _dismiss(self, model: Model) -> None:
         self._turns = [each for each in self._turns if each is not model]
 
+    def _suited(self, model: Model, retry: Retry | None) -> Retry | None:
+        """A small model copies whatever code it is shown. It hears of one failure, and then starts afresh."""
+        if not (model.small and retry and retry.code and retry.problem):
+            return retry
+        told, self._corrected = model.identity in self._corrected, {*self._corrected, model.identity}
+        return None if told else Retry("", retry.problem)
+
     def _is_new(self, code: str) -> bool:
         return code_digest(self._unit.name, code) not in self._refuted
 
@@ -147,7 +156,8 @@ class Writer:
                 )
                 self._tests[model.identity] = own_tests(reply.text, name)
         first = not (self.effort.attempts or task.sample or self._refuted and not retry)
-        temperature = _LIKELIEST if first else _CORRECTING if retry and retry.problem else _FRESH
+        correcting = retry and retry.problem and not model.small
+        temperature = _LIKELIEST if first else _CORRECTING if correcting else _FRESH
         *fuller, shortest = dict.fromkeys(self._prompts(model, spec, retry))
         for prompt in fuller:
             try:

@@ -38,9 +38,11 @@ def test_a_repeat_is_warned_then_sampled_afresh_then_ends_the_attempts(sums):
 
 
 @pytest.mark.slow
-def test_a_small_model_is_not_shown_the_code_that_it_repeats(sums):
-    ran, model = build(sums, WRONG, WRONG, RIGHT, small=True)
-    assert ran.code == 0 and "set(xs)" not in model.prompts[2]
+def test_a_small_model_hears_of_one_failure_and_never_sees_its_failed_code(sums):
+    ran, model = build(sums, WRONG, total("return sum(set(xs)) + 0"), RIGHT, small=True)
+    first, told, fresh = model.prompts
+    assert ran.code == 0 and fresh == first
+    assert "result == sum(xs) is false" in told and "set(xs)" not in told
 
 
 def test_a_holdout_reaches_no_prompt_and_its_failure_gives_a_fresh_sample(project):

@@ -51,7 +51,16 @@ def test_only_whole_assertions_about_the_unit_are_tests():
 
 
 @pytest.mark.parametrize(
-    ("review", "objects"), [("**OK**", False), ("", False), ("Not OK: it is slow", True)]
+    ("review", "objects"),
+    [
+        ("**OK**", False),
+        ("", False),
+        ("The function is correct. It adds them.", False),
+        ("Not OK: it is slow", True),
+        ("The function is not correct.", True),
+        ("The function is incorrect.", True),
+        ("It looks right, but it drops repeats.", True),
+    ],
 )
 def test_what_counts_as_an_objection(review, objects):
     assert bool(objection(review)) == objects
