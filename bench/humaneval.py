@@ -1,0 +1,140 @@
+"""HumanEval+ tasks as specs. `plus_input` has no part in one."""
+
+import ast
+import gzip
+import inspect
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from bench.scorer import Scorer
+from specc.spec.model import Spec
+from specc.spec.reader import parse_spec
+from specc.spec.scope import check_names
+
+Task = dict[str, Any]
+Case = tuple[list[object], object]
+MOST_EXAMPLES = 8
+LONGEST_EXAMPLE = 160
+_TYPE_TEST = re.compile(
+    r"(all\(\(?\[?)?(isinstance\([^()]*(\([^()]*\))?\)|type\(\w+\) (==|is|in) [\w\[\](), ]+?)"
+)
+_LOOP = re.compile(r"( for \w+ in (\w+|\[[\w, ]+\])\]?\)?\))?")
+
+
+def load(path: Path) -> list[Task]:
+    """Every task of a gzipped file with one JSON object a line."""
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def spec_of(task: Task, scorer: Scorer) -> Spec:
+    """The docstring describes it, and HumanEval's own tests are its examples and give its types.
+
+    Its postconditions are the task's model-written ones that hold on the solution.
+    """
+    *above, node = ast.parse(task["prompt"]).body
+    assert isinstance(node, ast.FunctionDef)
+    names = [each.arg for each in node.args.args]
+    cases = _typed(ast.literal_eval(scorer.ask("base_cases", task)))
+    inputs, answers = zip(*cases, strict=True)
+    columns = zip(names, zip(*inputs, strict=True), strict=True)
+    parameters = ", ".join(f"{name}: {_annotation(values)}" for name, values in columns)
+    examples = (_example(node.name, *case) for case in cases)
+    preconditions, helpers = _contract(task["contract"], names)
+    function = {
+        "signature": f"def {node.name}({parameters}) -> {_annotation(answers)}",
+        "description": re.sub(r"\s*\n\s*\n", "\n", inspect.cleandoc(ast.get_docstring(node) or "")),
+        "preconditions": preconditions,
+        "examples": [each for each in dict.fromkeys(examples) if len(each) <= LONGEST_EXAMPLE][
+            :MOST_EXAMPLES
+        ],
+    }
+    types = "\n".join(ast.unparse(each) for each in above if not isinstance(each, ast.ImportFrom))
+
+    def parsed(postconditions: list[str]) -> Spec | None:
+        unit = {**function, "postconditions": postconditions}
+        document = json.dumps({"types": types, "helpers": helpers, "functions": [unit]}, ensure_ascii=False)
+        spec, _ = parse_spec(document.encode(), "task", "specs/task.yaml")
+        return spec if spec and not check_names(spec, {}) else None
+
+    spec = parsed([each for each in dict.fromkeys(_postconditions(task)) if parsed([each])])
+    assert spec, task["task_id"]
+    return spec
+
+
+def _typed(cases: list[Case]) -> list[Case]:
+    """Without those that pass an empty list where the others pass text."""
+    texts = {index for args, _ in cases for index, value in enumerate(args) if isinstance(value, str)}
+    return [case for case in cases if all(case[0][index] != [] for index in texts)]
+
+
+def _example(name: str, args: list[object], answer: object) -> str:
+    expected = f"approx({answer!r})" if "float" in _annotation([answer]) else repr(answer)
+    return f"{name}({', '.join(map(repr, args))}) == {expected}"
+
+
+def _annotation(values: Iterable[Any]) -> str:
+    """The narrowest that covers them all."""
+    values, parts = list(values), []
+    kinds = dict.fromkeys(map(type, values))
+    for kind in kinds:
+        own = [value for value in values if type(value) is kind]
+        if kind in (list, tuple):
+            parts.append(
+                f"{kind.__name__}[{_annotation(x for each in own for x in each)}{', ...' * (kind is tuple)}]"
+            )
+        elif kind is dict:
+            items = [item for each in own for item in each.items()]
+            parts.append(f"dict[{_annotation(k for k, _ in items)}, {_annotation(v for _, v in items)}]")
+        elif not (kind is int and float in kinds):
+            parts.append("None" if own[0] is None else kind.__name__)
+    return " | ".join(sorted(parts, key=lambda part: part == "None")) or "object"
+
+
+def _contract(text: str, names: list[str]) -> tuple[list[str], str]:
+    """The preconditions that the signature does not state, and a helper if they take statements."""
+    statements = ast.parse(textwrap.dedent(text.lstrip(" "))).body
+    if not all(isinstance(each, ast.Assert) for each in statements):
+        call, body = (
+            f"valid({', '.join(names)})",
+            textwrap.indent(ast.unparse(ast.Module(statements, [])), " " * 8),
+        )
+        return [
+            call
+        ], f"def {call}:\n    try:\n{body}\n    except Exception:\n        return False\n    return True"
+    tests = (each.test for each in statements if isinstance(each, ast.Assert))
+    parts = (part for test in tests for part in _conjuncts(test))
+    return [each for each in parts if not re.fullmatch(_TYPE_TEST.pattern + _LOOP.pattern, each)], ""
+
+
+def _conjuncts(test: ast.expr) -> Iterator[str]:
+    both = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And)
+    return map(_as_bool, test.values if both else [test])
+
+
+def _postconditions(task: Task) -> Iterator[str]:
+    for each in task["postconditions"]:
+        with suppress(SyntaxError):
+            last = ast.parse(each["code"]).body[-1]
+            if each["holds_on_reference"] and isinstance(last, ast.Assert):
+                yield re.sub(r"\breturn_value\b", "result", _as_bool(last.test))
+
+
+def _as_bool(test: ast.expr) -> str:
+    """`assert` takes any value, and a condition must be a bool."""
+    text = ast.unparse(test)
+    return f"bool({text})" if _may_be_other(test) else text
+
+
+def _may_be_other(test: ast.expr) -> bool:
+    match test:
+        case ast.BoolOp(values=parts):
+            return any(map(_may_be_other, parts))
+        case ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("all" | "any" | "isinstance")):
+            return False
+    return True
