@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from specc.findings import Finding, SpeccError, is_obstacle
+from specc.findings import Finding, SpeccError, is_obstacle, raise_errors
 from specc.progress import Voice
-from specc.project.settings import OPTIONS, Settings, load_settings, nearest
+from specc.project.settings import OPTIONS, Settings, load_settings, suggestion
 
 if TYPE_CHECKING:
     from specc.build.outcomes import Built
@@ -72,9 +72,7 @@ def load(*names: _Path, root: _Path = ".", **settings: object) -> dict[str, Spec
     from specc.project.sources import read_specs
 
     chosen, wanted = _settings(root, settings), [os.fspath(name) for name in names]
-    _, findings = lint(chosen, wanted)
-    if any(finding.severity == "error" for finding in findings):
-        raise SpeccError(*findings)
+    raise_errors(lint(chosen, wanted)[1])
     return {
         name: Spec(
             name=name,
@@ -131,8 +129,7 @@ def verify(
 
 def _settings(root: _Path, given: Mapping[str, object]) -> Settings:
     for name in given.keys() - OPTIONS.keys():
-        match = nearest(name, OPTIONS)
-        help = f"did you mean `{match}`?" if match else f"the settings are {', '.join(OPTIONS)}"
+        help = suggestion(name, OPTIONS, "settings")
         raise SpeccError(Finding("settings", "unknown-setting", f"there is no setting `{name}`", help=help))
     if not os.path.isdir(root):
         raise SpeccError(

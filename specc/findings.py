@@ -1,5 +1,6 @@
-"""What specc has to say, as data. Only `specc.cli` turns it into text."""
+"""What specc has to say, as data. Only `specc.cli` and `specc.notebook` turn it into text."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,6 +32,17 @@ class Finding:
     """Set by `diff` alone."""
 
 
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    """Without the warnings and notes."""
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def syntax_finding(check: str, error: SyntaxError, path: str | None = None) -> Finding:
+    """Without a `path`, the code was assembled by specc, and its lines would mean nothing."""
+    line, column = (error.lineno, error.offset) if path else (None, None)
+    return Finding(check, "syntax", f"the code has a syntax error: {error.msg}", None, path, line, column)
+
+
 def is_obstacle(finding: Finding) -> bool:
     """Whether specc could not run: a fault in a spec, in reaching a model or in using a file."""
     kind = finding.check in ("spec", "model") or finding.rule.startswith("cannot-")
@@ -43,3 +55,9 @@ class SpeccError(Exception):
     def __init__(self, *findings: Finding) -> None:
         super().__init__("; ".join(finding.message for finding in findings))
         self.findings = findings
+
+
+def raise_errors(findings: Sequence[Finding]) -> None:
+    """If any is an error, raise them all."""
+    if errors_in(findings):
+        raise SpeccError(*findings)

@@ -20,6 +20,7 @@ from specc.build.outcomes import Orders, Summary
 from specc.build.pipeline import build
 from specc.build.subjects import built_code
 from specc.cli.formats import plain
+from specc.cli.words import who_wrote
 from specc.findings import Finding, SpeccError
 from specc.printable import counted
 from specc.progress import Voice
@@ -155,9 +156,7 @@ def _problem(finding: Finding, source: str) -> str:
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
-    for name, unit in evidence.units.items():
-        repair = unit.repair and f", repaired ({unit.repair})"
-        yield f"{name}: written by {unit.origin} in {counted(unit.attempts, 'attempt')}{repair}"
+    yield from (who_wrote(name, unit) for name, unit in evidence.units.items())
     yield from (f"not checked, since it is only prose: {law}" for law in evidence.unchecked)
     yield from (f"warning: {warning}" for warning in evidence.warnings)
     yield f"sandbox: {evidence.sandbox}"

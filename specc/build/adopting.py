@@ -10,7 +10,7 @@ from specc.build.outcomes import Built, Status
 from specc.build.subjects import built_code, moved, read_code, shown_path, subject_of
 from specc.build.verifying import one_spec
 from specc.emit.module import code_digest, leftovers, split
-from specc.findings import Finding
+from specc.findings import Finding, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.gate.static import check_rules
@@ -18,7 +18,8 @@ from specc.progress import Voice
 from specc.project import layout, ledger, store
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
-from specc.project.status import State, read_specs, survey
+from specc.project.sources import read_specs
+from specc.project.status import State, survey
 from specc.spec.model import Spec
 from specc.synth.drafts import SUPPLIED, Draft, Effort, Task
 from specc.synth.loop import module_of
@@ -59,8 +60,7 @@ def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) 
         kept = {name: drafts[name] for name in codes if _is_recorded(name, codes[name], records)}
         source = module_of(Task(spec, given.used, kept), spec, drafts, settings.python)
     except SyntaxError as error:
-        finding = Finding("static", "syntax", f"the code has a syntax error: {error.msg}", path=path)
-        return Built(spec.name, "rejected", [replace(finding, line=error.lineno, column=error.offset)])
+        return Built(spec.name, "rejected", [syntax_finding("static", error, path)])
 
     subject = replace(given, source=source)
     report = gate.judge(subject, starting=lambda check: voice.doing(f"{spec.name}: {check}"))

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, raise_errors
 from specc.gate.faults import spec_faults
 from specc.gate.gate import Gate
 from specc.project.settings import Settings
-from specc.project.status import lint_specs
+from specc.project.sources import lint_specs
 from specc.spec.model import Spec
 from specc.spec.scope import missing_dependencies
 
@@ -34,6 +34,4 @@ def faults_of(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> li
 
 def require_sound(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> None:
     """Raise `SpeccError` if one of the named specs is at fault."""
-    findings = faults_of(gate, specs, names)
-    if any(finding.severity == "error" for finding in findings):
-        raise SpeccError(*findings)
+    raise_errors(faults_of(gate, specs, names))

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from specc.build import shelf
 from specc.build.outcomes import Built, Orders
-from specc.findings import SpeccError
+from specc.findings import SpeccError, errors_in
 from specc.project import ledger, store
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
-from specc.project.status import Survey, read_specs
+from specc.project.sources import read_specs
+from specc.project.status import Survey
 from specc.spec.fingerprint import contract
 from specc.spec.model import Spec
 
@@ -53,8 +54,9 @@ def remove_orphans(
         old = found.states[name].evidence
         staying = [each for each, unit in _units(old).items() if unit.code in carried]
         findings = [*shelf.keep_supplied(settings, old, staying), *store.remove_orphan(settings, name)]
-        refused = any(finding.severity == "error" for finding in findings)
-        removed.append(Built(name, "refused" if refused else "removed", findings, ["its spec is gone"]))
+        removed.append(
+            Built(name, "refused" if errors_in(findings) else "removed", findings, ["its spec is gone"])
+        )
     return removed
 
 

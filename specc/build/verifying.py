@@ -13,9 +13,9 @@ from specc.gate.gate import Gate
 from specc.gate.results import CHECKS, Report, Result, Subject
 from specc.progress import Voice
 from specc.project import disk, layout
-from specc.project.settings import Settings, nearest
-from specc.project.sources import select
-from specc.project.status import Survey, read_specs
+from specc.project.settings import Settings, suggestion
+from specc.project.sources import read_specs, select
+from specc.project.status import Survey
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
 from specc.spec.scope import missing_dependencies
@@ -92,8 +92,7 @@ def _text(file: str) -> str | Report:
 def _checks(only: Sequence[str] | None) -> Collection[str]:
     for check in only or ():
         if check not in CHECKS:
-            match = nearest(check, CHECKS)
-            help = f"did you mean `{match}`?" if match else f"the checks are {', '.join(CHECKS)}"
+            help = suggestion(check, CHECKS, "checks")
             raise SpeccError(Finding("settings", "unknown-check", f"there is no check `{check}`", help=help))
     return CHECKS if only is None else list(only)
 

@@ -18,7 +18,8 @@ from specc.progress import Voice
 from specc.project import store
 from specc.project.evidence import Evidence
 from specc.project.settings import Settings
-from specc.project.status import Survey, read_specs
+from specc.project.sources import read_specs
+from specc.project.status import Survey
 from specc.spec.model import Spec
 from specc.spec.names import members
 from specc.synth.asking import Asker

@@ -5,8 +5,7 @@ from dataclasses import asdict
 
 from specc.build.outcomes import Built
 from specc.cli.console import Console, Exit
-from specc.cli.words import checks_data, what_was_checked
-from specc.printable import counted
+from specc.cli.words import checks_data, what_was_checked, who_wrote
 
 
 def show(built: Built, console: Console) -> None:
@@ -38,13 +37,7 @@ def _lines(built: Built) -> Iterator[str]:
     if not (built.report and built.evidence):
         return
     for name, record in built.evidence.units.items():
-        if name not in built.new:
-            yield f"{name}: kept"
-        elif record.origin == "supplied":
-            yield f"{name}: supplied"
-        else:
-            repair = record.repair and f", repaired ({record.repair})"
-            yield f"{name}: written by {record.origin} in {counted(record.attempts, 'attempt')}{repair}"
+        yield who_wrote(name, record) if name in built.new else f"{name}: kept"
     yield what_was_checked(built.report)
     for check in built.evidence.checks:
         if check.unreached:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from specc.cli.formats import Page, plain
-from specc.findings import Finding, is_obstacle
+from specc.findings import Finding, errors_in, is_obstacle
 from specc.progress import Voice
 
 _ERASE_LINE = "\r\x1b[K"
@@ -26,7 +26,7 @@ class Exit(IntEnum):
 
     @classmethod
     def of(cls, findings: Iterable[Finding]) -> "Exit":
-        errors = [finding for finding in findings if finding.severity == "error"]
+        errors = errors_in(findings)
         if any(map(is_obstacle, errors)):
             return cls.FAILED
         return cls.FINDINGS if errors else cls.FINE

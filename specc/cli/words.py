@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from specc.printable import counted
+from specc.project.evidence import UnitRecord
 
 if TYPE_CHECKING:
+    from specc.build.outcomes import Spent
     from specc.gate.results import Report
+    from specc.models import Spend
 
 _COUNTED = {"examples": "example", "holdout": "example", "properties": "input", "symbolic": "path"}
 
@@ -31,6 +34,21 @@ def checks_data(report: "Report | None") -> list[dict[str, object]]:
         | {"dropped": each.dropped, "expensive": each.expensive}
         for each in (report.by_check() if report else ())
     ]
+
+
+def what_was_spent(spent: "Spent | Spend") -> str:
+    """`2 requests, 900 tokens in, 120 out, $0.0012`."""
+    cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}" if spent.cost else "no cost"
+    tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
+    return f"{counted(spent.requests, 'request')}, {tokens}, {cost}"
+
+
+def who_wrote(unit: str, record: UnitRecord) -> str:
+    """`clamp: written by local in 2 attempts`."""
+    if record.origin == "supplied":
+        return f"{unit}: supplied"
+    repair = record.repair and f", repaired ({record.repair})"
+    return f"{unit}: written by {record.origin} in {counted(record.attempts, 'attempt')}{repair}"
 
 
 def tally(words: Iterable[str]) -> str:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from specc.draft.sketch import Claim, Def, Entry
+from specc.draft.sketch import Claim, Entry
+from specc.emit.source import Def
 
 
 def annotate(entry: Entry, unit: str, examples: Sequence[Claim]) -> None:
@@ -17,7 +18,9 @@ def annotate(entry: Entry, unit: str, examples: Sequence[Claim]) -> None:
     for name, value in _shown(entry, node, unit, examples):
         with suppress(ValueError, TypeError):
             seen[name].append(ast.literal_eval(value))
-    found = {name: ast.parse(_kind(values), mode="eval").body for name, values in seen.items() if values}
+    found = {
+        name: ast.parse(annotation_of(values), mode="eval").body for name, values in seen.items() if values
+    }
     if not any(isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
         found.setdefault("return", ast.Constant(None))
     for parameter in entry.parameters:
@@ -49,7 +52,7 @@ def _shown(entry: Entry, node: Def, unit: str, examples: Sequence[Claim]) -> Ite
                     yield "return", ast.Constant(False)
 
 
-def _kind(values: Iterable[object]) -> str:
+def annotation_of(values: Iterable[object]) -> str:
     """The narrowest plain annotation that all the values fit."""
     groups = defaultdict(list)
     for value in values:
@@ -64,9 +67,11 @@ def _kind_of_alike(values: list[object]) -> str:
     name = type(values[0]).__name__
     if maps := [each for each in values if isinstance(each, dict)]:
         keys, items = (key for each in maps for key in each), (v for each in maps for v in each.values())
-        return f"dict[{_kind(keys)}, {_kind(items)}]"
+        return f"dict[{annotation_of(keys)}, {annotation_of(items)}]"
     if groups := [each for each in values if isinstance(each, list | set | tuple)]:
         if name == "tuple" and len({len(each) for each in groups}) == 1 and groups[0]:
-            return f"tuple[{', '.join(map(_kind, zip(*groups, strict=True)))}]"
-        return f"{name}[{_kind(item for each in groups for item in each)}{', ...' * (name == 'tuple')}]"
+            return f"tuple[{', '.join(map(annotation_of, zip(*groups, strict=True)))}]"
+        return (
+            f"{name}[{annotation_of(item for each in groups for item in each)}{', ...' * (name == 'tuple')}]"
+        )
     return {"NoneType": "None", "ellipsis": "Any"}.get(name, name)

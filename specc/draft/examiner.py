@@ -9,7 +9,7 @@ from specc.build.linting import faults_of
 from specc.draft.claims import names_in
 from specc.draft.sketch import Claim, Entry, Sketch
 from specc.draft.writing import spec_text
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.spec.load import load_specs
@@ -32,7 +32,7 @@ class Examiner:
         """The errors that `specc lint` would give. Without `run`, only those that reading shows."""
         specs, findings = self._loaded(unit)
         findings += faults_of(self._gate, specs, specs) if run else ()
-        return [finding for finding in findings if finding.severity == "error"]
+        return errors_in(findings)
 
     def failure(self, unit: Entry, checks: Collection[str]) -> Finding | None:
         """How the code fails those checks, if it does. An argument that it changes is declared on the way."""

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from specc.draft.claims import examples_in, guards_of, statements_of
-from specc.draft.sketch import Claim, Def, Entry, Sketch
+from specc.draft.sketch import Claim, Entry, Sketch
+from specc.emit.source import Def
 from specc.spec.names import bindings
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)

@@ -16,7 +16,7 @@ from specc.draft.outline import outline
 from specc.draft.questions import Interview, code_context, stub_context
 from specc.draft.sketch import Sketch
 from specc.draft.writing import remarks_on, spec_text
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, SpeccError, errors_in, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.models import OverBudget
@@ -134,8 +134,7 @@ class _Desk:
         try:
             tree = parse(source, awaits=False)
         except SyntaxError as error:
-            message = f"the code has a syntax error: {error.msg}"
-            raise SpeccError(Finding("draft", "syntax", message, None, shown, error.lineno)) from None
+            raise SpeccError(syntax_finding("draft", error, shown)) from None
         sketch = outline(tree.body, ast.get_docstring(tree) or "", guessed=False)
         if not sketch.units:
             raise SpeccError(Finding("draft", "no-units", f"{shown} defines no public function or class"))
@@ -183,7 +182,7 @@ class _Desk:
         text = spec_text(sketch, heading)
         specs, faults = load_specs({name: (path, text.encode())})
         faults += faults_of(self._gate, specs, specs)
-        skeleton = any(each.severity == "error" for each in faults)
+        skeleton = bool(errors_in(faults))
         remarks = [
             *sketch.remarks,
             *(r for unit in (*sketch.units, *sketch.left_out) for r in remarks_on(unit)),

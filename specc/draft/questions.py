@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from specc.draft.claims import code_in, conditions_in, examples_in
 from specc.draft.outline import outline
-from specc.draft.sketch import Claim, Def, Entry, Sketch
+from specc.draft.sketch import Claim, Entry, Sketch
 from specc.emit.markdown import block
+from specc.emit.source import Def
 from specc.lower.prompt import Prompt
 from specc.models import PromptTooLong
 from specc.progress import Voice
@@ -118,9 +119,8 @@ class Interview:
             start = f"assert {unit.name}" if isinstance(unit.node, Def) else f"it = {unit.name}"
             return (_SMALL_TESTS if small else _TESTS).format(context=context(small), name=unit.name), start
 
-        return (self._ask(f"examples of {unit.name}", question, lambda b: examples_in(b, unit.name)) or [])[
-            :most
-        ]
+        found = self._ask(f"examples of {unit.name}", question, lambda body: examples_in(body, unit.name))
+        return (found or [])[:most]
 
     def conditions(self, unit: Entry, context: Callable[[bool], str]) -> list[Claim]:
         """Asked once of each model, since a spec can do without them."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from specc.emit.source import Def
 from specc.spec.names import parameters
 
 Key = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
-Def = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.gate.overfit import check_overfit
 from specc.gate.properties import start_properties
 from specc.gate.results import Result
@@ -44,5 +44,5 @@ def check_literals(trial: Trial) -> list[Result]:
 
 
 def _result(check: str, target: str, findings: Sequence[Finding]) -> Result:
-    failed = any(finding.severity == "error" for finding in findings)
+    failed = bool(errors_in(findings))
     return Result(check, "failed" if failed else "passed", 1, target, findings=tuple(findings))

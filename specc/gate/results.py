@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.spec.model import Spec
 
 CHECKS = ("static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout")
@@ -68,7 +68,7 @@ class Report:
     @property
     def errors(self) -> list[Finding]:
         """Why the verdict is not better."""
-        return [finding for finding in self.findings if finding.severity == "error"]
+        return errors_in(self.findings)
 
     @property
     def blames_spec(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -99,6 +99,18 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     return next(iter(get_close_matches(word, list(choices), 1, cutoff)), None)
 
 
+def suggestion(word: str, choices: Collection[str], plural: str) -> str:
+    """The help for a word that is none of the choices."""
+    match = nearest(word, choices)
+    return f"did you mean `{match}`?" if match else f"the {plural} are {', '.join(choices)}"
+
+
+def project_table(settings: Settings) -> dict[str, Any]:
+    """`[project]` in the project's pyproject.toml, or nothing."""
+    path = settings.root / PYPROJECT
+    return _table(_read_toml(path), "project") if path.is_file() else {}
+
+
 def _find_project(cwd: Path) -> tuple[Path, dict[str, Any]]:
     """The root and its parsed pyproject.toml.
 
@@ -163,8 +175,7 @@ def _key_faults(table: Mapping[str, object]) -> Iterator[Finding]:
     for key in table:
         dashed = key.replace("_", "-")
         if dashed not in keys:
-            match = nearest(dashed, keys)
-            help = f"did you mean `{match}`?" if match else f"the settings are {', '.join(keys)}"
+            help = suggestion(dashed, keys, "settings")
             message = f"[tool.specc] has no setting `{key}`"
             yield Finding("settings", "unknown-setting", message, path=PYPROJECT, help=help)
         elif key != dashed and dashed in table:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, SpeccError, raise_errors
 from specc.project import disk, ledger
 from specc.project.cache import Cache, Summary
 from specc.project.settings import Settings, nearest
@@ -60,7 +60,7 @@ def select(settings: Settings, names: Sequence[str]) -> Selection:
 def read_specs(settings: Settings, names: Sequence[str] = ()) -> dict[str, "Spec"]:
     """Load the named specs and all that they use. Raises `SpeccError` with every fault."""
     specs, findings = lint_specs(settings, names)
-    _raise_faults(findings)
+    raise_errors(findings)
     return specs
 
 
@@ -76,7 +76,7 @@ def summarise(settings: Settings, selection: Selection, cache: Cache) -> dict[st
     files = _Files(settings, selection.paths)
     unseen = [name for name in selection.specs if not files.fit(cache.specs.get(name))]
     specs, findings = _load(files, unseen) if unseen else ({}, [])
-    _raise_faults([*selection.findings, *findings])
+    raise_errors([*selection.findings, *findings])
     if specs:
         cache.specs.update(_summaries(specs, files))
     reached = {used for name in selection.specs for used in cache.specs[name].sources}
@@ -142,11 +142,6 @@ def _summaries(specs: Mapping[str, "Spec"], files: _Files) -> Iterator[tuple[str
     for name, spec in specs.items():
         sources = {used: files.hash(used) for used in closure(uses, [name])}
         yield name, Summary(meaning(spec), uses[name], sources)
-
-
-def _raise_faults(findings: Sequence[Finding]) -> None:
-    if any(finding.severity == "error" for finding in findings):
-        raise SpeccError(*findings)
 
 
 def _names_of_path(settings: Settings, argument: str) -> Iterator[str]:

@@ -11,10 +11,8 @@ from specc.project import disk, journal, layout, ledger
 from specc.project.cache import Cache, Summary
 from specc.project.evidence import Evidence, link, loads
 from specc.project.settings import Settings
-from specc.project.sources import lint_specs, read_specs, select, summarise
+from specc.project.sources import select, summarise
 from specc.spec.graph import build_order
-
-__all__ = ["State", "Survey", "lint_specs", "read_specs", "survey"]
 
 
 class State:

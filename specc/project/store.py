@@ -8,12 +8,9 @@ from contextlib import closing, contextmanager
 
 from specc.findings import Finding, SpeccError
 from specc.project import disk, journal, layout, ledger
-from specc.project.disk import write_atomic
 from specc.project.evidence import Evidence, digest, dumps
 from specc.project.journal import Change, Journal
 from specc.project.settings import Settings
-
-__all__ = ["lock", "obstacles", "publish", "recover", "remove_orphan", "write_atomic"]
 
 _writing = threading.RLock()
 """Modules share files and the journal, so threads write one at a time."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from specc.findings import Finding, Severity
+from specc.findings import Finding, Severity, errors_in
 
 MAX_FINDINGS = 100
 """For one file."""
@@ -55,7 +55,7 @@ class Faults:
     @property
     def failed(self) -> bool:
         """Whether there is an error."""
-        return any(finding.severity == "error" for finding in self._found)
+        return bool(errors_in(self._found))
 
     @property
     def findings(self) -> list[Finding]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.spec.faults import in_order
 from specc.spec.graph import closure, link
 from specc.spec.model import Spec
@@ -32,6 +32,6 @@ def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec],
     for name, spec in specs.items():
         for use in spec.uses:
             users.get(use.text, []).append(name)
-    failed = {finding.path for finding in findings if finding.severity == "error"}
+    failed = {finding.path for finding in errors_in(findings)}
     unsound = set(closure(users, (name for name, (path, _) in files.items() if path in failed)))
     return {name: spec for name, spec in specs.items() if name not in unsound}, in_order(findings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from specc.emit.module import assemble, code_digest
 from specc.emit.scopes import identifiers
-from specc.findings import Finding
+from specc.findings import Finding, syntax_finding
 from specc.gate.feasibility import no_result
 from specc.gate.gate import Gate
 from specc.gate.results import Report, Result, Subject
@@ -144,7 +144,7 @@ class _Loop:
                 subject, source=module_of(self.task, spec, self.drafts, self.gate.settings.python)
             )
         except SyntaxError as error:
-            finding = Finding("static", "syntax", f"the code has a syntax error: {error.msg}")
+            finding = syntax_finding("static", error)
             report = Report("rejected", (Result("static", "failed", 1, findings=(finding,)),))
         else:
             report = self.gate.judge(

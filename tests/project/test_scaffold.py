@@ -11,7 +11,7 @@ import yaml
 
 from specc.project import origin, scaffold
 from specc.project.settings import load_settings
-from specc.project.status import lint_specs
+from specc.project.sources import lint_specs
 from tests.project.support import tree, write, write_spec
 
 SOURCE = "git+https://example.org/specc.git@abc"

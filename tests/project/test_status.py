@@ -10,7 +10,8 @@ import pytest
 from specc.findings import SpeccError
 from specc.project import cache, disk, store
 from specc.project.evidence import digest
-from specc.project.status import lint_specs, read_specs, survey
+from specc.project.sources import lint_specs, read_specs
+from specc.project.status import survey
 from tests.project.support import build, planned, problems, rules, tree, write, write_spec
 
 MODULE = "build/money/split.py"

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from specc.findings import SpeccError
-from specc.project import store
+from specc.project import disk, store
 from tests.project.support import output, rules, tree, write
 
 MODULE = "build/money/split.py"
@@ -190,11 +190,11 @@ def test_a_damaged_lock_is_named(settings):
 def test_write_atomic_keeps_modes_links_and_special_files(tmp_path):
     write(tmp_path, "real", "old").chmod(0o640)
     (tmp_path / "link").symlink_to("real")
-    store.write_atomic(tmp_path / "link", "new é")
+    disk.write_atomic(tmp_path / "link", "new é")
     assert (tmp_path / "real").read_bytes() == "new é".encode()
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o640
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(SpeccError) as caught:
-        store.write_atomic(tmp_path / "pipe", "text")
+        disk.write_atomic(tmp_path / "pipe", "text")
     assert rules(caught.value) == ["cannot-write"]
     assert sorted(os.listdir(tmp_path)) == ["link", "pipe", "real"]

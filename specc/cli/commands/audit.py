@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import asdict
 
 from specc.cli.console import Console, Exit
+from specc.cli.words import what_was_spent
 from specc.printable import counted
 from specc.project.settings import Settings
 from specc.review.audit.auditing import Sources, audit
@@ -39,10 +40,7 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
             worst = max(worst, Exit.of(result.findings))
         if asker:
             spent = asker.ledger.spent
-            cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}"
-            tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
-            title = f"{counted(spent.requests, 'request')}, {tokens}, {cost}"
-            console.emit([], title=title, data={"summary": asdict(spent)})
+            console.emit([], title=what_was_spent(spent), data={"summary": asdict(spent)})
     return worst
 
 

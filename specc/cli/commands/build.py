@@ -8,7 +8,7 @@ from specc.build.outcomes import Orders, Summary
 from specc.build.pipeline import build
 from specc.cli.built import exit_code, show
 from specc.cli.console import Console, Exit
-from specc.cli.words import tally
+from specc.cli.words import tally, what_was_spent
 from specc.printable import counted
 from specc.project.settings import Settings
 
@@ -32,9 +32,7 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
 def _lines(summary: Summary, seconds: float) -> Iterator[str]:
     spent = summary.spent
     if spent.requests:
-        cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}" if spent.cost else "no cost"
-        tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
-        yield f"{counted(spent.requests, 'request')}, {tokens}, {cost}, {seconds:.0f} s in all"
+        yield f"{what_was_spent(spent)}, {seconds:.0f} s in all"
     else:
         yield "no model was called"
     if spent.replayed:

@@ -9,13 +9,14 @@ from pathlib import Path
 from specc.build.subjects import read_code, shown_path, subject_of
 from specc.emit.module import split
 from specc.emit.units import Module
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, SpeccError, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.progress import Voice
 from specc.project import layout
 from specc.project.settings import Settings
-from specc.project.status import read_specs, survey
+from specc.project.sources import read_specs
+from specc.project.status import survey
 from specc.review.audit.contest import Contest
 from specc.review.audit.mutants import mutants_of
 from specc.review.audit.others import Others
@@ -73,7 +74,7 @@ def _audited(
         try:
             others.add_file(*file)
         except SyntaxError as error:
-            raise _unreadable(file[0], error) from None
+            raise SpeccError(syntax_finding("audit", error, file[0])) from None
     if sources.asker and sources.opinions:
         others.add_opinions(sources.asker, sources.opinions)
     rivals, untried = others.rivals, 0
@@ -102,15 +103,10 @@ def _implemented(path: str, text: str, specs: Mapping[str, Spec]) -> list[str]:
     try:
         names = [name for name, spec in specs.items() if split(spec, text)]
     except SyntaxError as error:
-        raise _unreadable(path, error) from None
+        raise SpeccError(syntax_finding("audit", error, path)) from None
     if not names:
         units = [unit.name for spec in specs.values() for unit in spec.units]
         help = f"define one of {', '.join(units[:10])}"
         message = f"{path} defines no function or class of the spec"
         raise SpeccError(Finding("audit", "missing-unit", message, path=path, help=help))
     return names
-
-
-def _unreadable(path: str, error: SyntaxError) -> SpeccError:
-    message = f"the code has a syntax error: {error.msg}"
-    return SpeccError(Finding("audit", "syntax", message, None, path, error.lineno, error.offset))

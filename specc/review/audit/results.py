@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.review.behaviour import Difference
 
 Kind = Literal["trivial", "mutant", "partial", "against", "opinion"]
@@ -60,5 +60,4 @@ class Audit:
     @property
     def status(self) -> str:
         """`gaps`, `no-gaps`, or `incomplete` if something stood in the way."""
-        stopped = any(finding.severity == "error" for finding in self.findings)
-        return "gaps" if self.gaps else "incomplete" if stopped else "no-gaps"
+        return "gaps" if self.gaps else "incomplete" if errors_in(self.findings) else "no-gaps"

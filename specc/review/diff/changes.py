@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.printable import counted
 from specc.review.diff.code import Task, code_changes
@@ -67,8 +67,7 @@ def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding 
 
 def _unreadable(old: Version, spec: Spec) -> Finding:
     place = Place(spec)
-    errors = [fault for fault in old.faults if fault.severity == "error"]
-    fault = next((each for each in errors if each.path == old.paths[spec.name]), None)
+    fault = next((each for each in errors_in(old.faults) if each.path == old.paths[spec.name]), None)
     why = f"line {fault.line}: {fault.message}" if fault else "a spec that it used is at fault"
     message = f"the meaning of {place.name} was not compared, as its old spec cannot be read ({why})"
     return place.says("warning", "not-compared", message, help="review the whole spec as if it were new")

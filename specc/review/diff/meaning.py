@@ -263,9 +263,8 @@ def _identity(law: Law) -> tuple[object, ...]:
 def _outline(cls: Class) -> ast.ClassDef:
     """The class with its attributes alone, since its methods are compared as units."""
     members = [f"{name}: ({code.text}\n)" for name, code in cls.attributes]
-    node = ast.parse(f"{cls.signature.text}:\n" + "".join(f" {each}\n" for each in [*members, "pass"])).body[
-        0
-    ]
+    body = "".join(f" {each}\n" for each in [*members, "pass"])
+    (node,) = ast.parse(f"{cls.signature.text}:\n{body}").body
     assert isinstance(node, ast.ClassDef)
     return node
 

@@ -1,13 +1,12 @@
 """Reading a project's specs, code and evidence. A fault in one spec hides no other."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.project import disk, layout
 from specc.project.evidence import digest
-from specc.project.settings import PYPROJECT, Settings
+from specc.project.settings import Settings, project_table
 from specc.project.sources import lint_specs, select
 from specc.project.status import State, survey
 from specc.review.report.entries import entries
@@ -32,15 +31,8 @@ def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
         *(_broken(settings, name, path, findings) for name, path in faulty.items()),
         *(Module(name, "orphaned", findings=states[name].problems) for name in selection.orphans),
     ]
-    return Overview(_project_name(settings), sorted(modules, key=lambda module: module.name))
-
-
-def _project_name(settings: Settings) -> str:
-    """The settings came from the same file, so it is known to parse."""
-    match tomllib.loads((disk.read(settings.root, PYPROJECT) or b"").decode("utf-8-sig")):
-        case {"project": {"name": str(name)}}:
-            return name
-    return settings.root.name
+    project = str(project_table(settings).get("name", settings.root.name))
+    return Overview(project, sorted(modules, key=lambda module: module.name))
 
 
 def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[Finding]) -> Module:
@@ -77,7 +69,7 @@ def _status(state: State) -> str:
 
 def _broken(settings: Settings, name: str, path: str, findings: Sequence[Finding]) -> Module:
     own = [finding for finding in findings if finding.path == path]
-    if not any(finding.severity == "error" for finding in own):
+    if not errors_in(own):
         message = f"{name} uses a spec that has a fault"
         own.append(Finding("spec", "faulty-use", message, path=path, help=f"run `specc lint {name}`"))
     text = (disk.read(settings.root, path) or b"").decode("utf-8", "replace")
