@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.cases import Case, Program, load
+from bench.scorer import importable
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.project.settings import Settings
@@ -80,11 +81,13 @@ def main() -> int:
     args = parser.parse_args()
     pairs = [(case, each) for case in load(args.data) for each in (case.right if args.right else case.wrong)]
     started = time.monotonic()
-    with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as jobs:
-        Path(jobs, "replaying.py").write_text(inspect.getsource(replay))
-        sys.path.append(jobs)
-        with Gate(Settings(Path(project), seed=args.seed)) as gate, ThreadPoolExecutor(gate.cores) as pool:
-            counts = Counter(pool.map(lambda pair: outcome(gate, *pair), pairs))
+    with (
+        tempfile.TemporaryDirectory() as project,
+        importable("replaying", inspect.getsource(replay)),
+        Gate(Settings(Path(project), seed=args.seed)) as gate,
+        ThreadPoolExecutor(gate.cores) as pool,
+    ):
+        counts = Counter(pool.map(lambda pair: outcome(gate, *pair), pairs))
     print(f"| Outcome | Of {len(pairs)} programs |\n|---|---|")
     for words, count in counts.most_common():
         print(f"| {words} | {count} |")

@@ -6,12 +6,13 @@ import inspect
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from bench.scorer import Scorer
+from specc.draft.annotations import annotation_of
 from specc.spec.model import Spec
 from specc.spec.reader import parse_spec
 from specc.spec.scope import check_names
@@ -43,11 +44,11 @@ def spec_of(task: Task, scorer: Scorer) -> Spec:
     cases = _typed(ast.literal_eval(scorer.ask("base_cases", task)))
     inputs, answers = zip(*cases, strict=True)
     columns = zip(names, zip(*inputs, strict=True), strict=True)
-    parameters = ", ".join(f"{name}: {_annotation(values)}" for name, values in columns)
+    parameters = ", ".join(f"{name}: {annotation_of(values)}" for name, values in columns)
     examples = (_example(node.name, *case) for case in cases)
     preconditions, helpers = _contract(task["contract"], names)
     function = {
-        "signature": f"def {node.name}({parameters}) -> {_annotation(answers)}",
+        "signature": f"def {node.name}({parameters}) -> {annotation_of(answers)}",
         "description": re.sub(r"\s*\n\s*\n", "\n", inspect.cleandoc(ast.get_docstring(node) or "")),
         "preconditions": preconditions,
         "examples": [each for each in dict.fromkeys(examples) if len(each) <= LONGEST_EXAMPLE][
@@ -55,6 +56,7 @@ def spec_of(task: Task, scorer: Scorer) -> Spec:
         ],
     }
     types = "\n".join(ast.unparse(each) for each in above if not isinstance(each, ast.ImportFrom))
+    types = "from typing import Any\n" * ("Any" in function["signature"]) + types
 
     def parsed(postconditions: list[str]) -> Spec | None:
         unit = {**function, "postconditions": postconditions}
@@ -74,26 +76,8 @@ def _typed(cases: list[Case]) -> list[Case]:
 
 
 def _example(name: str, args: list[object], answer: object) -> str:
-    expected = f"approx({answer!r})" if "float" in _annotation([answer]) else repr(answer)
+    expected = f"approx({answer!r})" if "float" in annotation_of([answer]) else repr(answer)
     return f"{name}({', '.join(map(repr, args))}) == {expected}"
-
-
-def _annotation(values: Iterable[Any]) -> str:
-    """The narrowest that covers them all."""
-    values, parts = list(values), []
-    kinds = dict.fromkeys(map(type, values))
-    for kind in kinds:
-        own = [value for value in values if type(value) is kind]
-        if kind in (list, tuple):
-            parts.append(
-                f"{kind.__name__}[{_annotation(x for each in own for x in each)}{', ...' * (kind is tuple)}]"
-            )
-        elif kind is dict:
-            items = [item for each in own for item in each.items()]
-            parts.append(f"dict[{_annotation(k for k, _ in items)}, {_annotation(v for _, v in items)}]")
-        elif not (kind is int and float in kinds):
-            parts.append("None" if own[0] is None else kind.__name__)
-    return " | ".join(sorted(parts, key=lambda part: part == "None")) or "object"
 
 
 def _contract(text: str, names: list[str]) -> tuple[list[str], str]:

@@ -21,7 +21,7 @@ from specc.gate.gate import Gate
 from specc.gate.results import Subject
 from specc.project import store
 from specc.project.settings import Settings
-from specc.project.status import read_specs
+from specc.project.sources import read_specs
 from specc.synth.drafts import SUPPLIED, Draft, Effort
 
 ROOT = Path(__file__).parents[1]
@@ -62,14 +62,10 @@ def cost(command: list[str], root: Path) -> tuple[float, float]:
 
 
 def rows(label: str, root: Path, runs: int) -> None:
-    """Each command takes turns with the baseline, after one run that fills the caches."""
-    for name, arguments, count in (
-        ("build", ["--model", "none"], runs),
-        ("check", [], runs),
-        ("diff", [], runs),
-        ("lint", [], min(runs, 3)),
-    ):
-        pairs = [(cost(BASELINE, root), cost([SPECC, name, *arguments], root)) for _ in range(count + 1)][1:]
+    """Each command takes turns with the baseline, after one run that fills the caches. `lint` has none."""
+    for name, arguments in (("build", ["--model", "none"]), ("check", []), ("diff", []), ("lint", [])):
+        count = 1 if name == "lint" else runs + 1
+        pairs = [(cost(BASELINE, root), cost([SPECC, name, *arguments], root)) for _ in range(count)][-runs:]
         base, seconds = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
         memory = max(own[1] for _, own in pairs)
         print(f"| {label} | `{name}` | {seconds:.3f} | {seconds / base:.1f} | {memory:.0f} |", flush=True)

@@ -2,11 +2,9 @@
 
 import contextlib
 import inspect
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
+from bench.scorer import importable
 from specc.sandbox import Limits, Sandbox
 from specc.spec.model import Spec
 
@@ -44,9 +42,7 @@ def breaks(payload, channel):
 @contextlib.contextmanager
 def replaying() -> Iterator[Replay]:
     """A function of a spec with one function, a program and a call. A time-out is no breach."""
-    with tempfile.TemporaryDirectory() as jobs, Sandbox() as sandbox:
-        Path(jobs, "replayed.py").write_text(inspect.getsource(breaks))
-        sys.path.append(jobs)
+    with importable("replayed", inspect.getsource(breaks)), Sandbox() as sandbox:
 
         def replay(spec: Spec, code: str, call: str | None) -> bool:
             function = spec.functions[0]
@@ -61,7 +57,4 @@ def replaying() -> Iterator[Replay]:
             limits = Limits(seconds=10)
             return bool(call) and sandbox.run("replayed:breaks", payload, limits=limits).messages == (True,)
 
-        try:
-            yield replay
-        finally:
-            sys.path.remove(jobs)
+        yield replay

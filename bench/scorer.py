@@ -1,11 +1,11 @@
 """Runs the jobs of `bench.scoring` in a sandbox, since they run a model's code."""
 
+import inspect
 import json
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,17 @@ class Scorer:
 
 @contextmanager
 def open_scorer() -> Iterator[Scorer]:
-    """The jobs are copied to a folder of their own, because a sandbox cannot read the project."""
-    with tempfile.TemporaryDirectory() as jobs, tempfile.TemporaryDirectory() as root:
-        shutil.copy(scoring.__file__, jobs)
-        sys.path.append(jobs)
-        with closing(Sandbox(Path(root))) as sandbox:
-            yield Scorer(sandbox)
+    with importable("scoring", inspect.getsource(scoring)), Sandbox() as sandbox:
+        yield Scorer(sandbox)
+
+
+@contextmanager
+def importable(module: str, source: str) -> Iterator[None]:
+    """Let sandboxes that start in this block run the jobs in `source`. They cannot read the project."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, f"{module}.py").write_text(source, "utf-8")
+        sys.path.append(folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
