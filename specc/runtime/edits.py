@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from specc.runtime.boundaries import Constants
-from specc.runtime.plans import Case, Recipe, Step, is_scalar, map_plan, parts_of, walk_plan
+from specc.runtime.plans import Case, Recipe, Step, array_kind, is_scalar, map_plan, parts_of, walk_plan
 from specc.runtime.tweaks import Tweaks
 
 Place = tuple[Any, ...]
@@ -80,7 +80,7 @@ class Editor:
         random = self._random
         other = random.choice([each for each in case if each != key])
         choice = random.random()
-        if choice < 0.35:
+        if choice < 0.35 or _layouts(case[key]) != _layouts(case[other]):
             state = random.getstate()
             for each in (key, other):
                 random.setstate(state)
@@ -159,6 +159,15 @@ def _inside(place: Place, container: Any, index: int) -> Place:
         return (*place, None if index else 0)
     positional = isinstance(container, tuple) or hasattr(container, "__dataclass_fields__")
     return (*place, min(index, 3) if positional else None)
+
+
+def _layouts(plan: Any) -> set[str]:
+    """The columns and dtypes of its arrays and frames, which each parameter keeps from its examples."""
+    return {
+        repr([dict(each.dtypes)] if kind == "DataFrame" else [each.dtype, each.shape[1:]])
+        for each in walk_plan(plan)
+        if (kind := array_kind(each))
+    }
 
 
 def _scalars_in(case: Case, *, lengths: bool = True) -> list[Any]:
