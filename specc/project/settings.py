@@ -36,7 +36,7 @@ class Settings:
     api_base: str | None = _option(None, values.url, "URL", "the address of the model's server")
     attempts: int = _option(4, values.count, "N", "each model's attempts for each function or class")
     strategy: str = _option("spec", values.strategy, "NAME", f"how to prompt: {', '.join(values.STRATEGIES)}")
-    bank: bool = _option(True, values.boolean, "BOOL", "show the model similar solved functions")
+    bank: bool = _option(False, values.boolean, "BOOL", "show the model similar solved functions")
     repairs: bool = _option(True, values.boolean, "BOOL", "try small edits before asking the model again")
     max_cost: float | None = _option(None, values.dollars, "USD", "the most that one run may spend")
     max_tokens: int | None = _option(None, values.natural, "N", "the most tokens that one run may use")

@@ -70,6 +70,12 @@ def test_an_entry_needs_only_imports_that_the_spec_allows():
 
 
 @pytest.fixture
+def project(project):
+    project.write("pyproject.toml", project.read("pyproject.toml") + "bank = true\n")
+    return project
+
+
+@pytest.fixture
 def shop(project):
     project.spec("a", spec_of(ADDING))
     project.adopt("a", code(ADD, "return cents + 7"))
@@ -83,8 +89,10 @@ def test_adopted_code_is_shown_without_its_holdout_and_the_dry_run_agrees(shop):
     assert "return cents + 7" in planned and "7919" not in planned and model.prompts == [planned]
 
 
-def test_the_bank_can_be_turned_off(shop):
-    assert "Similar" not in shop.run("build", "--dry-run", "--bank", "off").out
+def test_the_bank_is_off_unless_it_is_asked_for(shop):
+    shop.edit("pyproject.toml", "bank = true", "")
+    assert "Similar" not in shop.run("build", "--dry-run").out
+    assert "Similar" in shop.run("build", "--dry-run", "--bank", "on").out
 
 
 @pytest.mark.slow
