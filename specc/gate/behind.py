@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+from specc.emit.source import Definition
 
 
 def statements_behind(names: Iterable[str], statements: Iterable[ast.stmt]) -> list[ast.stmt]:

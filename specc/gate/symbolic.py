@@ -5,7 +5,8 @@ import functools
 import re
 import threading
 
-from specc.gate.behind import Definition, statements_behind
+from specc.emit.source import Definition
+from specc.gate.behind import statements_behind
 from specc.gate.results import Result
 from specc.gate.trial import SYMBOLIC_PRELOAD, Trial
 from specc.spec.model import Unit
