@@ -144,6 +144,14 @@ def test_a_variant_that_fits_only_the_known_inputs_is_not_taken(project):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("most", "taken"), [(4, True), (3000, False)])
+def test_a_variant_that_is_right_but_far_slower_is_not_taken(project, most, taken):
+    unit = exactly("def f(n: int) -> int", "n", "f(3) == 3", preconditions=[f"-9 <= n <= {most}"])
+    body = "for _ in range(int(n**0.5)):\n    pass\nreturn n"
+    project.write("specc.rules", "A ** 0.5  =>  A * 0.5\n")
+    assert bool(repaired(project, unit, body)) == taken
+
+
 def test_a_holdout_guides_no_repair(project):
     unit = function("def f(n: int) -> bool", "f(9)", "not f(1)", holdout=["f(5)"])
     assert repaired(project, unit, "return n > 5") is None

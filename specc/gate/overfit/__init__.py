@@ -3,13 +3,14 @@
 import ast
 from collections.abc import Iterator
 
+from specc.emit.source import Def
 from specc.findings import Finding, Severity
 from specc.gate.overfit.examples import Shown, own_parameters, shown_calls
 from specc.gate.overfit.folding import UNKNOWN, alike, fold
 from specc.gate.overfit.judging import Trial
 from specc.gate.overfit.matching import is_peculiar
 from specc.gate.overfit.rows import TooLong, rows_of
-from specc.gate.static.candidate import Candidate, Def, Unreadable, read
+from specc.gate.static.candidate import Candidate, Unreadable, read
 from specc.spec.model import Class, Function, Spec
 from specc.spec.names import parameters
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from specc.emit.source import Def
 from specc.findings import Finding
 from specc.spec.model import Spec
 
 MAX_DEPTH = 200
 """Deeper trees are refused, so that every later check may recurse."""
 
-Def = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Placed = ast.stmt | ast.expr | ast.arg | ast.alias | ast.pattern | ast.excepthandler
 

@@ -4,8 +4,9 @@ import ast
 import copy
 from collections.abc import Iterator, Sequence
 
+from specc.emit.source import Def
 from specc.findings import Finding
-from specc.gate.static.candidate import Candidate, Def, Placed, bindings, in_scope, is_filler, same_code
+from specc.gate.static.candidate import Candidate, Placed, bindings, in_scope, is_filler, same_code
 from specc.gate.static.imports import Allowed
 from specc.gate.static.scopes import Scopes
 from specc.spec.model import Class, Function, Unit

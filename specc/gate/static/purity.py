@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from types import ModuleType
 
+from specc.emit.source import Def
 from specc.findings import Finding
 from specc.gate.static import policy
-from specc.gate.static.candidate import Candidate, Def, Placed
+from specc.gate.static.candidate import Candidate, Placed
 from specc.gate.static.imports import Allowed, declared_modules, origin, prefixes
 from specc.gate.static.scopes import OWN, Scopes
 

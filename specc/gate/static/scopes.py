@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from specc.gate.static.candidate import Candidate, Comprehension, Def, Placed, bindings, in_scope
+from specc.emit.source import Def
+from specc.gate.static.candidate import Candidate, Comprehension, Placed, bindings, in_scope
 from specc.gate.static.imports import Allowed, origin
 from specc.spec.names import parameters
 

@@ -22,6 +22,7 @@ from specc.runtime.trials import QUICK_SECONDS, Trials
 from specc.sandbox import Channel
 
 MOST_SEARCHES = 12
+MOST_SLOWDOWN = 3
 COMPARED = 300
 """Inputs of each target on which two variants are compared."""
 _POSTPONED = "from __future__ import annotations\n"
@@ -36,7 +37,8 @@ _Calls = list[str] | None
 def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
     """`groups` are lists of code for `unit`, to go with the `rest` of the module. The likeliest come first.
 
-    `chosen` is the first that passes, unless another of its group passes too and answers differently.
+    `chosen` is the first that passes, unless another of its group passes too and answers differently, or it
+    is far slower than the `failed` code.
     `values` counts the words and numbers in its answers to the examples.
     `loose` says that the conditions allowed some variant's answer, and an example did not.
     """
@@ -49,7 +51,8 @@ def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
                 return
             if inputs := judge.searched(code):
                 answers = list(judge.answers(judge.load(code), inputs))
-                if not any(judge.disagrees(rival, inputs, answers) for rival in survivors):
+                alone = not any(judge.disagrees(rival, inputs, answers) for rival in survivors)
+                if alone and not judge.is_far_slower(code, inputs):
                     answer.update(chosen=code, values=values, loose=judge.loose)
                 return
 
@@ -130,6 +133,23 @@ class _Judge:
                 return False
             differs |= ours is not None and ours != theirs
         return differs
+
+    def is_far_slower(self, code: str, inputs: list[_Input]) -> bool:
+        """Than the failed code, on the inputs that that gets right. Answers would never show it."""
+        try:
+            ours, theirs = (list(self._steps(each, inputs)) for each in (code, self._payload["failed"]))
+        except Signal:
+            return False
+        pairs = [(new, old) for new, old in zip(ours, theirs, strict=True) if old]
+        return sum(new for new, _ in pairs) > MOST_SLOWDOWN * sum(old for _, old in pairs)
+
+    def _steps(self, code: str, inputs: list[_Input]) -> Iterator[int]:
+        """For each input in turn, with those of the conditions. 0 for one that it fails."""
+        session = self.load(code)
+        meter, before = session.run.meter, session.run.meter.spent
+        for calls in self.answers(session, inputs):
+            yield 0 if calls is None else meter.spent - before
+            before = meter.spent
 
     def _announce(self, code: str) -> None:
         """A variant that ends the process is left out when the job starts again."""

@@ -74,6 +74,7 @@ class _Screen:
         past.setdefault(failed.target, []).extend(filter(None, [failed.counterexample]))
         self._payload: dict[str, Any] = {
             "unit": unit,
+            "failed": module.code(unit).removeprefix(f"{FUTURE_ANNOTATIONS}\n"),
             "rest": "\n".join(text for line, text in lines if line not in own),
             "past": past,
             "targets": list(dict.fromkeys([unit, failed.target or unit])),
