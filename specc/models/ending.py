@@ -1,9 +1,11 @@
-"""Where a reply may stop. A small model goes on after a function, with tests and others, for minutes."""
+"""Where a reply may stop. A small model goes on for minutes, with tests or with the same lines."""
 
 import re
 
 _UNINDENTED = re.compile(r"^(?![\s#@)\]}]|import |from ).*\n", re.MULTILINE)
 _DEFINED = re.compile(r"(?:(?:async )?def|class) +(\w+)|(\w+) *(?::.*)?=")
+_SHORTEST_CIRCLE = 40
+"""Characters. Real code may repeat a short line, such as a row of zeros."""
 
 
 def needless_from(start: str, written: str) -> int | None:
@@ -21,3 +23,14 @@ def needless_from(start: str, written: str) -> int | None:
         if not in_string and not (defined and (defined[1] or defined[2]) in re.findall(r"\w+", before)):
             return line.start() - len(start)
     return None
+
+
+def goes_in_circles(written: str) -> bool:
+    """Whether its last whole lines are the same few, three times over."""
+    lines = [line for line in written.split("\n")[:-1] if line.strip()]
+    periods = (lines[-count:] for count in range(1, len(lines) // 3 + 1))
+    return any(
+        lines[-3 * len(period) :] == 3 * period
+        and len("".join({*map(str.strip, period)})) >= _SHORTEST_CIRCLE
+        for period in periods
+    )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from specc.models.base import PromptTooLong, Reply, Request, failure
-from specc.models.ending import needless_from
+from specc.models.ending import goes_in_circles, needless_from
 from specc.models.text import answer_of, chat_of, encodable, excerpt
 from specc.models.weights import Weights
 
@@ -59,7 +59,7 @@ class Llama:
             chunks.append(chunk)
             written += "".join(choice["delta"].get("content") or "" for choice in chunk.get("choices", ()))
             end = needless_from(start, written)
-            return end is not None or cancelled()
+            return end is not None or goes_in_circles(written) or cancelled()
 
         fenced = start.count(FENCE) % 2 == 1
         body: dict[str, Any] = {
@@ -81,14 +81,15 @@ class Llama:
         self._server.handle_chat_completions(body, take)
         if cancelled():
             return None
-        if end is None and "usage" not in chunks[-1]:
+        circling = goes_in_circles(written)
+        if end is None and not circling and "usage" not in chunks[-1]:
             error = chunks[-1].get("error", chunks[-1])
             if error.get("type") == "exceed_context_size_error":
                 raise PromptTooLong(self.name)
             message = f"{self.name} failed: {excerpt(str(error.get('message')))}"
             raise failure("model-failed", message, "choose a chat model that llama.cpp supports")
         choices = [choice for chunk in chunks for choice in chunk["choices"]]
-        cut = choices[-1]["finish_reason"] == "length"
+        cut = circling or choices[-1]["finish_reason"] == "length"
         text, _ = answer_of(start + written[:end] + (f"\n{FENCE}" if fenced and not cut else ""))
         counts = next(chunk["timings"] for chunk in reversed(chunks) if "timings" in chunk)
         return Reply(text, self.name, counts["cache_n"] + counts["prompt_n"], counts["predicted_n"], 0.0, cut)

@@ -1,6 +1,6 @@
 import pytest
 
-from specc.models.ending import needless_from
+from specc.models.ending import goes_in_circles, needless_from
 
 START = '```python\ndef area(r: float) -> float:\n    """A circle\'s."""'
 
@@ -34,3 +34,9 @@ def test_what_it_may_need_is_kept(written):
 @pytest.mark.parametrize("start", ["", "```python\nassert area(", "```python\ndef"])
 def test_only_a_definition_that_was_started_ends_early(start):
     assert needless_from(start, "1) == 3\nassert area(0) == 0\n") is None
+
+
+def test_a_reply_that_repeats_long_lines_three_times_goes_in_circles():
+    lines = "    if radius > 10:\n        radius = radius - math.sqrt(radius)\n"
+    assert goes_in_circles(f"\n    x = 1\n{3 * lines}    if")
+    assert not goes_in_circles(2 * lines) and not goes_in_circles(9 * "        [0, 0, 0],\n")
