@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import yaml
 from yaml.reader import Reader, ReaderError
 
-from specc.findings import errors_in
 from specc.spec.faults import MAX_FINDINGS, At, Faults
 from specc.spec.traps import LOADER, PROSE_KEYS, Trap, explain, silent_traps
 
@@ -81,7 +80,7 @@ def read_document(data: bytes, faults: Faults) -> Node | None:
         for trap in traps:
             if trap.line not in repaired:
                 faults.add(trap.rule, trap, trap.message, trap.help, trap.severity)
-        errors = errors_in(traps)
+        errors = [trap for trap in traps if trap.severity == "error"]
         if not errors:
             return _Converter(lines, repaired, faults).convert(root) if root else Node(None)
         if faults.full or any(trap.fixed is None or trap.line in repaired for trap in errors):
