@@ -139,8 +139,10 @@ class Writer:
         """A small model copies whatever code it is shown. It hears of one failure, and then starts afresh."""
         if not (model.small and retry and retry.code and retry.problem):
             return retry
-        told, self._corrected = model.identity in self._corrected, {*self._corrected, model.identity}
-        return None if told else Retry("", retry.problem)
+        if model.identity in self._corrected:
+            return None
+        self._corrected.add(model.identity)
+        return Retry("", retry.problem)
 
     def _is_new(self, code: str) -> bool:
         return code_digest(self._unit.name, code) not in self._refuted

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
 
+from specc.emit.imports import FUTURE_ANNOTATIONS
 from specc.gate.jobs.common import Answer, Payload, job, lowered_spec
 from specc.runtime.contracts import Contract, Outcome
 from specc.runtime.examples import Seeds, examples_of, run_example
@@ -25,7 +26,6 @@ MOST_SEARCHES = 12
 MOST_SLOWDOWN = 3
 COMPARED = 300
 """Inputs of each target on which two variants are compared."""
-_POSTPONED = "from __future__ import annotations\n"
 
 _Input = tuple[str, str]
 """A target, and an input as it is stored."""
@@ -172,7 +172,9 @@ class _Judge:
         names.clear()
         names.update(first)
         run = session.run
-        tree = instrumented(ast.parse(_POSTPONED + code), self._spec.name, run.meter, run.metering)
+        tree = instrumented(
+            ast.parse(f"{FUTURE_ANNOTATIONS}\n{code}"), self._spec.name, run.meter, run.metering
+        )
         with run.meter.clock(3 * QUICK_SECONDS, kill=True):
             run.enter("raw", exec, compile(tree, "<variant>", "exec"), names)
         session.contracts[unit].function = names[unit]
