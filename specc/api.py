@@ -78,7 +78,7 @@ def load(*names: _Path, root: _Path = ".", **settings: object) -> dict[str, Spec
             name=name,
             path=chosen.root / spec.path,
             description=spec.description,
-            uses=tuple(use.text for use in spec.uses),
+            uses=tuple(spec.used),
             units=tuple(unit.name for unit in spec.units),
         )
         for name, spec in sorted(read_specs(chosen, wanted).items())

@@ -9,7 +9,7 @@ from specc.findings import Finding, SpeccError
 from specc.gate.results import Report, Subject
 from specc.project import disk, layout, ledger
 from specc.project.settings import Settings
-from specc.spec.graph import closure
+from specc.spec.graph import needed_by
 from specc.spec.model import Spec
 
 
@@ -31,13 +31,7 @@ def subject_of(
 
 def used_by(settings: Settings, specs: Mapping[str, Spec], name: str) -> dict[str, tuple[Spec, str]]:
     """The spec and the built code of all that `name` uses, directly or not, in build order."""
-    return {each: (specs[each], built_code(settings, each)) for each in needed_by(specs, name)}
-
-
-def needed_by(specs: Mapping[str, Spec], name: str) -> list[str]:
-    """All that `name` uses, directly or not, in build order."""
-    uses = {each: [use.text for use in spec.uses] for each, spec in specs.items()} if specs[name].uses else {}
-    return closure(uses, [name])[:-1]
+    return {each: (specs[each], built_code(settings, each)) for each in needed_by(specs, specs[name])}
 
 
 def built_code(settings: Settings, name: str) -> str:

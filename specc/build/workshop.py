@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from specc.build import advice, orphans, recording, shelf, tasks
 from specc.build.linting import require_sound
 from specc.build.outcomes import Built, Orders, Spent, Summary
-from specc.build.subjects import moved, needed_by, used_by
+from specc.build.subjects import moved, used_by
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Subject
@@ -20,6 +20,7 @@ from specc.project.evidence import Evidence
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
 from specc.project.status import Survey
+from specc.spec.graph import needed_by
 from specc.spec.model import Spec
 from specc.spec.names import members
 from specc.synth.asking import Asker
@@ -179,7 +180,7 @@ class _Workshop:
         return Built(spec.name, "accepted", findings, same, outcome.report, evidence, new, written)
 
     def _planned(self, name: str, forced: bool) -> Built:
-        used = {each: (self.specs[each], "") for each in needed_by(self.specs, name)}
+        used = {each: (self.specs[each], "") for each in needed_by(self.specs, self.specs[name])}
         plan = self._plan(name, used, forced)
         task, small = plan.task, any(model.small for model in self.asker.models[:1])
         reasons = [problem.message for problem in self.found.states[name].problems]

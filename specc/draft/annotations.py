@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from specc.draft.sketch import Claim, Entry
-from specc.emit.source import Def
+from specc.spec.names import Def
 
 
 def annotate(entry: Entry, unit: str, examples: Sequence[Claim]) -> None:

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from specc.draft.sketch import Claim, Entry, Key
-from specc.emit.source import Def
-from specc.spec.names import bindings, free_names
+from specc.spec.names import Def, bindings, free_names
 from specc.spec.syntax import parse
 from specc.synth.blocks import blocks
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from specc.draft.claims import examples_in, guards_of, statements_of
 from specc.draft.sketch import Claim, Entry, Sketch
-from specc.emit.source import Def
-from specc.spec.names import bindings
+from specc.spec.names import Def, bindings, imported_modules
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)
 _PLAIN_BASES = ("Enum", "Flag", "Error", "Exception", "Protocol", "TypedDict")
@@ -104,8 +103,4 @@ def _doctests(node: Def | ast.ClassDef, unit: str, guessed: bool) -> list[Claim]
 
 
 def _imported(body: Sequence[ast.stmt]) -> Iterator[str]:
-    for node in (node for statement in body for node in ast.walk(statement)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+    return (name.partition(".")[0] for statement in body for name, _ in imported_modules(statement))

@@ -10,10 +10,10 @@ from specc.draft.claims import code_in, conditions_in, examples_in
 from specc.draft.outline import outline
 from specc.draft.sketch import Claim, Entry, Sketch
 from specc.emit.markdown import block
-from specc.emit.source import Def
 from specc.lower.prompt import Prompt
 from specc.models import PromptTooLong
 from specc.progress import Voice
+from specc.spec.names import Def
 from specc.synth.asking import Asker
 
 T = TypeVar("T")

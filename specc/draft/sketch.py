@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.emit.source import Def
-from specc.spec.names import parameters
+from specc.spec.names import Def, parameters
 
 Key = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
 

@@ -4,9 +4,9 @@ import ast
 import textwrap
 from collections.abc import Collection
 
-from specc.emit.source import Def, Definition, parse
+from specc.emit.source import parse
 from specc.spec.model import Class, Example, Function, Law, Spec, Unit
-from specc.spec.names import defined_names, parameters
+from specc.spec.names import Def, Definition, defined_names, parameters
 
 EXAMPLES = "Examples"
 ENSURES = "Ensures"

@@ -9,9 +9,9 @@ from specc.emit.imports import imports_of
 from specc.emit.outline import Outline
 from specc.emit.scopes import global_uses, rename
 from specc.emit.signatures import attribute_name
-from specc.emit.source import Def, Definition, is_filler, unparse
+from specc.emit.source import is_filler, unparse
 from specc.spec.fingerprint import canonical
-from specc.spec.names import parameters
+from specc.spec.names import Def, Definition, parameters
 
 
 def code_digest(name: str, code: str) -> str:

@@ -43,6 +43,11 @@ def escaped(text: str) -> str:
     return "".join(char if char.isprintable() and char != "\\" else ascii(char)[1:-1] for char in text)
 
 
+def for_header(text: str) -> str:
+    """Escaped for a comment on a file's first line, where Python would take `coding:` for an encoding."""
+    return re.sub("(?<=coding)(?=[:=])", " ", escaped(text))
+
+
 def _wrapped(line: str, width: int) -> list[str]:
     if len(line) <= width:
         return [line]

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from specc.emit.source import Def, Source, is_filler, parse, unparse
+from specc.emit.source import Source, is_filler, parse, unparse
+from specc.spec.names import Def
 
 KINDS = ("bound", "operator", "constant", "negation", "call", "name", "term", "statement")
 """In the order in which edits come: the likeliest slips first."""

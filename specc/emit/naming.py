@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 
 from specc.emit.outline import Outline, Statement
 from specc.emit.scopes import global_uses, identifiers, rename
-from specc.emit.source import last_name
+from specc.spec.names import last_name
 
 _CONTAINERS = frozenset({"dict", "list", "set", "bytearray", "deque", "Counter", "OrderedDict"})
 

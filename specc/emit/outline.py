@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from specc.emit.imports import Import, imports_of
 from specc.emit.scopes import global_uses
-from specc.emit.source import Definition, Piece, Source, is_text, last_name
+from specc.emit.source import Piece, Source, is_text
+from specc.spec.names import Definition, last_name
 
 _MUTATORS = frozenset({"setdefault", "pop", "popitem", "popleft", "append", "add", "update", "extend"})
 _DIRECTIVE = re.compile(r"#!|#\s*(fmt|yapf):\s*(on|off|enable|disable)\s*$")

@@ -36,8 +36,9 @@ def index_page() -> str:
 def module_page(spec: Spec, evidence: Evidence) -> str:
     """The API, contracts and examples of a module, and what its acceptance rests on."""
     laws = _listing(map(law_text, spec.invariants))
-    owners: list[Unit] = [*spec.classes, *(function for _, function in spec.callables())]
-    clauses = (clause for owner in owners for listed in sections(owner).values() for clause in listed)
+    clauses = (
+        clause for _, owner in spec.owners() for listed in sections(owner).values() for clause in listed
+    )
     helpers = _listing(helper_stubs(spec, identifiers("\n".join([laws, *clauses]))))
     parts = [
         f"# {code(spec.name)}",

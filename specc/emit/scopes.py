@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.emit.source import Def, Definition, Edit, Source, last_name, parse, unparse
-from specc.spec.names import parameters
+from specc.emit.source import Source, Splice, parse, unparse
+from specc.spec.names import Def, Definition, last_name, parameters
 
 _SELF_NAMING = frozenset(
     {"TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "NamedTuple", "namedtuple", "TypedDict", "Enum"}
@@ -49,7 +49,7 @@ def rename(text: str, names: Mapping[str, str]) -> str:
     for node in ast.walk(source.tree):
         if isinstance(node, ast.JoinedStr) and node not in fstrings:
             fstrings.update(dict.fromkeys(ast.walk(node), node))
-    edits: list[Edit] = []
+    edits: list[Splice] = []
     changed = set()
     for use in global_uses(source.tree):
         if use.name not in names:
@@ -73,7 +73,7 @@ def _respelt(text: str, renamed: ast.JoinedStr, names: Mapping[str, str]) -> str
     return unparse(renamed)
 
 
-def _edits(source: Source, use: Use, new: str) -> Iterator[Edit]:
+def _edits(source: Source, use: Use, new: str) -> Iterator[Splice]:
     node = use.node
     start, end = source.span(node)
     if isinstance(node, ast.Name):

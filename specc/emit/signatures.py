@@ -4,9 +4,9 @@ import ast
 import itertools
 
 from specc.emit.docstrings import docstring, documentation
-from specc.emit.source import Def, Definition, Piece, Source, is_filler, is_text, last_name, parse, unparse
+from specc.emit.source import Piece, Source, is_filler, is_text, parse, unparse
 from specc.spec.model import Class, Unit
-from specc.spec.names import parameters
+from specc.spec.names import Def, Definition, last_name, parameters
 
 
 def conform(unit: Unit, code: str) -> str:

@@ -9,13 +9,14 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from specc.spec.names import Definition
+from specc.spec.syntax import is_deeper
+
 MAX_DEPTH = 150
 """How deep a syntax tree may be. Each `elif` is one level."""
 
 FILENAME = "<unit>"
-Def = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Def | ast.ClassDef
-Edit = tuple[int, int, str]
+Splice = tuple[int, int, str]
 """Two offsets into a text, and what replaces the text between them."""
 
 # An odd escape in a candidate is not something for Python to warn specc's user about.
@@ -34,12 +35,9 @@ def parse(text: str) -> ast.Module:
         raise too_deep from None
     except ValueError as error:
         raise SyntaxError(str(error), (FILENAME, 1, 1, None)) from None
-    level: list[ast.AST] = [tree]
-    for _ in range(MAX_DEPTH):
-        level = [child for node in level for child in ast.iter_child_nodes(node)]
-        if not level:
-            return tree
-    raise too_deep
+    if is_deeper(tree, MAX_DEPTH):
+        raise too_deep
+    return tree
 
 
 def unparse(node: ast.AST) -> str:
@@ -64,7 +62,7 @@ def is_text(node: ast.AST) -> bool:
     return False
 
 
-def is_filler(node: ast.AST) -> bool:
+def is_filler(node: object) -> bool:
     """Whether this is a docstring, `pass` or `...`."""
     match node:
         case ast.Pass():
@@ -72,16 +70,6 @@ def is_filler(node: ast.AST) -> bool:
         case ast.Expr(ast.Constant(value)):
             return value is ... or isinstance(value, str)
     return False
-
-
-def last_name(node: ast.expr) -> str:
-    """`lru_cache` for `functools.lru_cache(8)`."""
-    match node:
-        case ast.Call(inner):
-            return last_name(inner)
-        case ast.Name(name) | ast.Attribute(_, name):
-            return name
-    return ""
 
 
 @dataclass(frozen=True)
@@ -116,7 +104,7 @@ class Source:
         """The text of a node."""
         return self.text[slice(*self.span(node))]
 
-    def edited(self, edits: Iterable[Edit]) -> str:
+    def edited(self, edits: Iterable[Splice]) -> str:
         """The text after edits that do not overlap."""
         parts, done = [], 0
         for start, end, new in sorted(set(edits)):

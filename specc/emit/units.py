@@ -9,7 +9,7 @@ from dataclasses import replace
 from specc.emit.imports import FUTURE_ANNOTATIONS, Import, absolute, relative
 from specc.emit.outline import Outline, Statement, render
 from specc.emit.scopes import global_uses, identifiers
-from specc.emit.source import Edit, Source, is_text
+from specc.emit.source import Source, Splice, is_text
 from specc.spec.model import Spec
 
 
@@ -101,7 +101,7 @@ class Module:
 
     def _relative(self, imports: list[Import], body: str) -> tuple[list[Import], str]:
         """Make the imports of used specs relative, and drop those that assembly writes by itself."""
-        here, used = self.spec.name, {use.text for use in self.spec.uses}
+        here, used = self.spec.name, self.spec.used
         kept = []
         for each in imports:
             whole = absolute(each.origin, here) if each.module else each.name
@@ -123,7 +123,7 @@ class Module:
         return kept, body
 
 
-def _shortened(source: Source, dotted: str, name: str) -> Iterator[Edit]:
+def _shortened(source: Source, dotted: str, name: str) -> Iterator[Splice]:
     """Edits that put `name` where the code spells out the module `dotted`."""
     roots = {use.node for use in global_uses(source.tree)}
     for node in ast.walk(source.tree):

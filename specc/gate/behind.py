@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 
-from specc.emit.source import Definition
+from specc.spec.names import Definition
 
 
 def statements_behind(names: Iterable[str], statements: Iterable[ast.stmt]) -> list[ast.stmt]:

@@ -4,17 +4,15 @@ import ast
 from collections.abc import Mapping
 from dataclasses import replace
 
-from specc.emit.imports import relative
+from specc.emit.imports import FUTURE_ANNOTATIONS, relative
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Result, Subject
 from specc.gate.trial import Answer, Trial
 from specc.spec.faults import in_order
-from specc.spec.graph import closure
+from specc.spec.graph import needed_by
 from specc.spec.model import Class, Spec
 from specc.spec.names import exports
-
-_FUTURE = "from __future__ import annotations"
 
 
 def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Finding]:
@@ -22,8 +20,7 @@ def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Findi
 
     What depends on the real code of a unit is left to the gate. If the job itself fails, that is a warning.
     """
-    uses = {name: [use.text for use in each.uses] for name, each in {**specs, spec.name: spec}.items()}
-    used = [specs[name] for name in closure(uses, [spec.name]) if name != spec.name]
+    used = [specs[name] for name in needed_by(specs, spec)]
     stand_ins = {each.name: (_marked(each), _stand_in(each, specs)) for each in used}
     trial = gate.trial(Subject(_marked(spec), _stand_in(spec, specs), stand_ins))
 
@@ -47,7 +44,7 @@ def _finding(trial: Trial, fault: Answer) -> Finding:
 
 def _stand_in(spec: Spec, specs: Mapping[str, Spec]) -> str:
     """A module with the spec's names, in which every unit calls `__unknown__`."""
-    lines = [_FUTURE]
+    lines = [str(FUTURE_ANNOTATIONS)]
     for use in spec.uses:
         lines += [f"from {relative(use.text, spec.name)} import {name}" for name in exports(specs[use.text])]
     lines += _statements(spec, "types", spec.types.text)
@@ -70,7 +67,7 @@ def _class(cls: Class) -> list[str]:
 
 
 def _marked(spec: Spec) -> Spec:
-    future = [_FUTURE] if "__future__" in spec.helpers.text else []
+    future = [str(FUTURE_ANNOTATIONS)] if "__future__" in spec.helpers.text else []
     text = "\n".join([*future, *_statements(spec, "helpers", spec.helpers.text), _mark(spec, "types")])
     return replace(spec, helpers=replace(spec.helpers, text=text))
 

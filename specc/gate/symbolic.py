@@ -5,11 +5,10 @@ import functools
 import re
 import threading
 
-from specc.emit.source import Definition
 from specc.gate.behind import statements_behind
 from specc.gate.results import Result
 from specc.gate.trial import SYMBOLIC_PRELOAD, Trial
-from specc.spec.model import Unit
+from specc.spec.names import Definition
 
 
 def check_symbolic(trial: Trial) -> list[Result]:
@@ -38,11 +37,7 @@ def _follow(
 
 
 def _left_out(trial: Trial) -> set[str]:
-    owners: list[tuple[str, Unit]] = [
-        *((cls.name, cls) for cls in trial.spec.classes),
-        *trial.spec.callables(),
-    ]
-    return {name.partition(".")[0] for name, owner in owners if "symbolic" in owner.skip}
+    return {name.partition(".")[0] for name, owner in trial.spec.owners() if "symbolic" in owner.skip}
 
 
 def _unreached(trial: Trial, target: str) -> list[int] | None:
@@ -50,9 +45,7 @@ def _unreached(trial: Trial, target: str) -> list[int] | None:
     if not (branches := {branch for result in trial.results for branch in result.branches}):
         return None
     covered = {site for result in trial.results for site in result.covered}
-    laws = {f"invariants/{index}": law.holds for index, law in enumerate(trial.spec.invariants)}
-    holds = laws.get(target)
-    names = re.findall(r"\w+", holds.text if holds else target)
+    names = re.findall(r"\w+", trial.spec.clauses()[target].text if target in trial.spec.laws else target)
     behind = statements_behind(names, ast.parse(trial.subject.source).body)
     spans = [(each.lineno, each.end_lineno or each.lineno) for each in behind if isinstance(each, Definition)]
     missed = ((site, line) for site, line, _ in branches if site not in covered)

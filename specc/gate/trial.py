@@ -15,6 +15,7 @@ from specc.lower.lowering import lower
 from specc.project.settings import Settings
 from specc.sandbox import Limits, Outcome, Sandbox
 from specc.spec.model import Spec
+from specc.spec.names import declared_modules, imported_modules
 
 Answer = Mapping[str, Any]
 """What a job sent. See `specc.gate.jobs.common`."""
@@ -79,13 +80,8 @@ class Trial:
     @property
     def targets(self) -> list[str]:
         """The units, and then the laws, that are in focus."""
-        laws = [f"invariants/{index}" for index, law in enumerate(self.spec.invariants) if law.holds]
-        focus = self.subject.focus
-        return [
-            name
-            for name in (*(unit.name for unit in self.spec.units), *laws)
-            if focus is None or name in focus
-        ]
+        names, focus = [*(unit.name for unit in self.spec.units), *self.spec.laws], self.subject.focus
+        return [name for name in names if focus is None or name in focus]
 
     def each(
         self,
@@ -202,12 +198,7 @@ def preload_for(specs: Iterable[Spec]) -> tuple[str, ...]:
     """The support file, and the third-party packages that some specs import."""
     names: set[str] = set()
     for spec in specs:
-        names.update(dependency.text for dependency in spec.dependencies)
-        for node in (*ast.parse(spec.types.text).body, *ast.parse(spec.helpers.text).body):
-            if isinstance(node, ast.Import):
-                names.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                names.add(node.module)
+        names.update(declared_modules(spec), dict(imported_modules(ast.parse(spec.helpers.text))))
     return (
         WARM,
         *sorted({name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"hypothesis"}),

@@ -5,10 +5,13 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from specc.lower.constructors import classes_of, init_of
 from specc.lower.hints import regions
 from specc.runtime import lowered
+from specc.spec.graph import needed_by
 from specc.spec.model import Class, Code, Example, Function, Law, Spec
 from specc.spec.names import exports, parameters
+from specc.spec.syntax import parameters_source
 
 
 def lower(spec: Spec, specs: Mapping[str, Spec]) -> str:
@@ -18,22 +21,18 @@ def lower(spec: Spec, specs: Mapping[str, Spec]) -> str:
 
 def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Module:
     helpers = spec.helpers.text
-    laws = [
-        _law(f"invariants/{index}", law, helpers) for index, law in enumerate(spec.invariants) if law.holds
-    ]
-    known = {
-        cls.name: cls for each in (*(specs[use.text] for use in spec.uses), spec) for cls in each.classes
-    }
+    related = [*(specs[name] for name in needed_by(specs, spec)), spec] if spec.classes else []
+    known = {name: cls for each in related for name, cls in classes_of(each).items()}
     return lowered.Module(
         name=spec.name,
         dependencies=_texts(spec.dependencies),
-        uses=[_module(specs[use.text], specs, whole=False) for use in spec.uses],
+        uses=[_module(specs[name], specs, whole=False) for name in spec.used],
         exports=() if whole else exports(spec),
         types=spec.types.text,
         helpers=helpers,
-        classes=[_class(_with_init(cls, known), helpers, whole) for cls in spec.classes],
+        classes=[_class(cls, init_of(cls, known), helpers, whole) for cls in spec.classes],
         functions=[_function(function, helpers, whole) for function in spec.functions],
-        laws=laws if whole else (),
+        laws=[_law(name, law, helpers) for name, law in spec.laws.items() if whole],
     )
 
 
@@ -59,10 +58,8 @@ def _function(function: Function, helpers: str, whole: bool) -> lowered.Function
     return dataclasses.replace(callable_, **checks) if whole else callable_
 
 
-def _class(cls: Class, helpers: str, whole: bool) -> lowered.Class:
-    methods = sorted(cls.methods, key=lambda method: method.name != "__init__")
-    if not methods or methods[0].name != "__init__":
-        methods.insert(0, implied_init(cls))
+def _class(cls: Class, init: Function, helpers: str, whole: bool) -> lowered.Class:
+    methods = [init, *(method for method in cls.methods if method.name != "__init__")]
     return lowered.Class(
         name=cls.name,
         methods=[_function(method, helpers, whole) for method in methods],
@@ -73,39 +70,9 @@ def _class(cls: Class, helpers: str, whole: bool) -> lowered.Class:
     )
 
 
-def _with_init(cls: Class, known: Mapping[str, Class]) -> Class:
-    """A plain class that lists no `__init__` is made as its base is."""
-    if "dataclass" in cls.signature.text or any(method.name == "__init__" for method in cls.methods):
-        return cls
-    node: Any = ast.parse(f"{cls.signature.text}: ...").body[0]
-    others = {name: each for name, each in known.items() if name != cls.name}
-    for name in (ast.unparse(base).partition("[")[0] for base in node.bases):
-        if name in others:
-            base = _with_init(others[name], others)
-            init = next((each for each in base.methods if each.name == "__init__"), None) or implied_init(
-                base
-            )
-            inherited = dataclasses.replace(init, postconditions=(), examples=(), holdout=(), complexity=None)
-            return dataclasses.replace(cls, methods=(inherited, *cls.methods))
-    return cls
-
-
-def implied_init(cls: Class) -> Function:
-    """A dataclass or a named tuple takes its attributes. Any other class takes nothing."""
-    is_record = "dataclass" in cls.signature.text or "NamedTuple" in cls.signature.text
-    listed = [
-        "self",
-        *["*"] * ("kw_only=True" in cls.signature.text.replace(" ", "") and bool(cls.attributes)),
-    ]
-    listed += [
-        f"{name}: {code.text}" for name, code in cls.attributes if is_record and "ClassVar" not in code.text
-    ]
-    return Function("__init__", Code(f"def __init__({', '.join(listed)}) -> None"))
-
-
 def _law(name: str, law: Law, helpers: str) -> lowered.Law:
     assert law.holds
-    definition: Any = ast.parse(f"def law(\n{law.for_all.text}\n): ...").body[0]
+    definition: Any = ast.parse(parameters_source(law.for_all.text)).body[0]
     names = [each.arg for each in parameters(definition.args)]
     inputs = {key: code.text for key, code in law.inputs}
     given = _texts(law.given)

@@ -1,6 +1,5 @@
 """What a model is told about one unit. It is never told a holdout or the body of a helper."""
 
-import ast
 import re
 import sys
 import textwrap
@@ -15,7 +14,7 @@ from specc.emit.outline import render
 from specc.emit.scopes import identifiers
 from specc.emit.units import outline_of_types
 from specc.spec.model import Class, Function, Spec, Unit
-from specc.spec.names import exports
+from specc.spec.names import declared_modules, exports, is_async
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def prompt_for(
     contract = _contract(unit, room)
     laws = _within((text for text in map(law_text, spec.invariants) if _about(text, unit, spec)), room)
     words = identifiers("\n".join([contract, *laws]))
-    direct = [used[use.text] for use in spec.uses if use.text in used]
+    direct = [used[name] for name in spec.used if name in used]
     place = [each.name for each in spec.units].index(unit.name)
     own = {each.name for each in spec.units}
     borrowed = [each for other in direct for each in other.units if each.name in set(exports(other)) - own]
@@ -203,10 +202,7 @@ def _types(spec: Spec, direct: Sequence[Spec], words: set[str]) -> list[str]:
 
 
 def _imports(spec: Spec, stdlib: Collection[str] | None, small: bool) -> str:
-    imported = (each.module or each.name for each in outline_of_types(spec.types.text).imports)
-    declared = {*(each.text for each in spec.dependencies), *imported} - {"__future__"}
-    if any(isinstance(function.node, ast.AsyncFunctionDef) for _, function in spec.callables()):
-        declared.add("asyncio")
+    declared = declared_modules(spec) - {"__future__"} | ({"asyncio"} if is_async(spec) else set())
     if stdlib is not None:
         allowed = ", ".join(sorted({*declared, *stdlib}))
         return f"You may import only: {allowed}." if allowed else "Import nothing."

@@ -1,9 +1,8 @@
 """The generated tests of a module. They run the bytes that the gate ran."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from specc.emit.docstrings import escaped
+from specc.emit.docstrings import for_header
 from specc.lower.lowering import lower
 from specc.lower.support import support_name
 from specc.spec.model import Spec
@@ -40,7 +39,6 @@ def tests_source(
     fatal: Mapping[str, Mapping[str, str]],
 ) -> str:
     """`out` is the path from the tests to the packages. `past` and `fatal` hold inputs by target."""
-    path = re.sub("(?<=coding)(?=[:=])", " ", escaped(spec.path))  # or Python would read an encoding here
     values = {
         "support": support_name(),
         "spec": lower(spec, used),
@@ -48,12 +46,12 @@ def tests_source(
         "inputs": inputs,
         "seed": seed,
     }
-    parts = [_HEAD.format(path=path, name=spec.name, **values)]
+    parts = [_HEAD.format(path=for_header(spec.path), name=spec.name, **values)]
     for key in ("examples", "holdout"):
         if due := sum(f"/{key}/" in clause for clause in spec.clauses()):
             parts.append(f"def test_{key}():\n    assert SUITE.examples({key!r}) == {due}\n")
     tests = {unit.name: f"contract_of_{unit.name}" for unit in spec.units}
-    tests |= {f"invariants/{index}": f"law_{index}" for index, law in enumerate(spec.invariants) if law.holds}
+    tests |= {name: name.replace("invariants/", "law_") for name in spec.laws}
     for target, name in tests.items():
         stored = "".join(f"        {case!a},\n" for case in past.get(target, ()))
         arguments = [ascii(target), *([f"past=[\n{stored}    ]"] if stored else [])]

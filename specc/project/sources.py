@@ -136,12 +136,11 @@ def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[
 
 def _summaries(specs: Mapping[str, "Spec"], files: _Files) -> Iterator[tuple[str, Summary]]:
     from specc.spec.fingerprint import meaning
-    from specc.spec.graph import closure
+    from specc.spec.graph import needed_by
 
-    uses = {name: [use.text for use in spec.uses] for name, spec in specs.items()}
     for name, spec in specs.items():
-        sources = {used: files.hash(used) for used in closure(uses, [name])}
-        yield name, Summary(meaning(spec), uses[name], sources)
+        sources = {used: files.hash(used) for used in [*needed_by(specs, spec), name]}
+        yield name, Summary(meaning(spec), spec.used, sources)
 
 
 def _names_of_path(settings: Settings, argument: str) -> Iterator[str]:

@@ -26,6 +26,16 @@ def closure(uses: Uses, names: Iterable[str]) -> list[str]:
     return _search(uses, names)[0]
 
 
+def needed_by(specs: Mapping[str, "Spec"], spec: "Spec") -> list[str]:
+    """All that a spec uses, directly or not, in build order. No other spec is looked at."""
+    uses, pending = {spec.name: spec.used}, spec.used
+    while pending:
+        if (each := pending.pop()) not in uses:
+            uses[each] = specs[each].used
+            pending += uses[each]
+    return closure(uses, [spec.name])[:-1]
+
+
 def shard(uses: Uses, index: int, count: int) -> list[str]:
     """Share `index` of `count`, from 1, in build order. Specs that `uses` connects stay together."""
     if not 1 <= index <= count:
@@ -67,7 +77,7 @@ def link(specs: Mapping[str, "Spec"], unread: Collection[str] = ()) -> list[Find
                 help = "move both specs into one folder of the specs, so that they can be vendored together"
                 faults[name].add("other-package", use, message, help)
         _check_clashes(spec, offered, faults[name])
-    uses = {name: [use.text for use in spec.uses] for name, spec in specs.items()}
+    uses = {name: spec.used for name, spec in specs.items()}
     for cycle in _search(uses, uses)[1]:
         use = next(use for use in specs[cycle[0]].uses if use.text == cycle[1])
         help = "remove one of these `uses`, or move what the specs share into a new one"

@@ -22,9 +22,8 @@ def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec],
         links = link(specs, files.keys() - specs.keys())
         findings = [f for f in links if not (f.rule == "unknown-use" and f.path in faulty)]
         for name, spec in specs.items():
-            used = [use.text for use in spec.uses]
-            if all(each in specs for each in used):
-                unread = readings[name].unread.union(*(readings[each].unread for each in used))
+            if all(each in specs for each in spec.used):
+                unread = readings[name].unread.union(*(readings[each].unread for each in spec.used))
                 report_names(spec, specs, readings[name].faults, unread)
         findings += (finding for reading in readings.values() for finding in reading.faults.findings)
 

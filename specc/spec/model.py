@@ -75,6 +75,13 @@ class Class:
     holdout: tuple[Example, ...] = ()
     skip: tuple[str, ...] = ()
 
+    @property
+    def node(self) -> ast.ClassDef:
+        """The signature, parsed."""
+        node = ast.parse(f"{self.signature.text}: ...").body[0]
+        assert isinstance(node, ast.ClassDef)
+        return node
+
 
 Unit = Function | Class
 
@@ -115,6 +122,16 @@ class Spec:
         """In the order of building and of output: classes first, since signatures name them."""
         return (*self.classes, *self.functions)
 
+    @property
+    def used(self) -> list[str]:
+        """The names in `uses`."""
+        return [use.text for use in self.uses]
+
+    @property
+    def laws(self) -> dict[str, Law]:
+        """The invariants that can be checked, by an id such as `invariants/0`."""
+        return {f"invariants/{index}": law for index, law in enumerate(self.invariants) if law.holds}
+
     def unit(self, name: str) -> Unit:
         """The function or class of that name."""
         return next(unit for unit in self.units if unit.name == name)
@@ -124,6 +141,11 @@ class Spec:
         for cls in self.classes:
             yield from ((f"{cls.name}.{method.name}", method) for method in cls.methods)
         yield from ((function.name, function) for function in self.functions)
+
+    def owners(self) -> Iterator[tuple[str, Unit]]:
+        """All that can have clauses of its own, with its id: the classes, and then the callables."""
+        yield from ((cls.name, cls) for cls in self.classes)
+        yield from self.callables()
 
     def clauses(self) -> dict[str, Code]:
         """Everything that a finding can point at, by an id such as `clamp/postconditions/0`.
@@ -135,8 +157,7 @@ class Spec:
         def add(owner: str, key: str, codes: Iterator[Code] | tuple[Code, ...]) -> None:
             found.update({f"{owner}/{key}/{index}": code for index, code in enumerate(codes)})
 
-        owners: list[tuple[str, Unit]] = [*((cls.name, cls) for cls in self.classes), *self.callables()]
-        for owner, item in owners:
+        for owner, item in self.owners():
             found[owner] = item.signature
             add(owner, "examples", (example.code for example in item.examples))
             add(owner, "holdout", (example.code for example in item.holdout))

@@ -8,8 +8,11 @@ from specc.spec.model import Class, Spec, Unit
 AMBIENT_MODULES = ("math", "re", "itertools", "collections", "functools", "string")
 """In scope for conditions, examples and helpers with no import."""
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Def | ast.ClassDef
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Placed = ast.stmt | ast.expr | ast.arg | ast.alias | ast.pattern | ast.excepthandler
+_Function = Def | ast.Lambda
 
 
 def bound_names(source: str) -> list[str]:
@@ -18,34 +21,85 @@ def bound_names(source: str) -> list[str]:
 
 
 def defined_names(source: str) -> list[str]:
-    """The names that `source` binds at its top level, other than by an import."""
-    found = bindings(ast.parse(source).body)
-    return list(dict.fromkeys(name for name, node in found if not isinstance(node, ast.alias)))
+    """The names that `source` binds at its top level, other than by an import, and does not delete."""
+    found: dict[str, None] = {}
+    for name, node in bindings(ast.parse(source).body):
+        if isinstance(getattr(node, "ctx", None), ast.Del):
+            found.pop(name, None)
+        elif not isinstance(node, ast.alias):
+            found[name] = None
+    return list(found)
 
 
-def bindings(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
-    """Each name that `nodes` bind in their own scope, with the node that binds it."""
-    for node in nodes:
+def in_scope(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes of one scope in source order. A nested function or class is given, but not entered."""
+    stack = list(roots)[::-1]
+    while stack:
+        node = stack.pop()
+        yield node
+        if isinstance(node, ast.comprehension):
+            stack += [*node.ifs[::-1], node.iter]
+        elif not isinstance(node, _Function | ast.ClassDef):
+            stack += list(ast.iter_child_nodes(node))[::-1]
+
+
+def bindings(roots: Iterable[ast.AST]) -> Iterator[tuple[str, Placed]]:
+    """Each place in one scope that binds or deletes a name."""
+    for node in in_scope(roots):
         match node:
+            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+                yield name, node
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
                 yield name, node
-                continue
-            case ast.Lambda():
-                continue
-            case ast.comprehension():
-                yield from bindings(node.ifs)
-                continue
             case ast.alias():
                 yield node.asname or node.name.partition(".")[0], node
             case (
-                ast.Name(id=name, ctx=ast.Store())
-                | ast.ExceptHandler(name=str(name))
+                ast.ExceptHandler(name=str(name))
                 | ast.MatchAs(name=str(name))
                 | ast.MatchStar(name=str(name))
                 | ast.MatchMapping(rest=str(name))
             ):
                 yield name, node
-        yield from bindings(ast.iter_child_nodes(node))
+
+
+def imported_modules(tree: ast.AST) -> Iterator[tuple[str, Placed]]:
+    """The module of each absolute import, at any depth, and where it is named."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, alias) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module, node
+
+
+def declared_modules(spec: Spec) -> frozenset[str]:
+    """The modules in `dependencies`, and those that `types` imports."""
+    imported = (name for name, _ in imported_modules(ast.parse(spec.types.text)))
+    return frozenset([*imported, *(code.text for code in spec.dependencies)])
+
+
+def is_async(spec: Spec) -> bool:
+    """Whether any function or method is, so that its code may import `asyncio`."""
+    return any(isinstance(function.node, ast.AsyncFunctionDef) for _, function in spec.callables())
+
+
+def last_name(node: ast.AST) -> str:
+    """`lru_cache` for `functools.lru_cache(8)`."""
+    match node:
+        case ast.Call(inner):
+            return last_name(inner)
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
+
+
+def base_names(node: ast.ClassDef) -> list[str]:
+    """With `Generic` for `typing.Generic[T]`."""
+    return [last_name(base.value if isinstance(base, ast.Subscript) else base) for base in node.bases]
+
+
+def is_record(node: ast.ClassDef) -> bool:
+    """Whether it is a dataclass or a named tuple, whose fields are the parameters of its constructor."""
+    return "dataclass" in map(last_name, node.decorator_list) or "NamedTuple" in base_names(node)
 
 
 def free_names(node: ast.AST, scopes: tuple[set[str], ...] = ()) -> Iterator[ast.Name]:
@@ -59,7 +113,7 @@ def free_names(node: ast.AST, scopes: tuple[set[str], ...] = ()) -> Iterator[ast
     children = list(ast.iter_child_nodes(node))
     inside: set[ast.AST] = set()
     local: set[str] = set()
-    if isinstance(node, _Comprehension):
+    if isinstance(node, Comprehension):
         clauses = [part for each in node.generators for part in ast.iter_child_nodes(each)]
         children = [*clauses, *(child for child in children if not isinstance(child, ast.comprehension))]
         inside = set(children) - {node.generators[0].iter}

@@ -9,7 +9,7 @@ from specc.spec import snippets
 from specc.spec.document import Node, read_document
 from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec
-from specc.spec.names import parameters
+from specc.spec.names import Definition, parameters
 from specc.spec.rules import check_parameters, check_rules, check_signature
 from specc.spec.shape import check_shape, is_newer
 from specc.spec.snippets import code_of, is_dotted_name
@@ -76,7 +76,7 @@ class _Reader:
             self.unread |= node.words()
         return code or Code()
 
-    def _signature(self, node: Node, word: str) -> tuple[Code, snippets.Definition] | None:
+    def _signature(self, node: Node, word: str) -> tuple[Code, Definition] | None:
         found = snippets.signature(node, word, self.faults)
         if found is None:
             self.unread |= node.words()

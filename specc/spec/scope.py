@@ -9,7 +9,17 @@ from importlib.util import find_spec
 from specc.findings import Finding
 from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Example, Function, Law, Spec
-from specc.spec.names import AMBIENT_MODULES, bindings, bound_names, exports, free_names, parameters
+from specc.spec.names import (
+    AMBIENT_MODULES,
+    base_names,
+    bindings,
+    bound_names,
+    exports,
+    free_names,
+    imported_modules,
+    last_name,
+    parameters,
+)
 from specc.spec.rules import shadowing_helper
 from specc.spec.syntax import parameters_source, parse, parses, place, signature_source
 
@@ -66,11 +76,7 @@ def missing_dependencies(spec: Spec) -> list[Finding]:
     """The modules that a spec declares or imports and that are not installed. None is imported."""
     wanted: list[tuple[str, Place]] = [(code.text, code) for code in spec.dependencies]
     for code in (spec.types, spec.helpers):
-        for node in ast.walk(ast.parse(code.text)):
-            if isinstance(node, ast.Import):
-                wanted += ((alias.name, place(code, alias)) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                wanted.append((node.module, place(code, node)))
+        wanted += ((name, place(code, node)) for name, node in imported_modules(ast.parse(code.text)))
     faults = Faults(spec.path)
     # Looking for a submodule would import its package, so only the top level is looked for.
     for name, at in {name.partition(".")[0]: at for name, at in reversed(wanted)}.items():
@@ -206,7 +212,7 @@ class _Checker:
             members.update(
                 (member for member, _ in each.attributes), (method.name for method in each.methods)
             )
-            for base in _base_names(each):
+            for base in base_names(each.node):
                 foreign_base |= base not in self.classes and base not in _MEMBERLESS_BASES
                 if base in self.classes and self.classes[base] not in lineage:
                     lineage.append(self.classes[base])
@@ -269,24 +275,11 @@ def _quoted_types(node: ast.AST, annotation: bool) -> Iterator[ast.Constant]:
     match node:
         case ast.Constant(value=str()) if annotation:
             yield node
-        case ast.Subscript(slice=ast.Tuple(elts=[first, *_])) if _last_name(node) == "Annotated":
+        case ast.Subscript(kind, ast.Tuple(elts=[first, *_])) if last_name(kind) == "Annotated":
             yield from _quoted_types(first, annotation)
-        case ast.Subscript() if _last_name(node) == "Literal":
+        case ast.Subscript(kind) if last_name(kind) == "Literal":
             pass
         case _ if not isinstance(node, ast.Call):
             annotations = getattr(node, "annotation", None), getattr(node, "returns", None)
             for child in ast.iter_child_nodes(node):
                 yield from _quoted_types(child, annotation or child in annotations)
-
-
-def _base_names(cls: Class) -> list[str]:
-    node = ast.parse(signature_source(cls.signature.text)).body[0]
-    assert isinstance(node, ast.ClassDef)
-    return [_last_name(base) for base in node.bases]
-
-
-def _last_name(node: ast.expr) -> str:
-    """`Generic`, for `typing.Generic[T]`."""
-    if isinstance(node, ast.Subscript):
-        return _last_name(node.value)
-    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from specc.spec.document import Node
 from specc.spec.faults import At, Faults
 from specc.spec.model import Code
+from specc.spec.names import Definition
 from specc.spec.syntax import (
     STRAIGHT_QUOTES,
     TooDeep,
@@ -20,8 +21,6 @@ from specc.spec.syntax import (
     place,
     signature_source,
 )
-
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 _EMPTY_BODY = re.compile(r"(:\s*(\.\.\.|pass)?|\.\.\.)\Z")
 _FORMS = {"def": "def name(x: int) -> int", "class": "class Name"}

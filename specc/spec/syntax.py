@@ -25,18 +25,24 @@ def parse(text: str, *, awaits: bool = True) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
-            level: list[ast.AST] = [tree]
-            for _ in range(MAX_DEPTH):
-                level = [child for node in level for child in ast.iter_child_nodes(node)]
-                if not level:
-                    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if awaits else 0
-                    compile(tree, "<spec>", "exec", flags, dont_inherit=True)
-                    return tree
+            if not is_deeper(tree, MAX_DEPTH):
+                flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if awaits else 0
+                compile(tree, "<spec>", "exec", flags, dont_inherit=True)
+                return tree
     except ValueError as error:
         raise SyntaxError(str(error)) from None
     except (RecursionError, MemoryError):
         pass  # How Python's parser says that its stack is full.
     raise TooDeep(f"it nests more than {MAX_DEPTH} deep")
+
+
+def is_deeper(tree: ast.AST, limit: int) -> bool:
+    """Whether it has more levels than that. This does not recurse."""
+    level = [tree]
+    for _ in range(limit):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return False
+    return True
 
 
 def parses(text: str) -> bool:

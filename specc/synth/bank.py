@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from specc.emit.outline import Outline, render
-from specc.emit.source import Def, Source, is_text
+from specc.emit.source import Source, is_text
 from specc.gate.static.imports import Allowed
 from specc.spec.model import Spec, Unit
-from specc.spec.names import members
+from specc.spec.names import Def, members
 
 LIBRARIES = ("stdlib", "pandas")
 MOST = 3
@@ -73,12 +73,12 @@ def most_similar(
 
     A unit is no example for itself. Nor is one of a used spec, which a model would copy instead of calling.
     """
-    allowed, used = Allowed.of(spec, (), stdlib), {use.text for use in spec.uses}
+    allowed = Allowed.of(spec, (), stdlib)
     usable = [
         each
         for each in entries
         if (each.module, each.name) != (spec.name, unit.name)
-        and each.module not in used
+        and each.module not in spec.used
         and all(map(allowed.covers, each.imports))
     ]
     counts = Counter(word for each in usable for word in each.words)

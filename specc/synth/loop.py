@@ -32,7 +32,7 @@ def synthesize(task: Task, gate: Gate, asker: Asker, voice: Voice) -> Outcome:
 
 def module_of(task: Task, spec: Spec, drafts: Mapping[str, Draft], python: str) -> str:
     """The assembled module, in which the code that was there before keeps its names."""
-    used = [task.used[use.text][0] for use in spec.uses]
+    used = [task.used[name][0] for name in spec.used]
     keep = [name for name, draft in drafts.items() if draft == task.present.get(name)]
     code = {name: draft.code for name, draft in drafts.items()}
     return assemble(spec, code, used=used, python=python, keep=keep)
@@ -136,7 +136,7 @@ class _Loop:
 
     def _judge(self, focus: Collection[str] | None) -> _Round:
         spec, deferred = restricted(self.spec, self.drafts)
-        targets = {*self.drafts, *(f"invariants/{i}" for i, law in enumerate(spec.invariants) if law.holds)}
+        targets = {*self.drafts, *spec.laws}
         chosen = (targets if focus is None else targets.intersection(focus)) - deferred
         subject = Subject(spec, "", self.task.used, self.past, None if chosen == targets else chosen)
         try:

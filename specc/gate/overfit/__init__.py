@@ -3,16 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from specc.emit.source import Def
 from specc.findings import Finding, Severity
 from specc.gate.overfit.examples import Shown, own_parameters, shown_calls
 from specc.gate.overfit.folding import UNKNOWN, alike, fold
-from specc.gate.overfit.judging import Trial
+from specc.gate.overfit.judging import Comparison
 from specc.gate.overfit.matching import is_peculiar
 from specc.gate.overfit.rows import TooLong, rows_of
 from specc.gate.static.candidate import Candidate, Unreadable, read
 from specc.spec.model import Class, Function, Spec
-from specc.spec.names import parameters
+from specc.spec.names import Def, parameters
 
 __all__ = ["check_overfit"]
 
@@ -55,19 +54,21 @@ def _faults(
 ) -> Iterator[_Fault]:
     given = {parameter.arg for parameter in parameters(function.node.args)}
     try:
-        trial = Trial(candidate.spec, function, calls, rows_of(candidate, node, owner, given))
+        compared = Comparison(candidate.spec, function, calls, rows_of(candidate, node, owner, given))
     except (TooLong, RecursionError):
         yield "warning", "not-followed", node.lineno, "has too many paths to be compared with the examples"
     else:
-        if severity := trial.severity():
-            does = f"answers {len(trial.copies)} of the examples with literals picked out by their arguments"
-            yield severity, "example-table", trial.copies[0].row.line, does
-        row = None if _reads(node, given) else trial.constant
+        if severity := compared.severity():
+            does = (
+                f"answers {len(compared.copies)} of the examples with literals picked out by their arguments"
+            )
+            yield severity, "example-table", compared.copies[0].row.line, does
+        row = None if _reads(node, given) else compared.constant
         if row and any(call.arguments or call.context for call in calls):
             takes_input = not owner or own_parameters(function, is_method=True)
             does = "returns an example's answer whatever the input"
             yield "error" if takes_input else "warning", "constant-answer", row.line, does
-        if trial.has_real_table:
+        if compared.has_real_table:
             return
     lines = _quotations(candidate.reached_from(owner.name if owner else function.name), calls)
     if len(lines) >= max(2, len(calls) / 2):

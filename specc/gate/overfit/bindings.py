@@ -4,10 +4,9 @@ import ast
 import copy
 from itertools import islice
 
-from specc.emit.source import Def
 from specc.gate.overfit.folding import UNKNOWN, atoms, fold, literal
 from specc.gate.overfit.guards import entries
-from specc.gate.static.candidate import in_scope
+from specc.spec.names import Def, in_scope
 
 Names = dict[str, ast.expr]
 """By plain name, or by a name and one attribute, as in `self.table`."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from specc.gate.overfit.folding import UNKNOWN, Term, atoms, fold, unpack
-from specc.spec.model import Example, Function, Spec, Unit
+from specc.spec.model import Example, Function, Spec
 
 RAISES = Term("raise")
 """The answer of a call that raises."""
@@ -24,8 +24,8 @@ class Shown:
 
 def shown_calls(spec: Spec, function: Function, is_method: bool) -> list[Shown]:
     """Every different call of `function` in the examples of any unit."""
-    owners: list[Unit] = [*spec.classes, *(other for _, other in spec.callables())]
-    calls = [call for owner in owners for one in owner.examples for call in _calls(one, function, is_method)]
+    examples = (example for _, owner in spec.owners() for example in owner.examples)
+    calls = [call for example in examples for call in _calls(example, function, is_method)]
     return list({repr(call): call for call in calls}.values())
 
 

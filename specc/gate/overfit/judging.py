@@ -16,7 +16,7 @@ from specc.spec.model import Function, Spec
 
 
 @dataclass(frozen=True)
-class Trial:
+class Comparison:
     """The rows of a function, set against the calls that the examples make of it."""
 
     spec: Spec

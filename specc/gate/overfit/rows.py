@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from specc.emit.source import Def
 from specc.gate.overfit.bindings import (
     OPAQUE,
     Names,
@@ -24,6 +23,7 @@ from specc.gate.overfit.folding import UNKNOWN, fold, literal
 from specc.gate.overfit.guards import ALWAYS, MAX_ROWS, Guard, both, entries, equalities, guards
 from specc.gate.overfit.rewriting import as_conditional, as_ifs
 from specc.gate.static.candidate import Candidate
+from specc.spec.names import Def
 
 _MAX_STEPS = 20_000
 

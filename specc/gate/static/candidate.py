@@ -4,19 +4,18 @@ import ast
 import io
 import tokenize
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from specc.emit.source import Def
+from specc.emit.source import is_filler, unix_text
 from specc.findings import Finding
 from specc.spec.model import Spec
+from specc.spec.names import Def, Placed, bindings, in_scope
+from specc.spec.syntax import is_deeper
 
 MAX_DEPTH = 200
 """Deeper trees are refused, so that every later check may recurse."""
-
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Placed = ast.stmt | ast.expr | ast.arg | ast.alias | ast.pattern | ast.excepthandler
 
 
 class Unreadable(Exception):
@@ -109,7 +108,7 @@ class Candidate:
 
 def read(spec: Spec, source: str, python: str | None = None) -> Candidate:
     """Parse `source` for that version of Python (by default the running one), or raise `Unreadable`."""
-    source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = unix_text(source)
     if "\0" in source:
         lines = source[: source.index("\0")].split("\n")
         raise Unreadable("syntax", "the code holds a null byte", "remove it", len(lines), len(lines[-1]) + 1)
@@ -118,7 +117,7 @@ def read(spec: Spec, source: str, python: str | None = None) -> Candidate:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, feature_version=version)
-            if _depth(tree) > MAX_DEPTH:
+            if is_deeper(tree, MAX_DEPTH):
                 raise too_deep
             compile(tree, "<candidate>", "exec", dont_inherit=True)  # finds `return` outside a function
         stored = source.encode()
@@ -137,37 +136,6 @@ def read(spec: Spec, source: str, python: str | None = None) -> Candidate:
     return Candidate(spec, source, tree)
 
 
-def in_scope(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """The nodes of one scope in source order. A nested function or class is given, but not entered."""
-    stack = list(roots)[::-1]
-    while stack:
-        node = stack.pop()
-        yield node
-        if isinstance(node, ast.comprehension):
-            stack += [*node.ifs[::-1], node.iter]
-        elif not isinstance(node, Def | ast.Lambda | ast.ClassDef):
-            stack += list(ast.iter_child_nodes(node))[::-1]
-
-
-def bindings(roots: Iterable[ast.AST]) -> Iterator[tuple[str, Placed]]:
-    """Each place in one scope that binds or deletes a name."""
-    for node in in_scope(roots):
-        match node:
-            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
-                yield name, node
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-                yield name, node
-            case ast.alias():
-                yield node.asname or node.name.partition(".")[0], node
-            case (
-                ast.ExceptHandler(name=str(name))
-                | ast.MatchAs(name=str(name))
-                | ast.MatchStar(name=str(name))
-                | ast.MatchMapping(rest=str(name))
-            ):
-                yield name, node
-
-
 def same_code(left: object, right: object) -> bool:
     """Whether two trees are equal but for positions and docstrings, which a formatter changes."""
     if isinstance(left, list) and isinstance(right, list):
@@ -179,11 +147,6 @@ def same_code(left: object, right: object) -> bool:
         fields = (name for name in left._fields if name != "kind")
         return all(same_code(getattr(left, name, None), getattr(right, name, None)) for name in fields)
     return left == right
-
-
-def is_filler(node: object) -> bool:
-    """A docstring, `...` or `pass`."""
-    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
 def lines_of(stmt: ast.stmt) -> range:
@@ -207,10 +170,3 @@ def _filled(stmt: ast.stmt) -> Iterator[str]:
                 | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
             ):
                 yield name
-
-
-def _depth(tree: ast.AST) -> int:
-    depth, level = 0, [tree]
-    while level:
-        depth, level = depth + 1, [child for node in level for child in ast.iter_child_nodes(node)]
-    return depth

@@ -4,12 +4,13 @@ import ast
 import copy
 from collections.abc import Iterator, Sequence
 
-from specc.emit.source import Def
+from specc.emit.source import is_filler
 from specc.findings import Finding
-from specc.gate.static.candidate import Candidate, Placed, bindings, in_scope, is_filler, same_code
+from specc.gate.static.candidate import Candidate, same_code
 from specc.gate.static.imports import Allowed
 from specc.gate.static.scopes import Scopes
 from specc.spec.model import Class, Function, Unit
+from specc.spec.names import Def, Placed, bindings, in_scope
 
 _KINDS = {"staticmethod", "classmethod", "property", "cached_property"}
 
@@ -78,8 +79,7 @@ def _shadow_faults(candidate: Candidate, scopes: Scopes, allowed: Allowed) -> It
 
 
 def _class_faults(candidate: Candidate, unit: Class, found: ast.ClassDef) -> Iterator[Finding]:
-    declared = ast.parse(f"{unit.signature.text}: ...").body[0]
-    assert isinstance(declared, ast.ClassDef)
+    declared = unit.node
     wanted = _spell(candidate.types, [*declared.bases, *declared.keywords])
     given = _spell(candidate.body, [*found.bases, *found.keywords])
     if [base for base in wanted if base != "object"] != [base for base in given if base != "object"]:

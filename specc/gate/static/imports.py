@@ -10,9 +10,7 @@ from specc.findings import Finding
 from specc.gate.static.candidate import Candidate
 from specc.gate.static.policy import PURE_STDLIB
 from specc.spec.model import Spec
-from specc.spec.names import exports
-
-Import = ast.Import | ast.ImportFrom
+from specc.spec.names import declared_modules, exports, is_async
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,9 @@ class Allowed:
         """`stdlib` narrows the standard modules, and cannot add to them."""
         declared = declared_modules(spec)
         modules = declared | (PURE_STDLIB if stdlib is None else PURE_STDLIB.intersection(stdlib))
-        if any(isinstance(function.node, ast.AsyncFunctionDef) for _, function in spec.callables()):
+        if is_async(spec):
             modules |= {"asyncio"}
-        uses = {code.text for code in spec.uses}
-        specs = {f".{other.name}": exports(other) for other in others if other.name in uses}
+        specs = {f".{other.name}": exports(other) for other in others if other.name in spec.used}
         return cls(declared, modules | {"__future__"}, specs, others)
 
     def covers(self, name: str) -> bool:
@@ -53,17 +50,6 @@ class Allowed:
             return self.specs.get(module)
         loaded = importlib.import_module(module)
         return getattr(loaded, "__all__", [name for name in vars(loaded) if not name.startswith("_")])
-
-
-def declared_modules(spec: Spec) -> frozenset[str]:
-    """The modules in `dependencies`, and those that `types` imports."""
-    names = {code.text for code in spec.dependencies}
-    for node in ast.walk(ast.parse(spec.types.text)):
-        if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.add(node.module)
-    return frozenset(names)
 
 
 def prefixes(name: str) -> list[str]:
@@ -104,7 +90,7 @@ def _from_faults(candidate: Candidate, allowed: Allowed, node: ast.ImportFrom) -
             yield candidate.fault(node, "star-import", message, "import each name that the code needs")
 
 
-def _refusal(candidate: Candidate, allowed: Allowed, node: Import, module: str) -> Finding:
+def _refusal(candidate: Candidate, allowed: Allowed, node: ast.stmt, module: str) -> Finding:
     if module.startswith(".") or f".{module}" in allowed.specs:
         message = f"`{ast.unparse(node)}` is not a relative import of a spec in `uses`"
         lines = [f"`from {relative(name[1:], candidate.spec.name)} import ...`" for name in allowed.specs]

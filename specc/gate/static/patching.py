@@ -5,9 +5,10 @@ import builtins
 from collections.abc import Iterator
 
 from specc.findings import Finding
-from specc.gate.static.candidate import Candidate, bindings
+from specc.gate.static.candidate import Candidate
 from specc.gate.static.scopes import OWN, Scopes
 from specc.spec.model import Class
+from specc.spec.names import bindings
 
 _SETTERS = {"builtins.setattr", "builtins.delattr"} | {
     f"builtins.{owner}.{method}" for owner in ("object", "type") for method in ("__setattr__", "__delattr__")

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from types import ModuleType
 
-from specc.emit.source import Def
 from specc.findings import Finding
 from specc.gate.static import policy
-from specc.gate.static.candidate import Candidate, Placed
-from specc.gate.static.imports import Allowed, declared_modules, origin, prefixes
+from specc.gate.static.candidate import Candidate
+from specc.gate.static.imports import Allowed, origin, prefixes
 from specc.gate.static.scopes import OWN, Scopes
+from specc.spec.names import Def, Placed, declared_modules
 
 _ACCESSORS = {f"builtins.{name}" for name in ("getattr", "hasattr", "setattr", "delattr")}
 _TIME_PARSERS = {"pandas.Timestamp", "pandas.to_datetime", "pandas.Period", "numpy.datetime64"}

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from specc.emit.source import Def
-from specc.gate.static.candidate import Candidate, Comprehension, Placed, bindings, in_scope
+from specc.gate.static.candidate import Candidate
 from specc.gate.static.imports import Allowed, origin
-from specc.spec.names import parameters
+from specc.spec.names import Comprehension, Def, Placed, bindings, in_scope, parameters
 
 OWN = "<module>"
 """Heads the dotted name of what the candidate binds at its top level."""

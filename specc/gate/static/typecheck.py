@@ -18,7 +18,7 @@ from ty import find_ty_bin
 
 from specc.findings import Finding
 from specc.gate.static.candidate import Candidate, lines_of
-from specc.gate.static.imports import declared_modules
+from specc.spec.names import declared_modules
 
 TIMEOUT = 60.0
 """Seconds. A backstop: a run takes a small fraction of one."""

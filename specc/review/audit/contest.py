@@ -173,7 +173,7 @@ class Contest:
         """All the Python through which each target of the gate could reach a unit."""
         spec, codes = self.subject.spec, split(self.subject.spec, self.subject.source)
         texts = {unit.name: f"{unit!r} {codes[unit.name]}" for unit in spec.units}
-        texts |= {f"invariants/{index}": repr(law) for index, law in enumerate(spec.invariants) if law.holds}
+        texts |= {name: repr(law) for name, law in spec.laws.items()}
         return {target: f"{text} {spec.helpers.text} {spec.types.text}" for target, text in texts.items()}
 
     def _affected(self, units: Sequence[str]) -> list[str]:

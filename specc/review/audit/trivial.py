@@ -8,10 +8,11 @@ import textwrap
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import suppress
 
-from specc.emit.source import Def, Source, is_text, last_name, unparse
+from specc.emit.source import Source, is_text, unparse
 from specc.emit.units import Module
 from specc.review.audit.results import Kind, Rival
 from specc.spec.model import Function, Spec
+from specc.spec.names import Def, last_name
 
 _CONSTANTS = {
     "None": ["None"],

@@ -49,7 +49,7 @@ def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding 
             gone = f", and with it {listed(exports(before))}" if before and exports(before) else ""
             yield about_file("breaking", "spec-removed", f"`{name}` is gone{gone}", old.paths[name])
             continue
-        uses = [use.text for use in after.uses]
+        uses = after.used
         if before:
             changed = redefined(before, after, {each for use in uses for each in offered.get(use, ())})
             offered[name] = changed.intersection(exports(after))

@@ -5,14 +5,14 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from specc.emit.source import Def
 from specc.findings import Finding
-from specc.gate.static.imports import declared_modules, prefixes
+from specc.gate.static.imports import prefixes
 from specc.gate.static.policy import PURE_STDLIB
 from specc.review.diff.definitions import LOOSE, Definitions
 from specc.review.diff.signatures import Change, class_changes, signature_changes
 from specc.review.diff.wording import Place, edit, listed, quoted
 from specc.spec.model import Code, Spec
+from specc.spec.names import Def, declared_modules
 
 
 def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from specc.findings import Finding
-from specc.lower.lowering import implied_init
+from specc.lower.constructors import init_of
 from specc.printable import counted
 from specc.review.diff.declarations import declaration_changes, stated
 from specc.review.diff.signatures import class_changes, renames, signature_changes
@@ -272,4 +272,4 @@ def _outline(cls: Class) -> ast.ClassDef:
 def _with_init(cls: Class, other: Class) -> Sequence[Function]:
     """The methods, with the constructor that it has by default if only the other version lists one."""
     listed_by = [any(method.name == "__init__" for method in each.methods) for each in (cls, other)]
-    return (implied_init(cls), *cls.methods) if listed_by == [False, True] else cls.methods
+    return (init_of(cls, {}), *cls.methods) if listed_by == [False, True] else cls.methods

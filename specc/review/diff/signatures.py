@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from specc.emit.source import Def
 from specc.review.diff.wording import quoted
+from specc.spec.names import Def
 
 _CALLING = ("property", "cached_property", "staticmethod", "classmethod")
 _LOWER_CASE = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type", "Deque")

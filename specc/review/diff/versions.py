@@ -14,7 +14,7 @@ from specc.project.ledger import parse_evidence
 from specc.project.settings import PYPROJECT, Settings, settings_at
 from specc.review.diff.git import Commit
 from specc.review.diff.wording import about_file
-from specc.spec.graph import closure
+from specc.spec.graph import needed_by
 
 if TYPE_CHECKING:
     from specc.spec.model import Spec
@@ -65,17 +65,12 @@ class Version:
                 path = self.paths[name]
                 files[name] = path, self.read(path) or b""
                 spec = read_spec(files[name][1], name, path).spec
-                pending += (use.text for use in spec.uses) if spec else ()
+                pending += spec.used if spec else ()
         self.specs, self.faults = load_specs(files)
 
     def used(self, name: str) -> list[str]:
         """All that a loaded spec uses, in build order."""
-        uses, pending = {}, [name]
-        while pending:
-            if (each := pending.pop()) not in uses:
-                uses[each] = [use.text for use in self.specs[each].uses]
-                pending += uses[each]
-        return closure(uses, [name])[:-1]
+        return needed_by(self.specs, self.specs[name])
 
 
 def version_at(commit: Commit, settings: Settings, present: Read) -> tuple[Version, list[Finding]]:

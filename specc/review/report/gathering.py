@@ -52,7 +52,7 @@ def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[F
         description=spec.description,
         findings=[*state.problems, *(finding for finding in findings if finding.path == spec.path)],
         entries=list(entries(spec, checks, as_built.units if as_built else {}, code)),
-        uses=[use.text for use in spec.uses],
+        uses=spec.used,
         dependencies=[dependency.text for dependency in spec.dependencies],
         declarations=[
             Clause(key, each.text, each.line) for key, each in declared.items() if each.text.strip()

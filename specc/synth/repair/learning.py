@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from specc.emit.imports import imports_of
-from specc.emit.source import Def, parse, unparse
+from specc.emit.source import parse, unparse
+from specc.spec.names import Def
 from specc.synth.repair.places import body_of, functions, variables_of
 from specc.synth.repair.rules import ARROW, START, Rule, hole, one_line
 

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from specc.emit.edits import Edit
-from specc.emit.source import Def, Source, is_text
-from specc.spec.names import parameters
+from specc.emit.source import Source, is_text
+from specc.spec.names import Def, parameters
 
 
 def functions(tree: ast.AST) -> list[Def]:

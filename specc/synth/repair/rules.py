@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from specc.emit.edits import Edit, edit_of
-from specc.emit.source import Def, Source, parse, unparse
+from specc.emit.source import Source, parse, unparse
+from specc.spec.names import Def
 from specc.synth.repair.places import code_in, functions, inserted, variables_of
 
 ARROW = "  =>  "

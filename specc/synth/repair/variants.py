@@ -11,10 +11,10 @@ from difflib import get_close_matches
 
 from specc.emit.contracts import EXAMPLES, sections
 from specc.emit.edits import Edit, edit_of, small_edits
-from specc.emit.source import Source, last_name, parse
+from specc.emit.source import Source, parse
 from specc.gate.static import PURE_STDLIB
 from specc.spec.model import Function, Unit
-from specc.spec.names import members
+from specc.spec.names import last_name, members
 from specc.synth import bank
 from specc.synth.repair.places import arguments_of, body_of, code_in, functions, inserted, variables_of
 from specc.synth.repair.slips import undefined

@@ -1,0 +1,64 @@
+"""The `__init__` of a class that lists none."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator, Mapping
+
+from specc.spec.model import Class, Code, Function, Spec
+from specc.spec.names import base_names, is_record
+
+Known = Mapping[str, Class]
+"""The classes that may be bases, by name."""
+
+
+def classes_of(spec: Spec) -> dict[str, Class]:
+    """Those that it declares, and the dataclasses and named tuples in its `types`."""
+    nodes = (node for node in ast.parse(spec.types.text).body if isinstance(node, ast.ClassDef))
+    return {cls.name: cls for cls in (*map(_as_class, filter(is_record, nodes)), *spec.classes)}
+
+
+def init_of(cls: Class, known: Known) -> Function:
+    """Its own. Or else a record takes its fields, a subclass what its base takes, and any other nothing."""
+    if own := next((method for method in cls.methods if method.name == "__init__"), None):
+        return own
+    if not is_record(cls.node) and (bases := list(_bases(cls, known))):
+        return dataclasses.replace(
+            init_of(*bases[0]), postconditions=(), examples=(), holdout=(), complexity=None
+        )
+    fields = _fields(cls, known)
+    named = [text for text, is_named in fields.values() if is_named]
+    listed = ["self", *(text for text, is_named in fields.values() if not is_named), *["*"] * bool(named)]
+    return Function("__init__", Code(f"def __init__({', '.join([*listed, *named])}) -> None"))
+
+
+def _bases(cls: Class, known: Known) -> Iterator[tuple[Class, Known]]:
+    """Each with the classes that may be its own bases, so that a cycle ends."""
+    others = {name: each for name, each in known.items() if name != cls.name}
+    return ((others[name], others) for name in base_names(cls.node) if name in others)
+
+
+def _fields(cls: Class, known: Known) -> dict[str, tuple[str, bool]]:
+    """Each as a parameter, and whether it is keyword-only. Those of its bases come first."""
+    fields: dict[str, tuple[str, bool]] = {}
+    for base in reversed(list(_bases(cls, known))):
+        fields |= _fields(*base)
+    is_named = any(_has_option(each, "kw_only=True") for each in cls.node.decorator_list)
+    for name, code in cls.attributes if is_record(cls.node) else ():
+        if "ClassVar" not in code.text:
+            fields[name] = f"{name}: {code.text}", is_named
+    return fields
+
+
+def _as_class(node: ast.ClassDef) -> Class:
+    attributes = tuple(
+        (ast.unparse(each.target), Code(ast.unparse(each.annotation)))
+        for each in node.body
+        if isinstance(each, ast.AnnAssign) and not _has_option(each.value, "init=False")
+    )
+    lines = [f"@{ast.unparse(each)}" for each in node.decorator_list]
+    heading = f"class {node.name}({', '.join(map(ast.unparse, node.bases))})"
+    return Class(node.name, Code("\n".join([*lines, heading])), attributes=attributes)
+
+
+def _has_option(node: ast.expr | None, option: str) -> bool:
+    return isinstance(node, ast.Call) and option in map(ast.unparse, node.keywords)
