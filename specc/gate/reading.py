@@ -15,16 +15,16 @@ def check_text(trial: Trial) -> list[Result]:
     """The `static` check. No code runs unless it keeps the rules, but it may while its types are checked."""
     spec, source, used, settings = trial.spec, trial.subject.source, trial.subject.used, trial.settings
     rules = check_rules(spec, source, used=used, stdlib=settings.stdlib, python=settings.python)
-    if rules:
+    if errors_in(rules):
         return [_result("static", "", rules)]
     start_properties(trial)
 
     def check(target: str) -> Result:
         try:
-            findings = check_types(spec, source, used=used, stdlib=settings.stdlib, python=settings.python)
+            findings = check_types(spec, source, used=used, python=settings.python)
         except TypeCheckerError as error:
             return trial.result("static", target, {"failure": str(error)})
-        return _result("static", target, findings)
+        return _result("static", target, [*rules, *findings])
 
     return trial.each(check, [""])
 

@@ -8,9 +8,9 @@ from importlib import resources
 from types import ModuleType
 
 _PARTS = """
-signals lowered meter instrument plans values conformance show waiting run program dialect clauses domain
-contracts instances scope session examples targets narrowing scalars composites strategies draws boundaries
-tweaks edits shrink trials search suite
+signals lowered meter plans orders instrument values conformance show waiting run program dialect clauses
+domain contracts instances scope session examples targets narrowing scalars composites strategies draws
+boundaries tweaks edits shrink trials search suite
 """.split()  # noqa: SIM905
 """Each comes after those that it imports."""
 

@@ -12,10 +12,10 @@ from fractions import Fraction
 from random import Random
 from typing import Any, get_args, get_origin
 
-from specc.runtime.conformance import is_union, unwrapped
+from specc.runtime.conformance import buffers_for, is_union, unwrapped
 from specc.runtime.domain import Domain
 from specc.runtime.examples import examples_of
-from specc.runtime.plans import Case, Stream, parts_of
+from specc.runtime.plans import BUFFERS, Case, Stream, parts_of
 from specc.runtime.session import Session
 
 EDGES: dict[Any, tuple[Any, ...]] = {
@@ -91,6 +91,7 @@ def boundary_cases(
         numbers = [each + step for each in constants[int][:25] for step in (0, -1, 1)]
         nearby = [kind(each) for kind in (int, float) if kind in kinds for each in numbers]
         nearby += [each for kind in (float, str, bytes) if kind in kinds for each in constants[kind][:25]]
+        nearby += [kind(each) for kind in BUFFERS if kind in kinds for each in constants[BUFFERS[kind]][:25]]
         for value in (*values, *nearby):
             yield {**random.choice(bases), key: value}
 
@@ -108,6 +109,8 @@ def _edges(annotation: Any, namespace: dict[str, Any], depth: int) -> list[Any]:
         return _interleaved(_edges(each, namespace, depth + 1) for each in arguments)
     if origin is typing.Literal or isinstance(origin, enum.EnumMeta):
         return list(arguments or annotation)
+    if buffers := buffers_for(annotation):
+        return [kind(each) for kind in buffers for each in EDGES[BUFFERS[kind]]]
     if origin in EDGES or not isinstance(origin, type):
         return list(EDGES.get(origin, ()))
     inner = [_edges(each, namespace, depth + 1) for each in arguments or [Any] if not isinstance(each, list)]

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import io
 import types
 import typing
 from collections import abc
@@ -45,6 +46,16 @@ def unwrapped(annotation: Any, namespace: dict[str, Any]) -> Any:
 @functools.cache
 def _annotation_code(text: str) -> types.CodeType:
     return compile(text.strip(), "<annotation>", "eval")
+
+
+def buffers_for(annotation: Any) -> tuple[type, ...]:
+    """The files in memory that a type such as `TextIO` or `IO[bytes]` stands for. None, for another type."""
+    origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    text = origin in (io.StringIO, io.TextIOBase, typing.TextIO) or (
+        origin is typing.IO and bytes not in arguments
+    )
+    data = origin in (io.BytesIO, typing.BinaryIO) or (origin is typing.IO and str not in arguments)
+    return (io.StringIO,) * text + (io.BytesIO,) * data
 
 
 def is_union(annotation: Any) -> bool:
@@ -137,6 +148,8 @@ class Conformance:
             return self._fits_variable(value, annotation)
         if origin is typing.TypeGuard or getattr(origin, "_name", "") == "TypeIs":
             return kind is bool
+        if buffers := buffers_for(annotation):
+            return kind in buffers
         if origin is Any or origin is object or not isinstance(origin, type):
             return self._all(_contents(value), Any)
         if kind is Recipe:

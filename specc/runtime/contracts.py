@@ -104,9 +104,10 @@ class Contract(Domain):
         try:
             return dict(self.bind(*args, **kwargs))
         except TypeError as error:
-            raise SpecFault(
-                "bad-call", f"a call does not fit the signature of {self.name}: {error}"
-            ) from None
+            fault = SpecFault("bad-call", f"a call does not fit the signature of {self.name}: {error}")
+            if self.spec.name == "__init__":
+                fault.helped("correct the call, or list `__init__` under `methods`, with its defaults")
+            raise fault from None
 
     def due(self, values: Mapping[str, Any]) -> list[tuple[Any, Clause]]:
         """The exceptions whose conditions hold."""

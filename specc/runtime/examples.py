@@ -30,7 +30,7 @@ def examples_of(spec: Module, key: str = "examples") -> Iterator[tuple[str, Exam
 
 
 def check_examples(session: Session, key: str = "examples") -> int:
-    """Run them forwards, backwards, and then on the bytes as they are. Returns how many there are."""
+    """Run them in two orders, on the bytes as they are, and with sets turned. Returns how many there are."""
     listed = list(examples_of(session.spec, key))
     for id, example in listed:
         run_example(session, id, example)
@@ -42,6 +42,16 @@ def check_examples(session: Session, key: str = "examples") -> int:
     plain = session.fresh("none")
     for id, example in listed:
         run_example(plain, id, example)
+    turned = session.fresh("turned")
+    try:
+        for id, example in listed:
+            run_example(turned, id, example)
+    except Breach as breach:
+        breach.rule = "set-order"
+        breach.message += ", when a set gives its items in another order"
+        raise breach.helped(
+            "that order changes with each run of Python: sort the set, or use a dict"
+        ) from None
     return len(listed)
 
 

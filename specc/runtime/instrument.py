@@ -4,9 +4,11 @@ import ast
 from typing import Any, Literal
 
 from specc.runtime.meter import Meter, Site
+from specc.runtime.orders import Turning
 
-Metering = Literal["full", "steps", "none"]
-"""`steps` leaves operators alone, for symbolic values. `none` runs the bytes as they are."""
+Metering = Literal["full", "steps", "none", "turned"]
+"""`steps` leaves operators alone, for symbolic values. `none` runs the bytes as they are, and `turned` does
+so with sets in the opposite order."""
 
 
 def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
@@ -17,7 +19,9 @@ def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
 
 def instrumented(tree: ast.AST, module: str, meter: Meter, metering: Metering) -> Any:
     """`tree`, changed in place. `module` labels its sites."""
-    if metering != "none":
+    if metering == "turned":
+        tree = Turning().visit(tree)
+    elif metering != "none":
         tree = _Instrumenter(module, meter, metering == "full").visit(tree)
     return ast.fix_missing_locations(tree)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import enum
+import io
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ SCALARS = frozenset(
     | {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
     | {types.FunctionType, types.BuiltinFunctionType, type}
 )
+BUFFERS: dict[type, type] = {io.StringIO: str, io.BytesIO: bytes}
+"""Files in memory, and what each holds."""
 _HUGE = 10**300
 
 
@@ -83,6 +86,8 @@ def parts_of(value: Any) -> Parts | None:
         return Parts(list(value.items()), lambda items: defaultdict(value.default_factory, items))
     if kind is deque:
         return Parts(list(value), lambda items: deque(items, value.maxlen))
+    if kind in BUFFERS and not value.closed:
+        return Parts([value.getvalue()], lambda items: kind(*items), False)
     if kind is Stream:
         return Parts(list(value.items), lambda items: Stream(tuple(items), value.is_async))
     if kind is Recipe:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from types import ModuleType
 
 from specc.runtime.instrument import instrumented
+from specc.runtime.orders import turned
 from specc.runtime.run import Run
 from specc.runtime.signals import Breach, Expensive
 
@@ -25,7 +26,7 @@ def load_program(sources: Mapping[str, str], run: Run) -> dict[str, ModuleType]:
 def new_module(name: str, run: Run) -> ModuleType:
     """An empty module that can be imported and can hold metered code."""
     module = sys.modules[name] = ModuleType(name)
-    vars(module).update(run.meter.hooks())
+    vars(module).update(run.meter.hooks(), __turned__=turned)
     parent, _, last = name.rpartition(".")
     if parent:
         package = sys.modules.get(parent) or new_module(parent, run)

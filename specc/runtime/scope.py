@@ -16,7 +16,7 @@ from specc.runtime.lowered import Module
 from specc.runtime.program import new_module
 from specc.runtime.run import Run
 from specc.runtime.signals import Breach, Expensive, SpecFault
-from specc.runtime.values import Approx
+from specc.runtime.values import Approx, copy_by_state
 
 ALWAYS_IMPORTED = ("collections", "functools", "itertools", "math", "re", "string")
 
@@ -44,6 +44,8 @@ class Scope:
                 run.declared.update(
                     [value, *(each for each in vars(value).values() if isinstance(each, type))]
                 )
+                if issubclass(value, BaseException) and value.__module__ == module.__name__:
+                    copy_by_state(value)
         self.functions = [Contract(run, namespace, function) for function in spec.functions]
         for contract in self.functions:
             contract.function = self._taken(contract.name, contract.name)

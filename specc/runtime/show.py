@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from specc.runtime.plans import Case, Recipe, Step, Stream, array_kind, plain_fields
+from specc.runtime.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, plain_fields
 from specc.runtime.values import DRAIN_CAP, Approx, Reader, state_of
 
 Speller = Callable[[type], str | None]
@@ -169,6 +169,8 @@ class Writer:
         if kind in (OrderedDict, Counter, defaultdict):
             factory = f"{self.value(value.default_factory)}, " if kind is defaultdict else ""
             return f"{self.name(kind)}({factory}{self.value(dict(value))})"
+        if kind in BUFFERS and not value.closed:
+            return f"{self.name(kind)}({value.getvalue()!r})"
         if kind is deque:
             return (
                 f"{self.name(kind)}([{self.items(value)}]{f', {value.maxlen}' * (value.maxlen is not None)})"
@@ -200,7 +202,8 @@ class Writer:
             return kind.__qualname__
         if kind.__module__.startswith("_specc_"):
             return self.spell(kind) or kind.__qualname__
-        return self.spell(kind) or f"__import__({kind.__module__.partition('.')[0]!r}).{kind.__qualname__}"
+        package = "io" if kind in BUFFERS else kind.__module__.partition(".")[0]
+        return self.spell(kind) or f"__import__({package!r}).{kind.__qualname__}"
 
 
 def scrubbed(text: str) -> str:

@@ -25,6 +25,7 @@ from specc.runtime.composites import (
 from specc.runtime.conformance import (
     BUILT_INS,
     Conformance,
+    buffers_for,
     fields_of,
     is_union,
     optional_keys,
@@ -34,11 +35,12 @@ from specc.runtime.conformance import (
 from specc.runtime.dialect import compiled, parse_expression
 from specc.runtime.domain import Domain
 from specc.runtime.narrowing import Narrowing, Narrowings, narrowings
-from specc.runtime.plans import Case, Recipe, Step, Stream, parts_of, plain_parameters
+from specc.runtime.plans import BUFFERS, Case, Recipe, Step, Stream, parts_of, plain_parameters
 from specc.runtime.scalars import Strategy, scalar_strategy
 from specc.runtime.session import Session
 from specc.runtime.show import Writer
 from specc.runtime.signals import SpecFault
+from specc.runtime.values import is_iterator
 
 
 class NoStrategy(Exception):
@@ -166,6 +168,8 @@ class Strategies:
         if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
             kinds: list[type] = type.__subclasses__(base)
             return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
+        if buffers := buffers_for(annotation):
+            return self._free(BUFFERS[buffers[0]]).map(buffers[0])
         if origin is abc.Callable:
             return self._callback(arguments)
         if isinstance(origin, type):
@@ -258,9 +262,7 @@ def own_strategy(domain: Domain, key: str) -> Strategy:
         strategy = eval(code, domain.namespace)
         if isinstance(strategy, st.SearchStrategy):
             strategy.validate()
-            return strategy.map(
-                lambda value: Stream(tuple(value)) if isinstance(value, abc.Iterator) else value
-            )
+            return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else value)
     except Exception as error:
         raise SpecFault(
             "bad-strategy", f"the strategy of `{key}` raised {domain.run.show(error)}", clause

@@ -15,6 +15,8 @@ from specc.runtime.boundaries import EDGES, Constants
 from specc.runtime.scalars import ODD_CHARACTERS
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
+_OFFSETS = (0, 1, -5, 5.5, 14, -12)
+"""Of time zones, in hours."""
 
 
 class Tweaks:
@@ -197,6 +199,8 @@ class Tweaks:
     def _moment(self, value: Any) -> Any:
         random = self.random
         seconds = random.choice((1, 60, 3600, 86400, 86400, 7 * 86400, 30 * 86400, 365 * 86400))
+        if getattr(value, "tzinfo", None) and random.random() < 0.3:
+            return value.replace(tzinfo=datetime.timezone(datetime.timedelta(hours=random.choice(_OFFSETS))))
         if type(value) is datetime.timedelta or random.random() < 0.6:
             return value + datetime.timedelta(seconds=seconds * random.randint(-3, 3))
         year = random.choice((value.year, value.year, 1900, 2000, 2023, 2024, 2100))

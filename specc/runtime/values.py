@@ -2,6 +2,7 @@
 
 import cmath
 import copy
+import copyreg
 import dataclasses
 import itertools
 from collections import deque
@@ -10,7 +11,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from specc.runtime.plans import SCALARS, array_kind
+from specc.runtime.plans import BUFFERS, SCALARS, array_kind
+from specc.runtime.signals import SpecFault
 
 DRAIN_CAP = 256
 """How many items of an iterator that a call returns are read as part of that call."""
@@ -35,6 +37,15 @@ class Reader:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Reader":
         return type(self)(self.source, self.seen, self.position)
+
+    def send(self, *_: Any) -> None:
+        """Its source has been read ahead, so nothing could reach it in time."""
+        fault = SpecFault(
+            "unsupported", "specc reads a generator ahead, so it cannot check `send` or `throw`"
+        )
+        raise fault.helped("specify a class with a method for each step")
+
+    throw = send
 
     def drain(self) -> "Reader":
         """Read ahead, up to the cap."""
@@ -61,16 +72,18 @@ def readable(value: Any, *, drain: bool = True) -> Any:
     if kind in SCALARS:
         return value
     if kind is tuple or kind is list:
-        if any(_is_iterator(item) for item in value if type(item) not in SCALARS):
+        if any(is_iterator(item) for item in value if type(item) not in SCALARS):
             return kind(readable(item, drain=drain) for item in value)
-    elif _is_iterator(value):
+    elif is_iterator(value):
         reader = value if isinstance(value, Reader) else Reader(value)
         return reader.drain() if drain else reader
     return value
 
 
-def _is_iterator(value: Any) -> bool:
-    return hasattr(type(value), "__next__") and not hasattr(type(value), "__specc_view__")
+def is_iterator(value: Any) -> bool:
+    """One that is nothing more, as a file in memory and a class of the spec are."""
+    kind = type(value)
+    return hasattr(kind, "__next__") and not hasattr(kind, "__specc_view__") and kind not in BUFFERS
 
 
 def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
@@ -83,6 +96,11 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
         memo[id(value)] = value[:]
         return memo[id(value)]
     return copy.deepcopy(value, memo)
+
+
+def copy_by_state(kind: type[BaseException]) -> None:
+    """Python copies an exception by calling its class with `args`, which its constructor may not take."""
+    copyreg.pickle(kind, lambda error: (kind.__new__, (kind, *error.args), vars(error)))
 
 
 def same(
@@ -135,6 +153,8 @@ def state_of(value: Any, strict: bool = True) -> Any:
     by_identity = kind.__eq__ is object.__eq__
     if hasattr(kind, "__specc_view__"):
         return kind.__specc_view__(value) if strict or by_identity else None
+    if kind in BUFFERS:
+        return value.closed or [value.getvalue(), value.tell()]
     if dataclasses.is_dataclass(kind):
         return [getattr(value, item.name) for item in dataclasses.fields(kind) if strict or item.compare]
     if by_identity and not callable(value):

@@ -5,11 +5,27 @@ from collections.abc import Iterable
 
 from specc.spec.faults import Faults, Place
 from specc.spec.fingerprint import canonical
-from specc.spec.model import Code, Function, Spec
-from specc.spec.names import bindings, members, mentioned_names, parameters
+from specc.spec.model import Class, Code, Function, Spec, Unit
+from specc.spec.names import base_names, bindings, last_name, members, mentioned_names, parameters
 from specc.spec.syntax import place
 
 RESERVED = ("result", "old")
+_GENERATORS = ("Generator", "AsyncGenerator")
+_IN_TYPES = "write the class out under `types`"
+_UNSUPPORTED = {
+    "Enum IntEnum StrEnum Flag IntFlag": (
+        "an enum as a unit",
+        f"{_IN_TYPES}, and make its methods functions",
+    ),
+    "TypedDict Protocol": ("a class that has no instances of its own", _IN_TYPES),
+    "abstractmethod": ("an abstract method", f"{_IN_TYPES}, and list only its subclasses here"),
+    "contextmanager asynccontextmanager": (
+        "a generator as a context manager",
+        "specify a class with `__enter__` and `__exit__`",
+    ),
+    "send": ("a generator that is sent values", "specify a class with a method for each step"),
+    "__new__": ("`__new__`", "list `__init__`, or a class method that makes an instance"),
+}
 
 
 def check_signature(
@@ -53,6 +69,8 @@ def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
     reaching = _names_reaching_units(spec) | unread
     for unit in spec.units:
         for member in members(unit):
+            if why := _unsupported(member):
+                faults.add("unsupported", member.signature, f"specc cannot check {why[0]}", why[1])
             calls = [example.code for example in (*member.examples, *member.holdout)]
             if isinstance(member, Function) and member.complexity:
                 calls.append(member.complexity.call)
@@ -63,6 +81,17 @@ def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
                 if reaching.isdisjoint(mentioned_names(code.text)):
                     message = "this names no function or class of the module, so it checks nothing"
                     faults.add("no-unit", code, message, f"call `{unit.name}` in it")
+
+
+def _unsupported(unit: Unit) -> tuple[str, str] | None:
+    """What it is, and what to write instead. The gate must be able to make a class and to call a function."""
+    marks = [*base_names(unit.node)] if isinstance(unit, Class) else []
+    marks += map(last_name, unit.node.decorator_list)
+    marks += ["__new__"] * (unit.name == "__new__")
+    match getattr(unit.node, "returns", None):
+        case ast.Subscript(kind, ast.Tuple([_, sent, *_])) if last_name(kind) in _GENERATORS:
+            marks += ["send"] * (ast.unparse(sent).rpartition(".")[2] not in ("None", "Any", "object"))
+    return next((why for mark in marks for names, why in _UNSUPPORTED.items() if mark in names.split()), None)
 
 
 def _names_reaching_units(spec: Spec) -> set[str]:

@@ -1,5 +1,7 @@
 """Where the `static` check draws its line: correct code never fails, and shortcuts always do."""
 
+from dataclasses import replace
+
 import pytest
 
 from specc.gate.static import check_static
@@ -31,6 +33,20 @@ def errors(source):
 )
 def test_a_type_error_that_may_never_happen_is_a_warning(body):
     assert {finding.severity for finding in check_static(SPEC, module(body))} == {"warning"}
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("import random\nreturn random.choice(xs)", [("random", "warning")]),
+        ("from random import Random\nreturn Random().choice(xs)", [("random", "warning")]),
+        ("from random import Random\nreturn Random(7).choice(xs)", []),
+    ],
+)
+def test_chance_with_no_seed_is_a_warning_where_the_spec_allows_the_module(body, expected):
+    findings = check_static(replace(SPEC, dependencies=(Code("random"),)), module(body))
+    assert [(finding.rule, finding.severity) for finding in findings] == expected
+    assert errors(module(body)) == ["forbidden-import"]
 
 
 @pytest.mark.parametrize(

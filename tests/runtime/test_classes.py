@@ -353,3 +353,50 @@ def test_a_dataclass_with_only_some_arguments_in_an_example():
             return self.count
     """
     check(spec, code).passes(30)
+
+
+def test_a_dataclass_takes_the_fields_of_its_bases_first():
+    spec = """
+    types: |
+      from dataclasses import dataclass
+      @dataclass
+      class Shape:
+          name: str
+    classes:
+      - signature: |
+          @dataclass
+          class Square(Shape)
+        attributes: {side: int}
+        methods:
+          - signature: "def area(self) -> int"
+            postconditions: result == self.side ** 2
+        examples: Square('a', 3).area() == 9
+    """
+    code = """
+    @dataclass
+    class Square(Shape):
+        side: int
+        def area(self):
+            return self.side * self.side
+    """
+    check(spec, code).passes(30)
+
+
+def test_an_exception_whose_constructor_does_not_take_its_args():
+    spec = """
+    classes:
+      - signature: class Short(Exception)
+        attributes: {missing: int}
+        methods:
+          - signature: "def __init__(self, have: int, need: int) -> None"
+            postconditions: self.missing == need - have
+        examples: Short(1, 3).missing == 2
+    """
+    code = """
+    class Short(Exception):
+        def __init__(self, have, need):
+            super().__init__(f"{need - have} short")
+            self.missing = need - have
+    """
+    check(spec, code).passes(30)
+    check(spec, code.replace("= need - have", "= abs(need - have)")).fails("postcondition")

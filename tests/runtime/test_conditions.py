@@ -1,5 +1,7 @@
 """How conditions and examples are evaluated."""
 
+import itertools
+
 import pytest
 
 from specc.runtime.signals import Breach, SpecFault
@@ -275,6 +277,27 @@ def test_state_between_generated_calls_is_said_to_be_that():
         postconditions=["result"],
     )
     assert "state" in checked.fails("postcondition").help
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ("return list(set(words))", "set-order"),
+        ("return [word for word in frozenset(words)]", "set-order"),
+        ("return [*{*words}]", "set-order"),
+        ("return sorted(set(words), key=len)", "set-order"),
+        ("first, second = set(words)\nreturn [first, second]", "set-order"),
+        ("return sorted(set(words), key=words.index)", None),
+        ("return list(dict.fromkeys(words))", None),
+        ("seen = max(set(words), set(), key=len)\nseen.add(words[0])\nreturn words[:2]", None),
+    ],
+)
+def test_an_example_may_not_pass_by_the_order_of_a_set(body, rule):
+    pairs = itertools.permutations("abcdefghij", 2)
+    first, second = next(pair for pair in pairs if tuple(set(pair)) == pair)  # in this run's order
+    example = f"unique({[first, second, first]}) == {[first, second]}"
+    function = "def unique(words: list[str]) -> list[str]", body
+    assert check_function(*function, examples=[example], sources=["examples"]).rule == rule
 
 
 def test_a_surrogate_is_printed_so_that_it_replays():

@@ -13,6 +13,7 @@ from tests.runtime.support import check_function
 TYPES = """
 import datetime as dt
 import enum
+import io
 import pathlib
 import uuid
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -23,6 +24,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Generic, Literal, NamedTuple, NewType, NotRequired, Optional
+from typing import IO, BinaryIO, TextIO
 from typing import ParamSpec, Protocol, TypedDict, TypeVar, Union, Unpack
 
 T = TypeVar("T")
@@ -138,6 +140,9 @@ KINDS = {
     "binary callback": ("f: Callable[[int, int], int]", "f(1, 2) != f(2, 1)"),
     "any callback": ("f: Callable[..., str]", "f(1, key=2)"),
     "param spec": ("f: Callable[P, int]", "f() > 0"),
+    "text file": ("a: TextIO", "len(a.getvalue().splitlines()) == 2"),
+    "binary file": ("a: BinaryIO, b: IO[bytes]", "a.getvalue().startswith(b'GIF')"),
+    "buffer": ("a: io.StringIO", "'=' in a.getvalue()"),
     "iterator": ("xs: Iterator[int]", "sum(xs) == 5"),
     "generator": ("xs: Generator[int, None, None]", "sum(xs) == 5"),
     "iterable read twice": ("xs: Iterable[int]", "list(xs) != list(xs)"),
@@ -254,6 +259,40 @@ def test_a_failure_within_inputs_is_shrunk_within_them():
 def test_a_broken_strategy_is_the_specs_fault(strategy):
     problem = check_function("def f(n: int) -> int", "return n", inputs={"n": strategy}).fails("bad-strategy")
     assert isinstance(problem, SpecFault)
+
+
+def test_reading_a_file_in_memory_is_a_change_to_it():
+    function = "def count(lines: TextIO) -> int", "return sum(1 for _ in lines)"
+    keys = {
+        "types": "import io\nfrom typing import TextIO",
+        "examples": ["count(io.StringIO('a\\nb')) == 2"],
+        "postconditions": ["result == len(old.lines.readlines())"],
+    }
+    check_function(*function, **keys).fails("mutation")
+    check_function(*function, mutates=["lines"], **keys).passes(30)
+
+
+def test_a_time_zone_in_an_example_brings_other_time_zones():
+    signature = "def utc_hour(moment: datetime) -> int"
+    keys = {
+        "types": "from datetime import UTC, datetime",
+        "preconditions": ["moment.tzinfo is not None", "2000 < moment.year < 2100"],
+        "examples": ["utc_hour(datetime(2024, 5, 1, 9, tzinfo=UTC)) == 9"],
+        "postconditions": ["result == moment.utctimetuple().tm_hour"],
+    }
+    check_function(signature, "return moment.astimezone(UTC).hour", **keys).passes(30)
+    wrong = check_function(signature, "return moment.hour", **keys)
+    assert "timezone" in wrong.fails("postcondition").call
+
+
+def test_sending_to_a_generator_is_refused_as_the_specs_fault():
+    checked = check_function(
+        "def echo() -> Generator[int, Any, None]",
+        "last = 0\nwhile True:\n    last = (yield last) or 0",
+        types="from typing import Any, Generator",
+        examples=["each = echo()\nnext(each)\neach.send(3) == 3\n"],
+    )
+    assert isinstance(checked.fails("unsupported"), SpecFault)
 
 
 def test_floats_are_finite_unless_inputs_say_otherwise():

@@ -140,6 +140,23 @@ def test_a_fault_in_a_module(lines, rule):
 
 
 @pytest.mark.parametrize(
+    ("heading", "method", "help"),
+    [
+        ("class A(enum.Enum)", "def g(self) -> int", "`types`"),
+        ("class A(typing.Protocol)", "def g(self) -> int", "`types`"),
+        ("class A", "@abc.abstractmethod\ndef g(self) -> int", "subclasses"),
+        ("class A", "@contextlib.contextmanager\ndef g(self) -> int", "`__enter__`"),
+        ("class A", "def g(self) -> typing.Generator[int, int, None]", "each step"),
+        ("class A(str)", "def __new__(cls) -> str", "`__init__`"),
+    ],
+)
+def test_what_the_gate_cannot_make_or_call_is_refused_before_any_request(heading, method, help):
+    unit = {"signature": heading, "methods": [{"signature": method}], "examples": "A() != 1"}
+    finding = fault(yaml.safe_dump({"types": "import abc, contextlib, enum, typing", "classes": [unit]}))
+    assert finding.rule == "unsupported" and help in finding.help
+
+
+@pytest.mark.parametrize(
     ("signature", "rule", "column"),
     [
         ("def f(é: int, x) -> int", "unannotated", 31),

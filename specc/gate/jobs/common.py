@@ -1,6 +1,7 @@
 """How every job loads a module under its spec, and answers."""
 
 import functools
+import importlib
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -48,6 +49,8 @@ def lowered_spec(text: str) -> Module:
 def open_session(payload: Payload, channel: Channel, metering: Metering = "full") -> Session:
     """Load the payload's `sources` under its `spec`."""
     channel.note("import")
+    for name in ("random", *["numpy.random"] * ("numpy" in sys.modules)):
+        importlib.import_module(name).seed(payload["seed"] % 2**32)  # so that a verdict repeats
     with Meter().clock(IMPORT_SECONDS, kill=True):
         spec, sources = lowered_spec(payload["spec"]), dict(payload["sources"])
         return Session(spec, sources, metering=metering, effects=channel.attempts, note=channel.note)

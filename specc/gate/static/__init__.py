@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from types import MappingProxyType
 
-from specc.findings import Finding
+from specc.findings import Finding, errors_in
 from specc.gate.static.candidate import Unreadable, read
 from specc.gate.static.declarations import declaration_faults
 from specc.gate.static.imports import Allowed, import_faults
@@ -31,8 +31,8 @@ def check_static(
     python: str = "3.11",
 ) -> list[Finding]:
     """The rules, and then, if they all hold, the types."""
-    broken = check_rules(spec, source, used=used, stdlib=stdlib, python=python)
-    return broken or check_types(spec, source, used=used, stdlib=stdlib, python=python)
+    found = check_rules(spec, source, used=used, stdlib=stdlib, python=python)
+    return found if errors_in(found) else [*found, *check_types(spec, source, used=used, python=python)]
 
 
 def check_rules(
@@ -59,14 +59,7 @@ def check_rules(
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.line or 0, finding.column or 0))
 
 
-def check_types(
-    spec: Spec,
-    source: str,
-    *,
-    used: Used = _NOTHING,
-    stdlib: Collection[str] | None = None,
-    python: str = "3.11",
-) -> list[Finding]:
+def check_types(spec: Spec, source: str, *, used: Used = _NOTHING, python: str = "3.11") -> list[Finding]:
     """What ty finds: an error where the code is sure to go wrong, and a warning where it only may.
 
     Raises `TypeCheckerError` if ty crashes or runs out of time.

@@ -59,6 +59,10 @@ FORBIDDEN = _by_name(
 )
 """Dotted names, each with all that lies under it, and the rule that they break."""
 
+RANDOM = _words("random numpy.random secrets uuid.uuid4")
+SEEDED = _words("Random default_rng Generator RandomState SeedSequence PCG64 MT19937")
+"""What in those gives the same values for the same seed."""
+
 PARTLY_PURE = {
     "io": ("io", _words("StringIO BytesIO SEEK_SET SEEK_CUR SEEK_END")),
     "os": ("io", _words("path PathLike fspath fsencode fsdecode sep extsep pathsep linesep curdir pardir")),

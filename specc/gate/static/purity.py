@@ -4,6 +4,7 @@ import ast
 import importlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from types import ModuleType
 
@@ -45,6 +46,17 @@ class _Purity:
                 continue
             if fault := self._reference(node) or self._member(node) or self._call(node) or self._string(node):
                 yield fault
+            elif isinstance(node, ast.Call):
+                yield from self._chances(node)
+
+    def _chances(self, call: ast.Call) -> Iterator[Finding]:
+        """Only a warning, since a spec has to ask for such a module, and may allow several answers."""
+        for name in sorted(filter(self.allowed.covers, self.scopes.meanings(call.func))):
+            is_seeded = name.rpartition(".")[2] in policy.SEEDED and (call.args or call.keywords)
+            if policy.RANDOM.intersection(prefixes(name)) and not is_seeded:
+                message = f"`{name}` is random, so a call that passed here may fail another time"
+                help = "take a seed as a parameter, and use `random.Random(seed)` or `default_rng(seed)`"
+                yield replace(self.candidate.fault(call, "random", message, help), severity="warning")
 
     def _fault(self, node: Placed, rule: str, what: str, help: str | None = None) -> Finding:
         does, instead = policy.RULES[rule]
