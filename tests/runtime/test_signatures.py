@@ -219,7 +219,7 @@ def test_async_generators_take_async_iterators_and_callbacks():
     assert len(wrong.replay()) == 1
 
 
-@pytest.mark.parametrize("annotation", ["io.TextIOBase", "list[threading.Thread]", "Shape"])
+@pytest.mark.parametrize("annotation", ["io.FileIO", "list[threading.Thread]", "Shape"])
 def test_a_type_with_no_strategy_is_the_specs_fault_and_points_to_inputs(annotation):
     types = "import io, threading, typing\nclass Shape(typing.Protocol):\n    def area(self) -> float: ..."
     problem = check_function(f"def use(it: {annotation}) -> int", "return 1", types=types).fails(
