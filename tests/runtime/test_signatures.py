@@ -231,7 +231,10 @@ def test_a_type_with_no_strategy_is_the_specs_fault_and_points_to_inputs(annotat
 
 def test_an_example_does_not_hide_that_a_type_has_no_strategy():
     checked = check_function(
-        "def use(it: io.StringIO) -> int", "return 1", types="import io", examples=["use(io.StringIO()) == 1"]
+        "def use(it: re.Pattern) -> int",
+        "return 1",
+        types="import re",
+        examples=["use(re.compile('a')) == 1"],
     )
     checked.fails("no-strategy")
 
