@@ -114,6 +114,28 @@ def test_odd_programs(gate, program, expected):
     assert rules(report) == expected and (report.verdict == "partial") is program.keeps
 
 
+ONES = """
+    helpers: from itertools import islice
+    functions:
+      - signature: "def ones(n: int) -> object"
+        examples: next(ones(1)) == 1
+        complexity: {call: CALL, time: n}
+"""
+
+
+@slow
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("sum(sum(range(100_000)) for _ in ones(n))", "endless"),
+        ("sum(islice(ones(n), n)) + sum(range(10**15))", "too-few-sizes"),
+    ],
+)
+def test_time_that_ends_outside_the_unit_is_its_fault_only_while_its_iterator_is_read(gate, call, expected):
+    subject = subject_of(ONES.replace("CALL", json.dumps(call)), "def ones(n):\n    while True: yield 1")
+    assert rules(judged(gate, subject)) == [expected]
+
+
 STACK = """
     helpers: |
       def filled(n):

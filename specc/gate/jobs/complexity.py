@@ -123,7 +123,7 @@ class _Ladder:
 
     def _ran_out(self, reading: Reading, size: int, before: float, costs: dict[int, float]) -> None:
         """What it cost until it was stopped is a lower bound. `before` is the time of the last size."""
-        if not reading.in_unit:
+        if not reading.blames_unit:
             return
         hangs = reading.lacking == "time" and before * LEAP < SECONDS
         if (hangs and self._gauge is Time) or (reading.lacking == "memory" and size <= SMALL):

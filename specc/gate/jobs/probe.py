@@ -38,6 +38,13 @@ class Reading:
     """The resource that ran out."""
     in_unit: bool = False
     """Whether the unit was running when the reading ended."""
+    streams: int = 0
+    """How many lazy results are being read."""
+
+    @property
+    def blames_unit(self) -> bool:
+        """A budget that ends between two of the unit's items is its doing too."""
+        return self.in_unit or (self.streams > 0 and self.calls > 0)
 
 
 class Probe:
@@ -87,11 +94,8 @@ class Probe:
         def drained() -> None:
             value = evaluate()
             if self._is_lazy(value):
-                try:
+                with self._streaming():
                     deque(value, 0)
-                except Expensive:  # it is the unit's doing, even if the budget ends between two of its items
-                    self._reading.in_unit = self._reading.calls > 0
-                    raise
 
         run = self._session.run
         with contextlib.closing(self._kind(run.meter)) as self._gauge:
@@ -107,7 +111,7 @@ class Probe:
         self._reading.calls = 0
         with contextlib.suppress(Dropped, Breach, SpecFault, Expensive):
             self._reading.cost = min(self._reading.cost, self._cost(lambda: self._call(*args, **kwargs)))
-        self._reading.calls, self._reading.in_unit = 1, False
+        self._reading.calls, self._reading.in_unit, self._reading.streams = 1, False, 0
 
     def _counted(self, callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         self._armed = True
@@ -146,15 +150,32 @@ class Probe:
 
     def _items(self, iterator: Iterator[Any]) -> Iterator[Any]:
         step = functools.partial(next, iterator, _END)
-        while (item := self._gauged(step)) is not _END:
-            yield item
+        with self._streaming():
+            while (item := self._gauged(step)) is not _END:
+                yield item
+
+    @contextlib.contextmanager
+    def _streaming(self) -> Iterator[None]:
+        reading = self._reading
+        reading.streams += 1
+        self._note_blame()
+        try:
+            yield
+        finally:
+            if not self._session.run.meter.stopped:
+                reading.streams -= 1
+                self._note_blame()
+
+    def _note_blame(self) -> None:
+        """The process may be killed at any moment, and then its last note decides."""
+        self.note("unit" if self._reading.blames_unit else "spec")
 
     def _gauged(self, function: Callable[[], Any]) -> Any:
         reading, gauge = self._reading, self._gauge
         if reading.in_unit:  # it is reading what an earlier call yields
             return function()
-        self.note("unit")
         reading.in_unit = True
+        self._note_blame()
         gauge.start()
         try:
             result = function()
@@ -163,7 +184,7 @@ class Probe:
         finally:
             gauge.stop()
         reading.in_unit = False
-        self.note("spec")
+        self._note_blame()
         ends = (*result[:1], *result[-1:]) if type(result) in (list, tuple) else (result,)
         reading.is_long |= any(type(each) is int and each.bit_length() > LONG_BITS for each in ends)
         return result
