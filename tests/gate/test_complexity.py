@@ -56,6 +56,29 @@ def test_only_a_repeated_excess_of_about_n_counts(bound, cost, exceeds):
     assert Growth(bound, {2**power: cost(2**power) for power in range(1, 13)}, 1).exceeds is exceeds
 
 
+def _table(*costs):
+    return {2**power: cost for power, cost in enumerate(costs, 16)}
+
+
+LINEAR, FLAT = _table(10, 20, 40, 80, 160), _table(10, 10, 10, 10, 10)
+LUCKY = _table(10, 20, 40, 80, 90)
+
+
+@pytest.mark.parametrize(
+    ("rounds", "exceeds"),
+    [
+        ([LINEAR, LINEAR, LINEAR, LUCKY], True),
+        ([LINEAR, LINEAR, LUCKY, LUCKY], False),
+        ([LUCKY, LINEAR, LINEAR, LINEAR], True),
+        ([LUCKY] * 4, False),
+        ([LINEAR, LINEAR, LINEAR, FLAT], False),
+    ],
+)
+def test_one_lucky_reading_clears_nothing_and_one_flat_round_does(rounds, exceeds):
+    least = {size: min(costs[size] for costs in rounds) for size in LINEAR}
+    assert Growth("1", least, 1).exceeds_given(rounds) is exceeds
+
+
 QUICK = ("dedupe-list", "dedupe-set", "dedupe-loops", "sum-of-list", "sum")
 
 

@@ -60,15 +60,16 @@ class _Ladder:
         self._gauge = gauge
         self._bound = bound
         self._least: dict[int, float] = {}
+        self._rounds: list[dict[int, float]] = []
 
     def exceeds(self) -> bool:
-        """Noise only adds to a cost, so the least of each size's readings is judged."""
+        """Load adds to a cost, so the least of each size's readings is judged."""
         to_pass, to_fail = self._gauge.rounds
         for number in range(1, to_fail + 1):
             growth = self._climb()
             if number >= to_pass and not growth.is_doubtful:
                 break
-        return growth.exceeds
+        return growth.exceeds_given(self._rounds)
 
     def _climb(self) -> Growth:
         gauge = self._gauge
@@ -76,6 +77,7 @@ class _Ladder:
         probe = Probe(session, self._name, self._call, gauge, amortised=self._bound in ("1", "log n"))
         costs: dict[int, float] = {}
         growth = Growth(self._bound, costs, gauge.floor, gauge.floor_per_item)
+        self._rounds.append({})
         obstacle: Problem | None = None
         seconds = 0.0
         for size in (size for size in SIZES if size <= gauge.largest):
@@ -91,6 +93,7 @@ class _Ladder:
                 obstacle = SpecFault("too-few-sizes", f"at n = {size} it runs out of {reading.lacking}")
                 break
             self.size, seconds = size, reading.seconds
+            self._rounds[-1][size] = reading.cost
             costs[size] = self._least[size] = min(reading.cost, self._least.get(size, reading.cost))
             if len(costs) >= FEWEST and self._is_enough(growth, reading):
                 break

@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 BOUNDS: dict[str, Callable[[int], float]] = {
     "1": lambda n: 1,
@@ -35,10 +35,18 @@ class Growth:
     @property
     def exceeds(self) -> bool:
         """By about a factor of `n`, or more."""
-        sizes = sorted(self.costs)
-        return len(sizes) >= FEWEST and any(
-            self._outgrows(sizes[-count:], power) for count, power in _WINDOWS.items()
+        return any(
+            self._is_steep(sizes, power) and self._is_repeated(sizes) for sizes, power in self._windows()
         )
+
+    def exceeds_given(self, rounds: Sequence[Mapping[int, float]]) -> bool:
+        """These costs are the least of `rounds`. A processor's speed varies, so one lucky reading can
+        flatten a step of them. If they are steep all the same, most of the rounds decide.
+        """
+        if self.exceeds:
+            return True
+        votes = sum(replace(self, costs=costs).exceeds for costs in rounds)
+        return 2 * votes > len(rounds) and any(self._is_steep(*window) for window in self._windows())
 
     @property
     def is_doubtful(self) -> bool:
@@ -46,11 +54,17 @@ class Growth:
         sizes = sorted(self.costs)[-FEWEST:]
         return len(sizes) < FEWEST or self._excess(sizes[0], sizes[-1]) >= _SUSTAINED * 0.75
 
-    def _outgrows(self, sizes: list[int], power: float) -> bool:
-        """Over all the sizes, in each half of them, and still in the last step."""
+    def _windows(self) -> list[tuple[list[int], float]]:
+        sizes = sorted(self.costs)
+        return [(sizes[-count:], power) for count, power in _WINDOWS.items() if len(sizes) >= FEWEST]
+
+    def _is_steep(self, sizes: list[int], power: float) -> bool:
+        return self._excess(sizes[0], sizes[-1]) >= power
+
+    def _is_repeated(self, sizes: list[int]) -> bool:
+        """In each half of the sizes, and still in the last step."""
         spans = [*itertools.pairwise((sizes[0], sizes[len(sizes) // 2], sizes[-1])), sizes[-2:]]
-        repeated = all(self._excess(*span) >= _SUSTAINED for span in spans)
-        return repeated and self._excess(sizes[0], sizes[-1]) >= power
+        return all(self._excess(*span) >= _SUSTAINED for span in spans)
 
     def _excess(self, small: int, large: int) -> float:
         return math.log(self._relative(large) / self._relative(small), large / small)
