@@ -15,7 +15,7 @@ from specc.synth.blocks import blocks
 _LONGEST = 20_000
 """Characters of a reply that are read."""
 _MOST_CUTS = 40
-_STATEMENT = re.compile(r"^(?:@.*\n)*+(?!else|elif|except|finally)[^\W\d]", re.MULTILINE)
+_STATEMENT = re.compile(r"^(?>(?:@.*\n)*)(?!else|elif|except|finally)[^\W\d]", re.MULTILINE)
 
 
 def code_in(reply: str, truncated: bool) -> list[ast.stmt]:

@@ -13,7 +13,7 @@ MAX_DEPTH = 100
 """Of a syntax tree, so that every later stage can walk one by recursion."""
 
 STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-_TOKEN = re.compile(r"""(?P<quote>['"])(?:(?!(?P=quote))[^\\\n]|\\.)*+(?P<closed>(?P=quote))?|.""", re.DOTALL)
+_TOKEN = re.compile(r"""(?P<quote>['"])(?>(?:(?!(?P=quote))[^\\\n]|\\.)*)(?P<closed>(?P=quote))?|.""", re.S)
 
 
 class TooDeep(SyntaxError):

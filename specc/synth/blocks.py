@@ -8,17 +8,17 @@ _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)[ \t]*+([\w+#.-]*+)[^`]*+$")
 _TOKEN = re.compile(
     r"""
       \#[^\n]*+
-    | (?P<long>\"\"\"|''') (?:\\.|(?!(?P=long)).)*+ (?P<closed>(?P=long))?
-    | (?P<short>["']) (?:\\.|(?!(?P=short))[^\n])*+ (?P=short)?
+    | (?P<long>\"\"\"|''') (?>(?:\\.|(?!(?P=long)).)*) (?P<closed>(?P=long))?
+    | (?P<short>["']) (?>(?:\\.|(?!(?P=short))[^\n])*) (?P=short)?
     | \\\n | [][(){}\n]
     """,
     re.VERBOSE | re.DOTALL,
 )
 _CODE = re.compile(
     r"[@#]|(?:async|def|class|import|from|for|while|if|try|with|type)\b"
-    r"""|[rRbBuU]?(?:\"\"\"|''')|[^\W\d][\w.]*+(?:[(\[]|(?:, *+\w++)*+ *+(?:[-+*|]?=|:[^=\n]*+=))"""
+    r"""|[rRbBuU]?(?:\"\"\"|''')|[^\W\d][\w.]*+(?:[(\[]|(?>(?:, *+\w++)*) *+(?:[-+*|]?=|:[^=\n]*+=))"""
 )
-_CONTINUES = re.compile(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+(?:[ \t]++[^\s#]|(?:else|elif|except|finally)\b.*:)")
+_CONTINUES = re.compile(r"(?>(?:[ \t]*+(?:#[^\n]*+)?\n)*)(?:[ \t]++[^\s#]|(?:else|elif|except|finally)\b.*:)")
 _DEFINITION = re.compile(r"(?:async +)?(?:def|class) ")
 
 

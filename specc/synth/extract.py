@@ -121,7 +121,7 @@ def _dedented(block: Block, unit: Unit) -> Block:
 
 def _under_signature(block: Block, unit: Unit) -> Iterator[Block]:
     """The block as the unit's body, if it looks like one. Its first line may have lost its indentation."""
-    text = re.sub(r"\A(?:[ \t]*+\n)++", "", block.text)
+    text = re.sub(r"\A(?>(?:[ \t]*+\n)+)", "", block.text)
     quoted = lines_in_strings(text)
     lines = (line if number in quoted else f"    {line}" for number, line in enumerate(text.split("\n")))
     bodies = [text] if text[0] in " \t" else ["\n".join(lines), f"    {text}"]
