@@ -59,7 +59,6 @@ class _Ladder:
         self._call = call
         self._gauge = gauge
         self._bound = bound
-        self._least: dict[int, float] = {}
         self._rounds: list[dict[int, float]] = []
 
     def exceeds(self) -> bool:
@@ -94,7 +93,7 @@ class _Ladder:
                 break
             self.size, seconds = size, reading.seconds
             self._rounds[-1][size] = reading.cost
-            costs[size] = self._least[size] = min(reading.cost, self._least.get(size, reading.cost))
+            costs[size] = min(each[size] for each in self._rounds if size in each)
             if len(costs) >= FEWEST and self._is_enough(growth, reading):
                 break
         if len(costs) < FEWEST and gauge is not Steps:  # a correct unit may need more steps than it is given
