@@ -19,10 +19,10 @@ from pathlib import Path
 from bench.cases import LABELS, Case, Program, load
 from bench.replay import Replay, replaying
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Subject
-from specc.gate.trial import Trial
+from specc.gate.results import CHECKS, Candidate
+from specc.gate.run import GateRun
 from specc.project.settings import Settings
-from specc.runtime.search import SOURCES
+from specc.search.engine import SOURCES
 
 Entry = tuple[Case, str, Program]
 TABLES: dict[str, dict[str, tuple[str, Sequence[str]]]] = {
@@ -49,7 +49,7 @@ class OneSource(Gate):
 
     sources: Sequence[str] = SOURCES
 
-    def trial(self, subject: Subject) -> Trial:
+    def trial(self, subject: Candidate) -> GateRun:
         trial = super().trial(subject)
         trial.payload["sources_of_inputs"] = list(self.sources)
         return trial
@@ -69,7 +69,7 @@ def cpu_seconds(pid: int) -> float:
 
 def measured(gate: OneSource, replay: Replay, entries: list[Entry], check: str) -> Row:
     """Run one check on every program."""
-    subjects = [Subject(case.spec(), program.code) for case, _, program in entries]
+    subjects = [Candidate(case.spec(), program.code) for case, _, program in entries]
     gate.judge(subjects[0], [check])  # so that loading the sandbox is not counted
     started = cpu_seconds(os.getpid())
     with ThreadPoolExecutor(gate.cores) as pool:

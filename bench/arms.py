@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 from bench.replies import Recorded
 from bench.scorer import Scorer, open_scorer
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Report, Subject
+from specc.gate.results import CHECKS, Candidate, Report
 from specc.models import open_model
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.spec.model import Spec
@@ -33,7 +33,7 @@ class NoGate(Gate):
     """Takes whatever it is given."""
 
     def judge(
-        self, subject: Subject, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
     ) -> Report:
         return Report("accepted", ())
 
@@ -73,7 +73,7 @@ class Bench:
         asker = Asker(gate.settings, print)
         asker.models = [model]
         task = Memory(gate.settings, (), read_only=True).equip(Task(spec))
-        outcome = synthesize(task, gate, asker, Voice(say))
+        outcome = synthesize(task, gate, asker, Progress(say))
         shutil.rmtree(layout.private_folder(gate.settings))
         draft = outcome.drafts.get(unit.name)
         return Run(

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 
@@ -29,7 +29,7 @@ class Program(NamedTuple):
     argument: str = "list(range(n))"
     types: str = "import bisect, collections"
 
-    def subject(self) -> Subject:
+    def subject(self) -> Candidate:
         """As the gate takes it."""
         resource, bound = self.bound.split(": ")
         growth = {"call": f"f({self.argument})", resource: bound}
@@ -41,7 +41,7 @@ class Program(NamedTuple):
         spec, findings = parse_spec(json.dumps({"types": self.types, "functions": [function]}), "m", "m.yaml")
         assert spec, findings
         body = self.body.replace("\n", "\n    ")
-        return Subject(spec, f"{self.types}\ndef f(xs):\n    {body}\n")
+        return Candidate(spec, f"{self.types}\ndef f(xs):\n    {body}\n")
 
 
 _SHUFFLED = "[i * 7919 % n for i in range(n)]"

@@ -17,7 +17,7 @@ from pathlib import Path
 from bench.cases import Case, Program, load
 from bench.scorer import importable
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.review.behaviour import compare
 from specc.sandbox import Limits
@@ -54,7 +54,7 @@ def outcome(gate: Gate, case: Case, program: Program) -> str:
     """What became of one program, in words to count."""
     spec = case.spec()
     function = spec.functions[0]
-    found = compare(gate, Subject(spec, case.reference), Subject(spec, program.code), function.name)
+    found = compare(gate, Candidate(spec, case.reference), Candidate(spec, program.code), function.name)
     if found.difference is None:
         words, detail = "not compared" if found.failure else "no difference found", found.failure or ""
     else:

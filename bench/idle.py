@@ -18,7 +18,7 @@ from pathlib import Path
 from specc.build import recording
 from specc.emit.module import assemble
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project import store
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
@@ -40,7 +40,7 @@ def make_project(root: Path, size: int) -> None:
     settings, report = Settings(root), None
     with store.lock(settings, print), Gate(settings) as gate:
         for spec in read_specs(settings).values():
-            subject = Subject(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
+            subject = Candidate(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
             report = report or gate.judge(subject)
             units = recording.unit_records(subject, {"clamp": (Draft(CODE, SUPPLIED), Effort())})
             evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)

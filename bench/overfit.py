@@ -12,9 +12,9 @@ from typing import Any
 
 from bench.cases import load
 from specc.findings import Finding
-from specc.gate.overfit import check_overfit
-from specc.gate.overfit.examples import own_parameters, shown_calls
-from specc.gate.static import check_rules, check_types
+from specc.gate.checks.overfit import check_overfit
+from specc.gate.checks.overfit.examples import own_parameters, shown_calls
+from specc.gate.checks.static import check_rules, check_types
 from specc.spec.model import Spec
 
 

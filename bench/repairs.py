@@ -19,7 +19,7 @@ from bench.cases import Case, Program, load
 from bench.scorer import Scorer, open_scorer
 from specc.emit.module import assemble
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.spec.model import Code, Example, Spec
 from specc.synth.repair.search import find_repair
@@ -39,7 +39,7 @@ def _outcome(
 ) -> tuple[str, str]:
     """One of `OUTCOMES`, and the repair's name."""
     spec, name = case.spec(), task["entry_point"]
-    subject = Subject(spec, assemble(spec, {name: program.code}))
+    subject = Candidate(spec, assemble(spec, {name: program.code}))
     report = gate.judge(subject)
     if examples_only and report.verdict == "rejected":
         spec = _with_examples_only(spec, report.errors[0].call)
@@ -51,7 +51,7 @@ def _outcome(
     if repair is None:
         return LEFT, ""
     source = assemble(spec, {name: repair.code})
-    if gate.judge(Subject(spec, source)).verdict != "accepted":
+    if gate.judge(Candidate(spec, source)).verdict != "accepted":
         return REJECTED, repair.name
     score = scorer.ask("on_inputs", {"task": task, "code": source})
     return {scoring.RIGHT: RIGHT, scoring.WRONG: WRONG, scoring.SLOW: SLOW}[score], repair.name

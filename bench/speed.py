@@ -20,15 +20,15 @@ from typing import NamedTuple, TypeVar
 
 from bench import baseline
 from bench.cases import Case, load
+from specc.gate.checks.static import check_static
 from specc.gate.gate import Gate
-from specc.gate.results import Report, Subject, Verdict
-from specc.gate.static import check_static
+from specc.gate.results import Candidate, Report, Verdict
 from specc.project.settings import Settings
 
 T = TypeVar("T")
 
 
-class Candidate(NamedTuple):
+class TimedProgram(NamedTuple):
     """A program, and the task that it is for."""
 
     case: Case
@@ -42,15 +42,15 @@ class Cost(NamedTuple):
     cpu: float
 
 
-def chosen(cases: Sequence[Case], label: str, count: int) -> list[Candidate]:
+def chosen(cases: Sequence[Case], label: str, count: int) -> list[TimedProgram]:
     """One program from each of some tasks, at random. Each passes `static`, so none is a cheap catch."""
     shuffled = random.Random(0).sample
-    found: list[Candidate] = []
+    found: list[TimedProgram] = []
     for case in shuffled(cases, len(cases)):
         programs = getattr(case, label)
         for program in shuffled(programs, len(programs)) if len(found) < count else ():
             if all(finding.severity != "error" for finding in check_static(case.spec(), program.code)):
-                found.append(Candidate(case, program.code))
+                found.append(TimedProgram(case, program.code))
                 break
     return found
 
@@ -72,20 +72,20 @@ def _now() -> Cost:
     return Cost(time.perf_counter(), cpu)
 
 
-def in_one_process(folder: Path, candidates: Sequence[Candidate]) -> list[tuple[Report, Cost]]:
+def in_one_process(folder: Path, candidates: Sequence[TimedProgram]) -> list[tuple[Report, Cost]]:
     """The whole gate on one candidate after another, as in a build, from a new interpreter."""
-    subjects = [Subject(each.case.spec(), each.code) for each in candidates]
+    subjects = [Candidate(each.case.spec(), each.code) for each in candidates]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_judged, folder, subjects).result()
 
 
-def _judged(folder: Path, subjects: Sequence[Subject]) -> list[tuple[Report, Cost]]:
+def _judged(folder: Path, subjects: Sequence[Candidate]) -> list[tuple[Report, Cost]]:
     with Gate(Settings(folder)) as gate:
         gate.warm([])
         return [timed(gate.judge, subject) for subject in subjects]
 
 
-def in_a_process_each(folder: Path, candidates: Sequence[Candidate]) -> None:
+def in_a_process_each(folder: Path, candidates: Sequence[TimedProgram]) -> None:
     """`specc verify`, which also tries the spec for faults."""
     for each in candidates:
         (folder / "task.yaml").write_text(each.case.text, "utf-8")
@@ -105,7 +105,7 @@ def budgets(settings: Settings, report: Report) -> tuple[int, int]:
     return results["properties"].count, paths.count + paths.dropped + paths.expensive
 
 
-def rows(folder: Path, label: str, candidates: Sequence[Candidate], cold: bool) -> Iterator[str]:
+def rows(folder: Path, label: str, candidates: Sequence[TimedProgram], cold: bool) -> Iterator[str]:
     """All candidates, then those on which both give the due verdict. Each row bears all the start-up."""
     due: Verdict = "rejected" if label == "wrong" else "accepted"
     judged, whole = timed(in_one_process, folder, candidates)

@@ -13,11 +13,11 @@ from bench.arms import Bench, NoGate, Run, arguments, chosen, open_bench, say, t
 from bench.scoring import RIGHT
 from bench.synthesis import passes_examples
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
-from specc.lower.prompt import prompt_for, review_prompt
+from specc.gate.results import Candidate
 from specc.models import Message, Request
 from specc.project.values import STRATEGIES
 from specc.spec.model import Spec
+from specc.synth.prompt import prompt_for, review_prompt
 from specc.synth.strategies import objection
 
 ALONE = ("static", "properties", "symbolic")
@@ -34,7 +34,7 @@ VERDICT_TOKENS = 12
 
 def _passes(bench: Bench, gate: Gate, spec: Spec, run: Run) -> Iterator[bool]:
     """For each of `COLUMNS`."""
-    subject, small = Subject(spec, run.source), bench.model.small
+    subject, small = Candidate(spec, run.source), bench.model.small
     prompt = review_prompt(prompt_for(spec, spec.units[0], small=small), run.code, small)
     messages = Message("system", prompt.system), Message("user", prompt.user)
     yield True

@@ -13,21 +13,21 @@ from bench import humaneval
 from bench.arms import NoGate, Run, arguments, chosen, open_bench, say, table
 from bench.scoring import RIGHT, SLOW
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Report, Subject
+from specc.gate.results import CHECKS, Candidate, Report
 
 
 class ExamplesGate(Gate):
     """Takes what passes the examples, with no condition and no type held against it."""
 
     def judge(
-        self, subject: Subject, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
     ) -> Report:
         if passes_examples(self, subject):
             return Report("accepted", ())
         return super().judge(subject, only)
 
 
-def passes_examples(gate: Gate, subject: Subject) -> bool:
+def passes_examples(gate: Gate, subject: Candidate) -> bool:
     (function,) = subject.spec.functions
     signature = replace(function.signature, text=f"{function.signature.text.rpartition('->')[0]}-> object")
     mutates = tuple(each.arg for each in function.node.args.args)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from specc.findings import Finding, SpeccError, is_obstacle, raise_errors
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.project.settings import OPTIONS, Settings, load_settings, suggestion
 
 if TYPE_CHECKING:
@@ -95,14 +95,14 @@ def build(
 ) -> dict[str, Result]:
     """Bring the named modules, or all, up to date. `progress` is given lines of news, from any thread."""
     from specc.build import pipeline
-    from specc.build.outcomes import Orders
+    from specc.build.outcomes import BuildOptions
 
     def tell(news: str) -> None:
         if progress:
             progress(news)
 
-    chosen, orders = _settings(root, settings), Orders([os.fspath(name) for name in names], force, keep)
-    summary = pipeline.build(chosen, orders, Voice(tell), lambda built: None)
+    chosen, orders = _settings(root, settings), BuildOptions([os.fspath(name) for name in names], force, keep)
+    summary = pipeline.build(chosen, orders, Progress(tell), lambda built: None)
     _require_run([*summary.findings, *(each for built in summary.modules for each in built.findings)])
     modules = (built for built in summary.modules if built.status != "removed")
     return {built.name: _result(chosen, built, summary.findings) for built in modules}
@@ -115,7 +115,9 @@ def verify(
     from specc.build import verifying
 
     checks = [only] if isinstance(only, str) else only
-    reports = verifying.verify(_settings(root, settings), os.fspath(spec), [os.fspath(file)], checks, Voice())
+    reports = verifying.verify(
+        _settings(root, settings), os.fspath(spec), [os.fspath(file)], checks, Progress()
+    )
     ((name, report),) = reports
     _require_run(report.findings)
     return Result(
@@ -148,7 +150,7 @@ def _as_flag(value: object) -> object:
 def _result(settings: Settings, built: "Built", stops: Sequence[Finding]) -> Result:
     """An accepted module's checks are those of its evidence, whichever build wrote that."""
     from specc.gate import results
-    from specc.project.ledger import read_evidence
+    from specc.project.evidence_files import read_evidence
 
     findings = (*built.findings, *(stops if built.status == "incomplete" else ()))
     evidence = read_evidence(settings, built.name) if built.status == "current" else built.evidence

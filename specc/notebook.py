@@ -16,17 +16,17 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from IPython.core.magic_arguments import MagicArgumentParser
 from IPython.display import publish_display_data
 
-from specc.build.outcomes import Orders, Summary
+from specc.build.outcomes import BuildOptions, Summary
 from specc.build.pipeline import build
 from specc.build.subjects import built_code
 from specc.cli.formats import plain
 from specc.cli.words import who_wrote
 from specc.findings import Finding, SpeccError
 from specc.printable import counted
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.evidence import Evidence
-from specc.project.ledger import read_evidence
+from specc.project.evidence_files import read_evidence
 from specc.project.settings import OPTIONS, Settings, load_settings
 from specc.spec.fingerprint import meaning
 from specc.spec.load import load_specs
@@ -56,7 +56,9 @@ class SpeccMagics(Magics):
             settings = load_settings(Path.cwd(), vars(args), os.environ)
             spec = _read(source)
             settings = _project_of(settings, spec, source)
-            summary = build(settings, Orders([], args.force, args.keep), Voice(_tell), lambda built: None)
+            summary = build(
+                settings, BuildOptions([], args.force, args.keep), Progress(_tell), lambda built: None
+            )
             (built,) = summary.modules
             findings = [*built.findings, *summary.findings]
             evidence = read_evidence(settings, _NAME) if built.status in ("accepted", "current") else None

@@ -8,7 +8,7 @@ def _ignore(text: str) -> None:
     pass
 
 
-class Voice(NamedTuple):
+class Progress(NamedTuple):
     """Silent unless it is given functions. Any thread may call them."""
 
     tell: Callable[[str], None] = _ignore

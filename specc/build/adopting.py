@@ -11,11 +11,11 @@ from specc.build.subjects import built_code, moved, read_code, shown_path, subje
 from specc.build.verifying import one_spec
 from specc.emit.module import code_digest, leftovers, split
 from specc.findings import Finding, syntax_finding
+from specc.gate.checks.static import check_rules
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
-from specc.gate.static import check_rules
-from specc.progress import Voice
-from specc.project import layout, ledger, store
+from specc.gate.results import Candidate
+from specc.progress import Progress
+from specc.project import evidence_files, layout, store
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
@@ -26,7 +26,7 @@ from specc.synth.loop import module_of
 from specc.synth.repair import rulebook
 
 
-def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> Built:
+def adopt(settings: Settings, argument: str, file: str | None, voice: Progress) -> Built:
     """With no `file`, the module in the output. Units that the file lacks keep their accepted code."""
     name = one_spec(settings, argument)
     with store.lock(settings, voice.tell), Gate(settings) as gate:
@@ -42,10 +42,10 @@ def adopt(settings: Settings, argument: str, file: str | None, voice: Voice) -> 
         return _adopted(gate, subject_of(settings, specs, name, text), path, found.states[name], voice)
 
 
-def _adopted(gate: Gate, given: Subject, path: str, state: State, voice: Voice) -> Built:
+def _adopted(gate: Gate, given: Candidate, path: str, state: State, voice: Progress) -> Built:
     settings, spec = gate.settings, given.spec
     accepted = tasks.accepted_drafts(settings, spec, state.evidence) if state.evidence else {}
-    earlier = [state.evidence] if state.evidence else ledger.conflicting(settings, spec.name)
+    earlier = [state.evidence] if state.evidence else evidence_files.conflicting(settings, spec.name)
     given = replace(
         given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
     )
@@ -92,7 +92,7 @@ def _records(earlier: Sequence[Evidence], codes: Mapping[str, str]) -> dict[str,
     return records
 
 
-def _refusals(given: Subject, codes: Mapping[str, str], path: str, settings: Settings) -> list[Finding]:
+def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: Settings) -> list[Finding]:
     """Code that would be dropped or give way to the spec's `types`, and units that have none."""
     spec, text = given.spec, given.source
     help = "remove it, or declare it in the spec"

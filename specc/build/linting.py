@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from specc.findings import Finding, raise_errors
-from specc.gate.faults import spec_faults
 from specc.gate.gate import Gate
+from specc.gate.spec_lint import spec_faults
 from specc.project.settings import Settings
 from specc.project.sources import lint_specs
 from specc.spec.model import Spec

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from specc.build import shelf
-from specc.build.outcomes import Built, Orders
+from specc.build.outcomes import BuildOptions, Built
 from specc.findings import SpeccError, errors_in
-from specc.project import ledger, store
+from specc.project import evidence_files, store
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
@@ -21,9 +21,9 @@ def predecessors(settings: Settings, found: Survey, specs: Iterable[Spec]) -> di
     They must share a unit, with the same contract. The code still has to pass the gate.
     """
     gone: list[Evidence] = []
-    for name in (name for name in ledger.built_names(settings) if name not in found.paths):
+    for name in (name for name in evidence_files.built_names(settings) if name not in found.paths):
         with suppress(SpeccError):
-            gone += filter(None, [ledger.read_evidence(settings, name)])
+            gone += filter(None, [evidence_files.read_evidence(settings, name)])
     matches = {}
     for spec in (spec for spec in specs if gone and not found.states[spec.name].evidence):
         contracts = {contract(spec, unit) for unit in spec.units}
@@ -34,7 +34,7 @@ def predecessors(settings: Settings, found: Survey, specs: Iterable[Spec]) -> di
 
 
 def remove_orphans(
-    settings: Settings, found: Survey, worked: Mapping[str, Built], orders: Orders
+    settings: Settings, found: Survey, worked: Mapping[str, Built], orders: BuildOptions
 ) -> list[Built]:
     """The files of a spec that was renamed stay until it has been built under its new name."""
     if orders.dry_run:

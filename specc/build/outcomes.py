@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Status = Literal["current", "accepted", "rejected", "incomplete", "refused", "waiting", "removed", "planned"]
 
 
-class Orders(NamedTuple):
+class BuildOptions(NamedTuple):
     """The arguments of `specc build`."""
 
     names: Sequence[str] = ()

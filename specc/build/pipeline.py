@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from specc.build.outcomes import Built, Orders, Summary
-from specc.progress import Voice
+from specc.build.outcomes import BuildOptions, Built, Summary
+from specc.progress import Progress
 from specc.project import store
 from specc.project.settings import Settings
 from specc.project.status import survey
 from specc.spec.graph import shard
 
 
-def build(settings: Settings, orders: Orders, voice: Voice, done: Callable[[Built], None]) -> Summary:
+def build(
+    settings: Settings, orders: BuildOptions, voice: Progress, done: Callable[[Built], None]
+) -> Summary:
     """Bring the output up to date. `done` is given each module that needed work, as that ends.
 
     Raises `SpeccError` for faults in the specs, before any model is called or any file is changed.
@@ -25,7 +27,7 @@ def build(settings: Settings, orders: Orders, voice: Voice, done: Callable[[Buil
         due = [name for name in names if name in forced or not found.states[name].current]
         summary = Summary([])
         if due:
-            from specc.build.workshop import work
+            from specc.build.scheduler import work
 
             summary = work(settings, orders, found, due, voice, done)
         worked = {built.name: built for built in summary.modules}

@@ -9,11 +9,11 @@ from importlib.metadata import version
 
 from specc.emit.module import code_digest, split
 from specc.emit.pages import index_page, module_page
+from specc.emit.support_file import support_name, support_source
+from specc.emit.test_module import tests_source
 from specc.emit.units import Module
-from specc.gate.results import Report, Result, Subject
-from specc.lower.support import support_name, support_source
-from specc.lower.testfile import tests_source
-from specc.project import disk, layout, ledger
+from specc.gate.results import Candidate, Report, Result
+from specc.project import disk, evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
 from specc.spec.fingerprint import contract, meaning, prose
@@ -23,7 +23,7 @@ from specc.synth.drafts import Draft, Effort
 _TOOLS = ("specc", "hypothesis", "crosshair-tool", "ruff", "ty")
 
 
-def unit_records(subject: Subject, authors: Mapping[str, tuple[Draft, Effort]]) -> dict[str, UnitRecord]:
+def unit_records(subject: Candidate, authors: Mapping[str, tuple[Draft, Effort]]) -> dict[str, UnitRecord]:
     """`authors` says who wrote each unit of the subject, and what that took."""
     spec, codes = subject.spec, split(subject.spec, subject.source)
     records = {}
@@ -48,7 +48,7 @@ def effort_of(record: UnitRecord) -> Effort:
 
 
 def output(
-    settings: Settings, subject: Subject, report: Report, units: Mapping[str, UnitRecord], sandbox: str
+    settings: Settings, subject: Candidate, report: Report, units: Mapping[str, UnitRecord], sandbox: str
 ) -> tuple[Evidence, dict[str, str]]:
     """The evidence, and every other file."""
     spec, tests = subject.spec, layout.tests_folder(settings)
@@ -89,7 +89,7 @@ def output(
     index = f"{layout.docs_folder(settings)}/README.md"
     # An index that the user wrote is theirs, and stays.
     found = disk.digest_of(settings.root, index)
-    if found in (None, digest(index_page())) or any(ledger.listings(settings, index)):
+    if found in (None, digest(index_page())) or any(evidence_files.listings(settings, index)):
         files[index] = index_page()
     return replace(evidence, files={path: digest(text) for path, text in files.items()}), files
 
@@ -99,7 +99,7 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{tool: version(tool) for tool in _TOOLS}}
 
 
-def _check_records(subject: Subject, report: Report) -> Iterator[CheckRecord]:
+def _check_records(subject: Candidate, report: Report) -> Iterator[CheckRecord]:
     module = Module(subject.spec, subject.source)
     for result in report.results:
         record = CheckRecord(

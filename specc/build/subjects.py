@@ -6,8 +6,8 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from specc.findings import Finding, SpeccError
-from specc.gate.results import Report, Subject
-from specc.project import disk, layout, ledger
+from specc.gate.results import Candidate, Report
+from specc.project import disk, evidence_files, layout
 from specc.project.settings import Settings
 from specc.spec.graph import needed_by
 from specc.spec.model import Spec
@@ -15,13 +15,13 @@ from specc.spec.model import Spec
 
 def subject_of(
     settings: Settings, specs: Mapping[str, Spec], name: str, source: str | None = None
-) -> Subject:
+) -> Candidate:
     """The built module, or `source` in its place, with the built code of all that it uses."""
     try:
-        evidence = ledger.read_evidence(settings, name)
+        evidence = evidence_files.read_evidence(settings, name)
     except SpeccError:
         evidence = None
-    return Subject(
+    return Candidate(
         specs[name],
         built_code(settings, name) if source is None else source,
         used_by(settings, specs, name),

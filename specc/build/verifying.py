@@ -10,8 +10,8 @@ from specc.build.linting import require_sound
 from specc.build.subjects import in_file, read_code, shown_path, subject_of
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Report, Result, Subject
-from specc.progress import Voice
+from specc.gate.results import CHECKS, Candidate, Report, Result
+from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.settings import Settings, suggestion
 from specc.project.sources import read_specs, select
@@ -22,7 +22,7 @@ from specc.spec.scope import missing_dependencies
 
 
 def verify(
-    settings: Settings, spec: str, files: Sequence[str], only: Sequence[str] | None, voice: Voice
+    settings: Settings, spec: str, files: Sequence[str], only: Sequence[str] | None, voice: Progress
 ) -> Iterator[tuple[str, Report]]:
     """Each file with its report, in order."""
     checks = _checks(only)
@@ -39,7 +39,7 @@ def verify(
                 yield file, in_file(report, shown_path(settings, Path(file)))
 
 
-def recheck(settings: Settings, found: Survey, voice: Voice) -> Iterator[tuple[str, Report]]:
+def recheck(settings: Settings, found: Survey, voice: Progress) -> Iterator[tuple[str, Report]]:
     """Each module that is up to date, with a new report."""
     if not (names := [name for name in found.order if found.states[name].current]):
         return
@@ -64,7 +64,7 @@ def one_spec(settings: Settings, argument: str) -> str:
     raise SpeccError(*selection.findings or [Finding("spec", "not-one-spec", message, help=help)])
 
 
-def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Subject]:
+def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Candidate]:
     """A spec of the project, or a file from anywhere else, which stands alone."""
     path = Path(argument)
     if not path.is_file() or path.absolute().parent.resolve().is_relative_to(settings.root / settings.specs):
@@ -75,7 +75,7 @@ def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Sub
         specs, findings = load_specs({"spec": (shown_path(settings, path), path.read_bytes())})
     if not specs:
         raise SpeccError(*findings)
-    return specs, Subject(specs["spec"], "")
+    return specs, Candidate(specs["spec"], "")
 
 
 def _text(file: str) -> str | Report:
@@ -98,9 +98,9 @@ def _checks(only: Sequence[str] | None) -> Collection[str]:
 
 
 def _judged(
-    gate: Gate, subjects: Sequence[Subject], checks: Collection[str], voice: Voice
+    gate: Gate, subjects: Sequence[Candidate], checks: Collection[str], voice: Progress
 ) -> Generator[Report, None, None]:
-    def judge(subject: Subject) -> Report:
+    def judge(subject: Candidate) -> Report:
         return gate.judge(subject, checks, lambda check: voice.doing(f"{subject.spec.name}: {check}"))
 
     pool = ThreadPoolExecutor(gate.cores + 1)

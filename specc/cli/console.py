@@ -13,7 +13,7 @@ from typing import Self
 
 from specc.cli.formats import Page, plain
 from specc.findings import Finding, errors_in, is_obstacle
-from specc.progress import Voice
+from specc.progress import Progress
 
 _ERASE_LINE = "\r\x1b[K"
 
@@ -38,7 +38,7 @@ class Console:
     def __init__(self, format: str) -> None:
         self.format = format
         self.root = Path()
-        self.voice = Voice(self.progress, self.doing)
+        self.voice = Progress(self.progress, self.doing)
         self._lock = threading.RLock()
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._doing, self._since = "", 0.0

@@ -11,7 +11,7 @@ from specc.draft.sketch import Claim, Entry, Sketch
 from specc.draft.writing import spec_text
 from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
 
@@ -48,7 +48,9 @@ class Examiner:
         match ast.parse(claim.text).body:
             case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()]))] if subject:
                 text = ast.unparse(call)
-                answer = self._gate.trial(subject).run("specc.draft.jobs:observe", call=text, unit=unit.name)
+                answer = self._gate.trial(subject).run(
+                    "specc.jobs.child.observe:observe", call=text, unit=unit.name
+                )
                 if value := answer.get("value"):
                     return Claim("examples", f"{text} {'is' if value.isalpha() else '=='} {value}")
         return None
@@ -73,9 +75,9 @@ class Examiner:
         text = spec_text(part, trial=True)
         return load_specs({_NAME: (f"{_NAME}.yaml", text.encode())})
 
-    def _subject(self, unit: Entry) -> Subject | None:
+    def _subject(self, unit: Entry) -> Candidate | None:
         spec = None if self.source is None else self._loaded(unit)[0].get(_NAME)
-        return Subject(spec, self.source or "", focus=[unit.name]) if spec else None
+        return Candidate(spec, self.source or "", focus=[unit.name]) if spec else None
 
     def _entry(self, id: str) -> Entry | None:
         name, _, method = id.partition(".")

@@ -18,10 +18,10 @@ from specc.draft.sketch import Sketch
 from specc.draft.writing import remarks_on, spec_text
 from specc.findings import Finding, SpeccError, errors_in, syntax_finding
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.models import OverBudget
 from specc.models.text import encodable
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.project.evidence import digest
 from specc.project.settings import Settings
 from specc.spec.load import load_specs
@@ -48,7 +48,7 @@ class Drafted:
 
 
 def draft(
-    settings: Settings, request: str, name: str | None, package: str | None, voice: Voice
+    settings: Settings, request: str, name: str | None, package: str | None, voice: Progress
 ) -> list[Drafted]:
     """`request` is a sentence or the path of a Python file. Nothing is written before all is drafted."""
     request = encodable(request.strip())
@@ -94,7 +94,7 @@ def _check_request(request: str, file: Path | None, package: str | None) -> None
 
 
 class _Desk:
-    def __init__(self, gate: Gate, interview: Interview, voice: Voice) -> None:
+    def __init__(self, gate: Gate, interview: Interview, voice: Progress) -> None:
         self._gate = gate
         self._settings = gate.settings
         self._interview = interview
@@ -194,7 +194,7 @@ class _Desk:
             faults.append(Finding("draft", "skeleton", _SKELETON, path=path))
         verdict = None
         if code and not skeleton:
-            report = in_file(self._gate.judge(Subject(specs[name], code[1])), code[0])
+            report = in_file(self._gate.judge(Candidate(specs[name], code[1])), code[0])
             verdict, faults = report.verdict, [*faults, *report.findings]
         return Drafted(
             name, path, text, [*findings, *faults], skeleton, verdict, [unit.name for unit in sketch.left_out]

@@ -10,11 +10,11 @@ from specc.draft.claims import code_in, conditions_in, examples_in
 from specc.draft.outline import outline
 from specc.draft.sketch import Claim, Entry, Sketch
 from specc.emit.markdown import block
-from specc.lower.prompt import Prompt
 from specc.models import PromptTooLong
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.spec.names import Def
 from specc.synth.asking import Asker
+from specc.synth.prompt import Prompt
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ an instance of `{name}`."""
 class Interview:
     """Each model in turn is asked until an answer can be used."""
 
-    def __init__(self, asker: Asker, topic: str, seed: int, voice: Voice) -> None:
+    def __init__(self, asker: Asker, topic: str, seed: int, voice: Progress) -> None:
         self.authors: dict[str, None] = {}
         """The models whose answers were used."""
         self._asker = asker

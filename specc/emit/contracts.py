@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Collection
 
-from specc.emit.source import parse
+from specc.pycode.source import parse
 from specc.spec.model import Class, Example, Function, Law, Spec, Unit
 from specc.spec.names import Def, Definition, defined_names, parameters
 

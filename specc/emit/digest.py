@@ -5,11 +5,11 @@ import hashlib
 import itertools
 from collections.abc import Collection
 
-from specc.emit.imports import imports_of
-from specc.emit.outline import Outline
-from specc.emit.scopes import global_uses, rename
 from specc.emit.signatures import attribute_name
-from specc.emit.source import is_filler, unparse
+from specc.pycode.imports import imports_of
+from specc.pycode.outline import Outline
+from specc.pycode.scopes import global_uses, rename
+from specc.pycode.source import is_filler, unparse
 from specc.spec.fingerprint import canonical
 from specc.spec.names import Def, Definition, parameters
 

@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from specc.emit.digest import code_digest
 from specc.emit.docstrings import docstring, escaped, for_header
 from specc.emit.formatting import formatted, ordered
-from specc.emit.imports import FUTURE_ANNOTATIONS, Import, imports_of, relative
 from specc.emit.naming import make_private, separate
-from specc.emit.outline import Outline, render
 from specc.emit.signatures import conform
 from specc.emit.units import Module, leftovers, outline_of_types, split, unit_at
+from specc.pycode.imports import FUTURE_ANNOTATIONS, Import, imports_of, relative
+from specc.pycode.outline import Outline, render
 from specc.spec.model import Spec, Unit
 from specc.spec.names import exports
 

@@ -5,8 +5,8 @@ import builtins
 import itertools
 from collections.abc import Collection, Hashable, Iterator, Mapping
 
-from specc.emit.outline import Outline, Statement
-from specc.emit.scopes import global_uses, identifiers, rename
+from specc.pycode.outline import Outline, Statement
+from specc.pycode.scopes import global_uses, identifiers, rename
 from specc.spec.names import last_name
 
 _CONTAINERS = frozenset({"dict", "list", "set", "bytearray", "deque", "Counter", "OrderedDict"})

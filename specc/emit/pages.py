@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from specc.emit.contracts import helper_stubs, law_text, sections
 from specc.emit.markdown import block, code, prose, table, text
-from specc.emit.scopes import identifiers
 from specc.project.evidence import CheckRecord, Evidence
+from specc.pycode.scopes import identifiers
 from specc.spec.model import Class, Spec, Unit
 
 _INDEX = """\

@@ -4,7 +4,7 @@ import ast
 import itertools
 
 from specc.emit.docstrings import docstring, documentation
-from specc.emit.source import Piece, Source, is_filler, is_text, parse, unparse
+from specc.pycode.source import Piece, Source, is_filler, is_text, parse, unparse
 from specc.spec.model import Class, Unit
 from specc.spec.names import Def, Definition, last_name, parameters
 

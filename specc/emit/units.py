@@ -6,10 +6,10 @@ import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from specc.emit.imports import FUTURE_ANNOTATIONS, Import, absolute, relative
-from specc.emit.outline import Outline, Statement, render
-from specc.emit.scopes import global_uses, identifiers
-from specc.emit.source import Source, Splice, is_text
+from specc.pycode.imports import FUTURE_ANNOTATIONS, Import, absolute, relative
+from specc.pycode.outline import Outline, Statement, render
+from specc.pycode.scopes import global_uses, identifiers
+from specc.pycode.source import Source, Splice, is_text
 from specc.spec.model import Spec
 
 

@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self
 
-from specc.gate.complexity import check_complexity
-from specc.gate.examples import check_examples, check_holdout
-from specc.gate.properties import check_properties
+from specc.gate.checks.complexity import check_complexity
+from specc.gate.checks.examples import check_examples, check_holdout
+from specc.gate.checks.properties import check_properties
+from specc.gate.checks.symbolic import check_symbolic
 from specc.gate.reading import check_literals, check_text
-from specc.gate.results import CHECKS, Report, Result, Subject, Verdict
-from specc.gate.symbolic import check_symbolic
-from specc.gate.trial import SYMBOLIC_PRELOAD, Trial, extended, preload_for
+from specc.gate.results import CHECKS, Candidate, Report, Result, Verdict
+from specc.gate.run import SYMBOLIC_PRELOAD, GateRun, extended, preload_for
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
 from specc.spec.model import Spec
 
-_CHECKS: dict[str, Callable[[Trial], list[Result]]] = {
+_CHECKS: dict[str, Callable[[GateRun], list[Result]]] = {
     "static": check_text,
     "examples": check_examples,
     "properties": check_properties,
@@ -38,7 +38,7 @@ class Gate:
         self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
         self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._workers = ThreadPoolExecutor(self.cores)
-        self._judging: set[Trial] = set()
+        self._judging: set[GateRun] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -62,12 +62,12 @@ class Gate:
         if self.sandbox.level != "kernel":
             tell(f"sandbox: {self.sandbox.protection}")
 
-    def trial(self, subject: Subject) -> Trial:
+    def trial(self, subject: Candidate) -> GateRun:
         """For running other jobs on a module."""
-        return Trial(subject, self.settings, self.sandbox, self._workers)
+        return GateRun(subject, self.settings, self.sandbox, self._workers)
 
     def judge(
-        self, subject: Subject, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
     ) -> Report:
         """Run the checks up to the first that fails. `starting` is told the name of each."""
         trial = self.trial(subject)
@@ -86,7 +86,7 @@ class Gate:
         return report
 
 
-def _run_checks(trial: Trial, starting: Callable[[str], object]) -> None:
+def _run_checks(trial: GateRun, starting: Callable[[str], object]) -> None:
     for check in (check for check in CHECKS if check in trial.checks):
         if any(result.status in ("failed", "incomplete") for result in trial.results):
             trial.results.append(Result(check, "skipped", reason="an earlier check did not pass"))
@@ -95,7 +95,7 @@ def _run_checks(trial: Trial, starting: Callable[[str], object]) -> None:
         trial.results += _guarded(check, trial) or [Result(check, "skipped", reason="none is declared")]
 
 
-def _guarded(check: str, trial: Trial) -> list[Result]:
+def _guarded(check: str, trial: GateRun) -> list[Result]:
     """A fault in specc itself must never look like a pass."""
     try:
         return _CHECKS[check](trial)
@@ -103,7 +103,7 @@ def _guarded(check: str, trial: Trial) -> list[Result]:
         return [trial.result(check, "", {"failure": traceback.format_exc(limit=-3).strip()})]
 
 
-def _with_unreached(trial: Trial, report: Report) -> Iterator[Result]:
+def _with_unreached(trial: GateRun, report: Report) -> Iterator[Result]:
     """A condition that no input reached was not checked."""
     reached = report.reached
     for result in report.results:

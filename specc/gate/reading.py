@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from specc.findings import Finding, errors_in
-from specc.gate.overfit import check_overfit
-from specc.gate.properties import start_properties
+from specc.gate.checks.overfit import check_overfit
+from specc.gate.checks.properties import start_properties
+from specc.gate.checks.static import TypeCheckerError, check_rules, check_types
 from specc.gate.results import Result
-from specc.gate.static import TypeCheckerError, check_rules, check_types
-from specc.gate.trial import Trial
+from specc.gate.run import GateRun
 
 
-def check_text(trial: Trial) -> list[Result]:
+def check_text(trial: GateRun) -> list[Result]:
     """The `static` check. No code runs unless it keeps the rules, but it may while its types are checked."""
     spec, source, used, settings = trial.spec, trial.subject.source, trial.subject.used, trial.settings
     rules = check_rules(spec, source, used=used, stdlib=settings.stdlib, python=settings.python)
@@ -29,7 +29,7 @@ def check_text(trial: Trial) -> list[Result]:
     return trial.each(check, [""])
 
 
-def check_literals(trial: Trial) -> list[Result]:
+def check_literals(trial: GateRun) -> list[Result]:
     """The `overfit` check."""
     results = []
     for unit in (unit for unit in trial.spec.units if unit.name in trial.targets):

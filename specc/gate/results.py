@@ -16,7 +16,7 @@ Verdict = Literal["accepted", "rejected", "incomplete", "partial"]
 
 
 @dataclass(frozen=True)
-class Subject:
+class Candidate:
     """A module to judge."""
 
     spec: Spec

@@ -5,9 +5,9 @@ import copy
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from specc.contracts.conditions.expressions import parse_expression
+from specc.contracts.lowered import Hint
 from specc.lower.facts import facts
-from specc.runtime.dialect import parse_expression
-from specc.runtime.lowered import Hint
 
 MAX_REGIONS = 6
 

@@ -5,9 +5,9 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from specc.contracts import lowered
 from specc.lower.constructors import classes_of, init_of
 from specc.lower.hints import regions
-from specc.runtime import lowered
 from specc.spec.graph import needed_by
 from specc.spec.model import Class, Code, Example, Function, Law, Spec
 from specc.spec.names import exports, parameters

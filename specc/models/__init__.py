@@ -3,8 +3,8 @@
 Importing this package is cheap: a model's libraries load with its first request.
 """
 
-from specc.models.base import Message, Model, Price, Progress, PromptTooLong, Quote, Reply, Request
-from specc.models.ledger import Ledger, OverBudget, Spend
+from specc.models.base import Message, Model, Price, PromptTooLong, Quote, Reply, Request, StatusCallback
+from specc.models.budget import Ledger, OverBudget, Spend
 
 __all__ = [
     "Ledger",
@@ -12,7 +12,7 @@ __all__ = [
     "Model",
     "OverBudget",
     "Price",
-    "Progress",
+    "StatusCallback",
     "PromptTooLong",
     "Quote",
     "Reply",
@@ -22,7 +22,7 @@ __all__ = [
 ]
 
 
-def open_model(name: str, api_base: str | None, progress: Progress) -> Model | None:
+def open_model(name: str, api_base: str | None, progress: StatusCallback) -> Model | None:
     """The model that a `--model` value names, or None for `none`. Nothing is read or contacted yet."""
     kind, _, rest = name.partition(":")
     if name == "none":

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from specc.findings import Finding, SpeccError
 
-Progress = Callable[[str], None]
+StatusCallback = Callable[[str], None]
 """Takes one line of news for the person who is waiting."""
 
 

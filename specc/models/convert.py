@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from specc.models.base import Progress
+from specc.models.base import StatusCallback
 
 Weights = NDArray[np.float32]
 Type = gguf.GGMLQuantizationType
@@ -33,7 +33,7 @@ def convertible(folder: Path) -> bool:
     )
 
 
-def convert(folder: Path, target: Path, progress: Progress) -> None:
+def convert(folder: Path, target: Path, progress: StatusCallback) -> None:
     """Write the model in the folder as one file, at about 4.5 bits a weight."""
     config = _json(folder / "config.json")
     writer = gguf.GGUFWriter(target, "llama")

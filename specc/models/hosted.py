@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from specc.models.base import Price, Progress, Quote, Reply, Request, failure, most_tokens_in
+from specc.models.base import Price, Quote, Reply, Request, StatusCallback, failure, most_tokens_in
 from specc.models.calls import interruptibly
+from specc.models.errors import diagnose
 from specc.models.text import answer_of, chat_of, estimate_tokens
-from specc.models.trouble import diagnose
 
 REPLY_TOKENS = 16_000
 UNLISTED_REPLY_TOKENS = 4096
@@ -38,7 +38,7 @@ class HostedModel:
     small = False
 
     def __init__(
-        self, name: str, api_base: str | None, progress: Progress, patience: Patience | None = None
+        self, name: str, api_base: str | None, progress: StatusCallback, patience: Patience | None = None
     ) -> None:
         self.name = name
         self.identity = f"{name} {api_base}"

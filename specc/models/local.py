@@ -5,7 +5,7 @@ import threading
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from specc.models.base import FREE, Progress, Quote, Reply, Request, most_tokens_in, stopped
+from specc.models.base import FREE, Quote, Reply, Request, StatusCallback, most_tokens_in, stopped
 from specc.models.calls import interruptibly
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class LocalModel:
 
     small = True
 
-    def __init__(self, source: str, progress: Progress) -> None:
+    def __init__(self, source: str, progress: StatusCallback) -> None:
         shown = PurePath(source).name if source.lower().endswith(".gguf") else source
         self.name = f"local:{shown}" if source else "local"
         self.identity = f"local:{source}"

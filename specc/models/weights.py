@@ -10,7 +10,7 @@ from filelock import FileLock
 from huggingface_hub.utils import tqdm, validate_repo_id  # type: ignore[attr-defined]
 
 from specc.findings import SpeccError
-from specc.models.base import Progress, failure
+from specc.models.base import StatusCallback, failure
 from specc.models.text import excerpt
 
 PREFERRED = "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF"
@@ -30,7 +30,7 @@ class Weights:
     path: Path
 
 
-def find_weights(source: str, progress: Progress) -> Weights:
+def find_weights(source: str, progress: StatusCallback) -> Weights:
     """The weights that follow `local:`, or the default ones when nothing does."""
     if source.lower().endswith(".gguf"):
         path = Path(source).expanduser()
@@ -48,7 +48,7 @@ def find_weights(source: str, progress: Progress) -> Weights:
     return _from_hub(FALLBACK, progress)
 
 
-def _from_hub(repository: str, progress: Progress) -> Weights:
+def _from_hub(repository: str, progress: StatusCallback) -> Weights:
     """Each repository has a folder in the cache, where a GGUF file appears only once it is whole."""
     folder = Path(hub.constants.HF_ASSETS_CACHE, "specc", repository.replace("/", "--"))
     try:
@@ -68,7 +68,7 @@ def _from_hub(repository: str, progress: Progress) -> Weights:
     return Weights(f"{repository}/{path.name}", path)
 
 
-def _fetch(repository: str, files: list[str], folder: Path, progress: Progress) -> None:
+def _fetch(repository: str, files: list[str], folder: Path, progress: StatusCallback) -> None:
     def download(name: str, into: Path) -> None:
         size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size or 0
         if size >= LARGE:
@@ -98,7 +98,7 @@ def _fetch(repository: str, files: list[str], folder: Path, progress: Progress) 
     shutil.rmtree(source)
 
 
-def _bar(size: int, progress: Progress) -> type[tqdm]:
+def _bar(size: int, progress: StatusCallback) -> type[tqdm]:
     """A progress bar that draws nothing, and reports each tenth of a large file."""
 
     class Bar(tqdm):

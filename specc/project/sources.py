@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from specc.findings import Finding, SpeccError, raise_errors
-from specc.project import disk, ledger
+from specc.project import disk, evidence_files
 from specc.project.cache import Cache, Summary
 from specc.project.settings import Settings, nearest
 from specc.spec.files import find_specs
@@ -33,7 +33,7 @@ class Selection(NamedTuple):
 def select(settings: Settings, names: Sequence[str]) -> Selection:
     """Resolve names, packages and paths. No names stand for the whole project."""
     paths, findings = find_specs(settings.root, settings.specs)
-    orphans = [name for name in ledger.built_names(settings) if name not in paths]
+    orphans = [name for name in evidence_files.built_names(settings) if name not in paths]
     if not (paths or orphans or findings):
         message = f"there are no specs in {settings.root / settings.specs}"
         raise SpeccError(Finding("spec", "no-specs", message, help="run `specc init` to write a first one"))

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from specc.findings import Finding, SpeccError
-from specc.project import disk, journal, layout, ledger
+from specc.project import disk, evidence_files, journal, layout
 from specc.project.cache import Cache, Summary
 from specc.project.evidence import Evidence, link, loads
 from specc.project.settings import Settings
@@ -105,7 +105,7 @@ class _Surveyor:
         self._sound = remembered.evidence
         self._links: dict[str, str] = {}
         self._digest = cache(lambda path: disk.digest_of(settings.root, path))
-        self._listed = cache(lambda path: set(ledger.listings(settings, path)))
+        self._listed = cache(lambda path: set(evidence_files.listings(settings, path)))
         interrupted = journal.pending(settings) or journal.Journal("", [])
         self._interrupted = interrupted.name
         self._under_way = {change.path: change for change in interrupted.changes}
@@ -143,7 +143,7 @@ class _Surveyor:
             return None
         hashed = sha256(data).hexdigest()
         if self._sound.get(name) != hashed:
-            ledger.parse_evidence(self._settings, name, data)
+            evidence_files.parse_evidence(self._settings, name, data)
             self._sound[name] = hashed
         found = json.loads(data.decode("utf-8-sig", "replace"))
         return _Record(found["spec"], found["meaning"], found["uses"], found["module"], found["files"], data)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 from specc.findings import Finding, SpeccError
-from specc.project import disk, journal, layout, ledger
+from specc.project import disk, evidence_files, journal, layout
 from specc.project.evidence import Evidence, digest, dumps
 from specc.project.journal import Change, Journal
 from specc.project.settings import Settings
@@ -83,7 +83,7 @@ def remove_orphan(settings: Settings, name: str) -> list[Finding]:
     with _writing:
         recover(settings)
         try:
-            evidence = ledger.read_evidence(settings, name)
+            evidence = evidence_files.read_evidence(settings, name)
         except SpeccError:
             message = f"{name} has no spec, but its files were kept because its evidence cannot be read"
             help = f"delete {path} and the module's other files yourself"
@@ -116,7 +116,7 @@ def _acquire(path: str, progress: Callable[[str], object]) -> sqlite3.Connection
 
 def _require_consistent(settings: Settings, evidence: Evidence, files: Mapping[str, str]) -> None:
     """Anything amiss here is a bug in the caller, and must not reach the disk."""
-    if flaw := ledger.find_flaw(evidence, evidence.name):
+    if flaw := evidence_files.find_flaw(evidence, evidence.name):
         raise ValueError(f"cannot publish the evidence of {evidence.name}: {flaw}")
     if dict(evidence.files) != {path: digest(text) for path, text in files.items()}:
         raise ValueError(f"the evidence of {evidence.name} does not describe the files given")
@@ -127,7 +127,7 @@ def _require_consistent(settings: Settings, evidence: Evidence, files: Mapping[s
 def _listed(settings: Settings, name: str, *, overwrite: bool) -> Mapping[str, str]:
     """The files that the module's present evidence lists."""
     try:
-        evidence = ledger.read_evidence(settings, name)
+        evidence = evidence_files.read_evidence(settings, name)
     except SpeccError:
         if not overwrite:
             raise
@@ -148,7 +148,9 @@ def _refusals(
     settings: Settings, name: str, changes: list[Change], listed: Mapping[str, str]
 ) -> Iterator[Finding]:
     for path, before, _ in changes:
-        if before in (None, listed.get(path)) or before in ledger.listings(settings, path, besides=name):
+        if before in (None, listed.get(path)) or before in evidence_files.listings(
+            settings, path, besides=name
+        ):
             continue
         rule, why = ("edited", "was edited") if path in listed else ("foreign", "is not specc's")
         help = f"move it away, or replace it with `specc build --force {name}`"
@@ -160,7 +162,7 @@ def _deletions(settings: Settings, name: str, files: Mapping[str, str]) -> tuple
     changes, kept = [], []
     for path, recorded in sorted(files.items()):
         found = disk.digest_of(settings.root, path)
-        if found is None or any(True for _ in ledger.listings(settings, path, besides=name)):
+        if found is None or any(True for _ in evidence_files.listings(settings, path, besides=name)):
             continue
         if found == recorded and layout.is_output(settings, path):
             changes.append(Change(path, found, None))

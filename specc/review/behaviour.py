@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
-from specc.gate.trial import Answer
+from specc.gate.results import Candidate
+from specc.gate.run import Answer
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,18 @@ class Comparison:
     difference: Difference | None
 
 
-def compare(gate: Gate, old: Subject, new: Subject, unit: str) -> Comparison:
+def compare(gate: Gate, old: Candidate, new: Candidate, unit: str) -> Comparison:
     """Search the inputs that are valid under the old spec for the smallest that is answered differently."""
     past = [*old.past.get(unit, ()), *new.past.get(unit, ())]
-    answer = run_together(gate, "specc.review.jobs.behaviour:difference", old, new, target=unit, past=past)
+    answer = run_together(
+        gate, "specc.jobs.child.compare.behaviour:difference", old, new, target=unit, past=past
+    )
     if "difference" in answer:
         return Comparison(answer["count"], None, Difference(**answer["difference"]))
     return Comparison(answer.get("count", 0), failure_in(answer), None)
 
 
-def run_together(gate: Gate, job: str, one: Subject, other: Subject, **more: Any) -> Answer:
+def run_together(gate: Gate, job: str, one: Candidate, other: Candidate, **more: Any) -> Answer:
     """Run a job on `one`, with the payload of `other` under that name."""
     first, second = gate.trial(one), gate.trial(other)
     preload = tuple(name for name in second.preload if name not in first.preload)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Self
 
 from specc.findings import SpeccError
-from specc.lower.prompt import Prompt
 from specc.models import Ledger, Message, Model, PromptTooLong, Reply, Request, open_model
 from specc.project import layout
 from specc.project.settings import Settings
+from specc.synth.prompt import Prompt
 
 
 class Asker:

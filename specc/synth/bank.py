@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from specc.emit.outline import Outline, render
-from specc.emit.source import Source, is_text
-from specc.gate.static.imports import Allowed
+from specc.gate.checks.static.imports import Allowed
+from specc.pycode.outline import Outline, render
+from specc.pycode.source import Source, is_text
 from specc.spec.model import Spec, Unit
 from specc.spec.names import Def, members
 

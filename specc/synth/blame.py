@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from specc.emit.module import unit_at
 from specc.findings import Finding
-from specc.gate.results import CHECKS, Report, Subject
+from specc.gate.results import CHECKS, Candidate, Report
 from specc.spec.partial import units_named
 
 _MOST_FINDINGS = 5
 
 
-def suspects(subject: Subject, finding: Finding) -> list[str]:
+def suspects(subject: Candidate, finding: Finding) -> list[str]:
     """The units that the failed clause names, the latest first. Empty if it is not known."""
     spec = subject.spec
     names = {finding.unit}
@@ -22,7 +22,7 @@ def suspects(subject: Subject, finding: Finding) -> list[str]:
     return [unit.name for unit in reversed(spec.units) if unit.name in names]
 
 
-def feedback(subject: Subject, report: Report) -> str | None:
+def feedback(subject: Candidate, report: Report) -> str | None:
     """The smallest failure, in words. None if it is a holdout's, which no model may learn of."""
     first = report.errors[0]
     if first.check == "holdout":

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from specc.emit.outline import Outline
-from specc.emit.source import FILENAME, is_filler, parse, unix_text, unparse
 from specc.emit.units import split
+from specc.pycode.outline import Outline
+from specc.pycode.source import FILENAME, is_filler, parse, unix_text, unparse
 from specc.spec.model import Class, Spec, Unit
 from specc.spec.names import Def, Definition, parameters
 from specc.synth.blocks import Block, blocks, chunks, lines_in_strings

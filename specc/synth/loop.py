@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from specc.emit.module import assemble, code_digest
-from specc.emit.scopes import identifiers
 from specc.findings import Finding, syntax_finding
 from specc.gate.feasibility import no_result
 from specc.gate.gate import Gate
-from specc.gate.results import Report, Result, Subject
-from specc.lower.prompt import Retry
-from specc.progress import Voice
+from specc.gate.results import Candidate, Report, Result
+from specc.progress import Progress
+from specc.pycode.scopes import identifiers
 from specc.spec.model import Spec
 from specc.spec.partial import declared_with, restricted
 from specc.synth import blame
 from specc.synth.asking import Asker
 from specc.synth.drafts import SUPPLIED, Draft, Failure, Outcome, Task
+from specc.synth.prompt import Retry
 from specc.synth.repair.learning import lesson
 from specc.synth.repair.rules import Rule
 from specc.synth.repair.search import find_repair
@@ -25,7 +25,7 @@ MOST_COUNTEREXAMPLES = 20
 """For each target. The oldest give way."""
 
 
-def synthesize(task: Task, gate: Gate, asker: Asker, voice: Voice) -> Outcome:
+def synthesize(task: Task, gate: Gate, asker: Asker, voice: Progress) -> Outcome:
     """Raises `OverBudget`, or `SpeccError` when a model cannot be reached."""
     return _Loop(task, gate, asker, voice).run()
 
@@ -43,7 +43,7 @@ class _Round:
     """Some drafts, and what the gate made of them."""
 
     drafts: Mapping[str, Draft]
-    subject: Subject
+    subject: Candidate
     report: Report
 
 
@@ -52,7 +52,7 @@ class _Stop(Exception):
 
 
 class _Loop:
-    def __init__(self, task: Task, gate: Gate, asker: Asker, voice: Voice) -> None:
+    def __init__(self, task: Task, gate: Gate, asker: Asker, voice: Progress) -> None:
         self.task = task
         self.spec = task.spec
         self.gate = gate
@@ -138,7 +138,7 @@ class _Loop:
         spec, deferred = restricted(self.spec, self.drafts)
         targets = {*self.drafts, *spec.laws}
         chosen = (targets if focus is None else targets.intersection(focus)) - deferred
-        subject = Subject(spec, "", self.task.used, self.past, None if chosen == targets else chosen)
+        subject = Candidate(spec, "", self.task.used, self.past, None if chosen == targets else chosen)
         try:
             subject = replace(
                 subject, source=module_of(self.task, spec, self.drafts, self.gate.settings.python)

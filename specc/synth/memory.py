@@ -8,7 +8,7 @@ from dataclasses import replace
 from importlib.util import decode_source
 
 from specc.findings import SpeccError
-from specc.project import disk, layout, ledger
+from specc.project import disk, evidence_files, layout
 from specc.project.evidence import digest
 from specc.project.settings import Settings
 from specc.spec.fingerprint import meaning
@@ -62,7 +62,7 @@ class Memory:
     @functools.cached_property
     def _bank(self) -> list[bank.Entry]:
         entries = list(bank.built_in())
-        for name in sorted({*self._before, *ledger.built_names(self._settings)}):
+        for name in sorted({*self._before, *evidence_files.built_names(self._settings)}):
             if module := self._before[name] if name in self._before else self._accepted(name):
                 with suppress(SyntaxError):  # it was built for a newer Python
                     entries += bank.entries_of(name, decode_source(module[0]), module[1])
@@ -71,7 +71,7 @@ class Memory:
     def _accepted(self, name: str) -> tuple[bytes, Collection[str]] | None:
         """A module and the names of its units, if its evidence vouches for it."""
         with suppress(SpeccError):
-            evidence = ledger.read_evidence(self._settings, name)
+            evidence = evidence_files.read_evidence(self._settings, name)
             data = evidence and disk.read(self._settings.root, evidence.module)
             if evidence and data and digest(data) == evidence.files[evidence.module]:
                 return data, evidence.units

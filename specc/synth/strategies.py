@@ -3,8 +3,8 @@
 import ast
 import re
 
-from specc.emit.scopes import identifiers
-from specc.emit.source import parse
+from specc.pycode.scopes import identifiers
+from specc.pycode.source import parse
 
 MOST_TESTS = 5
 _LONGEST_TEST = 200

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from specc.emit.module import code_digest
-from specc.lower.prompt import Prompt, Retry, bare, prompt_for, review_prompt, tests_prompt
 from specc.models import Model, PromptTooLong, Reply
-from specc.progress import Voice
+from specc.progress import Progress
 from specc.project.settings import Settings
 from specc.spec.model import Spec, Unit
 from specc.synth.asking import Asker
 from specc.synth.drafts import Draft, Effort, Task
 from specc.synth.extract import NoCode, extract
+from specc.synth.prompt import Prompt, Retry, bare, prompt_for, review_prompt, tests_prompt
 from specc.synth.strategies import objection, own_tests
 
 _LIKELIEST, _CORRECTING, _FRESH = 0.0, 0.4, 0.8
@@ -56,7 +56,7 @@ def prompt_of(
 class Writer:
     """Each model in turn has `settings.attempts` attempts."""
 
-    def __init__(self, task: Task, unit: Unit, settings: Settings, asker: Asker, voice: Voice) -> None:
+    def __init__(self, task: Task, unit: Unit, settings: Settings, asker: Asker, voice: Progress) -> None:
         self.effort = task.efforts.get(unit.name, Effort())
         self.complaint = ""
         """What was wrong with the last reply that gave no new code."""

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from specc.emit.edits import KINDS, small_edits
+from specc.pycode.mutations import KINDS, small_edits
 
 
 def bodies(line):

@@ -9,8 +9,8 @@ import pytest
 
 from bench.complexity import PROGRAMS, Program, loaded, times_right
 from specc.gate.gate import Gate
-from specc.gate.jobs.growth import Growth
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
+from specc.jobs.child.complexity.growth import Growth
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 
@@ -34,7 +34,7 @@ def rules(report):
 def subject_of(text, code):
     spec, findings = parse_spec(textwrap.dedent(text), "m", "m.yaml")
     assert spec, findings
-    return Subject(spec, textwrap.dedent(code))
+    return Candidate(spec, textwrap.dedent(code))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from specc.gate.faults import spec_faults
 from specc.gate.gate import Gate
+from specc.gate.spec_lint import spec_faults
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 

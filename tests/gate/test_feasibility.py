@@ -3,7 +3,7 @@ import yaml
 
 from specc.gate.feasibility import no_result
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 
@@ -29,7 +29,7 @@ def trial_of(gate, signature, conditions, body="raise NotImplementedError", type
     text = yaml.safe_dump({key: value for key, value in document.items() if value}, sort_keys=False)
     spec, findings = parse_spec(text, "task", "specs/task.yaml")
     assert spec, findings
-    return gate.trial(Subject(spec, f"{types}\ndef f{signature}:\n    {body}\n"))
+    return gate.trial(Candidate(spec, f"{types}\ndef f{signature}:\n    {body}\n"))
 
 
 @pytest.mark.slow

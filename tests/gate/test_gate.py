@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from specc.gate import gate as gate_module
-from specc.gate import trial as trial_module
+from specc.gate import run as trial_module
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Subject
+from specc.gate.results import CHECKS, Candidate
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 from tests.sandbox.support import linux_only, processes_in
@@ -45,7 +45,7 @@ def code(body, top=""):
 def subject(source, text=SPEC):
     spec, findings = parse_spec(text, "task", "specs/task.yaml")
     assert spec, findings
-    return Subject(spec, source)
+    return Candidate(spec, source)
 
 
 def statuses(report):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from specc.gate.overfit import check_overfit
+from specc.gate.checks.overfit import check_overfit
 from specc.spec.model import Class, Code, Example, Function, Spec
 
 

@@ -6,7 +6,14 @@ from textwrap import indent
 import pytest
 
 from specc.findings import Finding
-from specc.gate.static import PURE_STDLIB, TypeCheckerError, check_rules, check_static, check_types, typecheck
+from specc.gate.checks.static import (
+    PURE_STDLIB,
+    TypeCheckerError,
+    check_rules,
+    check_static,
+    check_types,
+    typecheck,
+)
 from specc.spec.model import Class, Code, Function, Spec
 
 SIGNATURE = "def clamp(x: int, low: int = 0, *, high: int = 9) -> int"

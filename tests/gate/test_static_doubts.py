@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from specc.gate.static import check_static
+from specc.gate.checks.static import check_static
 from specc.spec.model import Code, Function, Spec
 
 HEAD = "def best(xs: list[int]) -> int"

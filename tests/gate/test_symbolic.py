@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.spec.reader import parse_spec
 
@@ -27,7 +27,7 @@ def gate(tmp_path_factory):
 def subject_of(document, source):
     spec, findings = parse_spec(yaml.safe_dump(document, sort_keys=False), "task", "specs/task.yaml")
     assert spec, findings
-    return Subject(spec, source)
+    return Candidate(spec, source)
 
 
 def judged(gate, function, body, top="", only=("symbolic",), **keys):

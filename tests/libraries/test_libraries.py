@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from tests.runtime.support import parsed, pasted
 
@@ -86,7 +86,7 @@ def test_the_search_finds_a_planted_bug_with_a_call_that_runs(gate, name, unit):
     spec, code = library(name)
     right, wrong = BUGS[name][unit]
     assert code.count(right) == 1
-    report = gate.judge(Subject(spec, code.replace(right, wrong), focus=[unit]), ["properties"])
+    report = gate.judge(Candidate(spec, code.replace(right, wrong), focus=[unit]), ["properties"])
     assert report.verdict == "rejected", report.findings
     finding = report.errors[0]
     assert finding.unit == unit

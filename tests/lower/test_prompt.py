@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from specc.lower.prompt import Retry, prompt_for
 from specc.spec.model import Code, Complexity, Example, Law
 from specc.synth.extract import extract
+from specc.synth.prompt import Retry, prompt_for
 from tests.emit.support import codes, examples, function, klass, run, spec_of
 
 SHARE = function(

@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.review.behaviour import Difference, compare
 from specc.spec.reader import parse_spec
@@ -18,7 +18,7 @@ def gate(tmp_path_factory):
 def subject(text, code):
     spec, findings = parse_spec(dedent(text), "m", "specs/m.yaml")
     assert spec, findings
-    return Subject(spec, f"{spec.types.text}\n{dedent(code)}")
+    return Candidate(spec, f"{spec.types.text}\n{dedent(code)}")
 
 
 @pytest.fixture

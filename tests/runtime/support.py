@@ -8,13 +8,13 @@ from types import ModuleType
 
 import yaml
 
+from specc.contracts import lowered
+from specc.contracts.examples import Seeds, check_examples
+from specc.contracts.exceptions import Problem
+from specc.contracts.session import Session
 from specc.lower.lowering import lower
-from specc.runtime import lowered
-from specc.runtime.examples import Seeds, check_examples
-from specc.runtime.search import SOURCES, Budget, Search
-from specc.runtime.session import Session
-from specc.runtime.signals import Problem
-from specc.runtime.targets import targets_of
+from specc.search.engine import SOURCES, Budget, Search
+from specc.search.targets import targets_of
 from specc.spec.reader import parse_spec
 
 

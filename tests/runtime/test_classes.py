@@ -1,6 +1,6 @@
 import pytest
 
-from specc.runtime.signals import SpecFault
+from specc.contracts.exceptions import SpecFault
 from tests.runtime.support import check, pasted
 
 CACHE = """

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from specc.runtime.signals import Breach, SpecFault
+from specc.contracts.exceptions import Breach, SpecFault
 from tests.runtime.support import check, check_function, parsed
 
 ITERATORS = "from collections.abc import Iterable, Iterator"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from specc.runtime.signals import SpecFault
+from specc.contracts.exceptions import SpecFault
 from specc.spec.names import bound_names
 from tests.runtime.support import check_function
 

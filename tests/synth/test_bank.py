@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from specc.emit.scopes import identifiers
 from specc.findings import Finding, SpeccError
-from specc.gate.static import check_rules
+from specc.gate.checks.static import check_rules
+from specc.pycode.scopes import identifiers
 from specc.spec.model import Code
 from specc.spec.reader import parse_spec
 from specc.synth import bank

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from specc.emit.source import Source
+from specc.pycode.source import Source
 from specc.synth.repair.learning import lesson
 from specc.synth.repair.rules import Rule
 from tests.synth.support import build, code, function, reply, spec_of

@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 
-from specc.build.outcomes import Orders, Summary
+from specc.build.outcomes import BuildOptions, Summary
 from specc.build.pipeline import build
 from specc.cli.built import exit_code, show
 from specc.cli.console import Console, Exit
@@ -15,7 +15,7 @@ from specc.project.settings import Settings
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     started = time.monotonic()
-    orders = Orders(args.names, args.force, args.keep, args.dry_run, args.shard)
+    orders = BuildOptions(args.names, args.force, args.keep, args.dry_run, args.shard)
     summary = build(settings, orders, console.voice, lambda built: show(built, console))
     statuses = sorted(built.status.replace("current", "up to date") for built in summary.modules)
     title = ": ".join(filter(None, [counted(len(statuses), "module"), tally(statuses)]))

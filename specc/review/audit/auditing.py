@@ -11,8 +11,8 @@ from specc.emit.module import split
 from specc.emit.units import Module
 from specc.findings import Finding, SpeccError, syntax_finding
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
-from specc.progress import Voice
+from specc.gate.results import Candidate
+from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
@@ -37,7 +37,7 @@ class Sources:
     asker: Asker | None = None
 
 
-def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Voice) -> Iterator[Audit]:
+def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Progress) -> Iterator[Audit]:
     """Changes no output. Raises `SpeccError` for bad names, bad specs and a file that is of no use."""
     if sources.opinions and not (sources.asker and sources.asker.models):
         message = "`--opinions` needs a model, and the model is `none`"
@@ -67,7 +67,12 @@ def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Voi
 
 
 def _audited(
-    gate: Gate, subject: Subject, file: tuple[str, str] | None, sources: Sources, pool: Executor, voice: Voice
+    gate: Gate,
+    subject: Candidate,
+    file: tuple[str, str] | None,
+    sources: Sources,
+    pool: Executor,
+    voice: Progress,
 ) -> Audit:
     spec, others = subject.spec, Others(gate, subject, voice)
     if file:

@@ -11,10 +11,10 @@ from typing import TypeVar
 from specc.emit.module import split
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
-from specc.gate.results import Report, Subject
-from specc.progress import Voice
+from specc.gate.results import Candidate, Report
+from specc.progress import Progress
 from specc.review.audit.entries import entry_for, example_for
-from specc.review.audit.results import Fate, Gap, Rival
+from specc.review.audit.results import Fate, Gap, Variant
 from specc.review.behaviour import Difference, compare, failure_in
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 class _Suspect:
     """A rival that is known to differ."""
 
-    rival: Rival
+    rival: Variant
     unit: str
     difference: Difference
     entry: str | None = None
@@ -48,10 +48,10 @@ class _Suspect:
 class Contest:
     """Its results do not depend on the order in which jobs end."""
 
-    def __init__(self, gate: Gate, subject: Subject, pool: Executor, voice: Voice) -> None:
+    def __init__(self, gate: Gate, subject: Candidate, pool: Executor, voice: Progress) -> None:
         self.gate = gate
         self.subject = subject
-        self.fates: dict[Rival, Fate] = {}
+        self.fates: dict[Variant, Fate] = {}
         self.obstacles: dict[str, str] = {}
         """By unit, why a rival is `undecided`."""
         self._brief = copy.copy(gate)
@@ -60,9 +60,9 @@ class Contest:
         self._brief.settings = replace(gate.settings, inputs=max(inputs // 4, min(inputs, FEWEST_INPUTS)))
         self._pool = pool
         self._voice = voice
-        self._passed: set[Rival] = set()
+        self._passed: set[Variant] = set()
 
-    def run(self, rivals: Sequence[Rival]) -> list[Gap]:
+    def run(self, rivals: Sequence[Variant]) -> list[Gap]:
         """Give each rival its fate. Raises `SpeccError` if the accepted code itself no longer passes."""
         self._passed.update(rival for rival in rivals if rival.is_judged)
         batches = _batches((each for each in rivals if not each.is_judged), lambda rival: rival.units)
@@ -92,10 +92,10 @@ class Contest:
 
         return list(self._pool.map(told, range(1, len(items) + 1), items))
 
-    def _screen(self, rivals: Sequence[Rival]) -> None:
+    def _screen(self, rivals: Sequence[Variant]) -> None:
         """If the job does not answer, the later tests decide."""
         answer = self.gate.trial(self.subject).run(
-            "specc.review.audit.jobs:screen",
+            "specc.jobs.child.screening.audit:screen",
             rivals=[rival.source for rival in rivals],
             targets=self._affected(rivals[0].units),
             past={target: list(cases) for target, cases in self.subject.past.items()},
@@ -106,7 +106,7 @@ class Contest:
             rival: fate for rival, fate in zip(rivals, answer.get("fates", ()), strict=False) if fate
         }
 
-    def _compare(self, rival: Rival) -> _Suspect | None:
+    def _compare(self, rival: Variant) -> _Suspect | None:
         fate: Fate = "same"
         gate = self.gate if rival.is_judged else self._brief
         for unit in rival.units:
@@ -128,7 +128,7 @@ class Contest:
         entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each, unit))}
         examples = list(entries)
         answer = self.gate.trial(self.subject).run(
-            "specc.review.audit.jobs:settle",
+            "specc.jobs.child.screening.audit:settle",
             rivals=[each.rival.source for each in suspects],
             examples=[(each.code.text, each.raises) for each in examples],
             own=[examples.index(each) if each in entries else None for each in own],
@@ -138,7 +138,7 @@ class Contest:
             if example and entries.get(example) in suspect.failed:
                 suspect.entry = entries[example]
 
-    def _judge(self, rival: Rival) -> bool:
+    def _judge(self, rival: Variant) -> bool:
         """Whether the gate accepts it. If not, it has its fate."""
         report = self.gate.judge(
             replace(self.subject, source=rival.source, focus=self._affected(rival.units))
@@ -153,7 +153,7 @@ class Contest:
             raise self._unsound(self._baseline.errors[0].message)
         return rival in self._passed
 
-    def _undecided(self, rival: Rival, why: str) -> None:
+    def _undecided(self, rival: Variant, why: str) -> None:
         self.fates[rival] = "undecided"
         self.obstacles[rival.units[0]] = min(why, self.obstacles.get(rival.units[0], why))
 

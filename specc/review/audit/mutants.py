@@ -2,34 +2,34 @@
 
 from collections import defaultdict
 
-from specc.emit.edits import small_edits
-from specc.emit.outline import Statement
 from specc.emit.units import Module
-from specc.review.audit.results import Rival
+from specc.pycode.mutations import small_edits
+from specc.pycode.outline import Statement
+from specc.review.audit.results import Variant
 
 MOST_MUTANTS = 400
 """For each unit. Of more, an even sample is taken."""
 
 
-def mutants_of(module: Module) -> tuple[list[Rival], int]:
+def mutants_of(module: Module) -> tuple[list[Variant], int]:
     """Those of each unit and of its helpers, and how many were left out. `types` is the spec's, and stays."""
     owners: dict[Statement, list[str]] = defaultdict(list)
     for name in module.defined:
         for statement in module.statements(name):
             owners[statement].append(name)
     lines = module.outline.source.lines
-    by_unit: dict[str, list[Rival]] = defaultdict(list)
+    by_unit: dict[str, list[Variant]] = defaultdict(list)
     for statement, units in owners.items():
         start, end = statement.lines.start - 1, statement.lines.stop - 1
         for edit in small_edits("\n".join(lines[start:end])):
             source = "\n".join([*lines[:start], edit.source, *lines[end:]])
             by_unit[units[0]].append(
-                Rival("mutant", tuple(units), edit.description, source, line=start + edit.line)
+                Variant("mutant", tuple(units), edit.description, source, line=start + edit.line)
             )
     taken = [rival for rivals in by_unit.values() for rival in _sample(rivals)]
     return taken, sum(map(len, by_unit.values())) - len(taken)
 
 
-def _sample(rivals: list[Rival]) -> list[Rival]:
+def _sample(rivals: list[Variant]) -> list[Variant]:
     count = min(len(rivals), MOST_MUTANTS)
     return [rivals[index * len(rivals) // count] for index in range(count)]

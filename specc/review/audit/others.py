@@ -7,10 +7,10 @@ from dataclasses import replace
 from specc.emit.module import code_digest, split
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
-from specc.gate.results import Report, Subject
+from specc.gate.results import Candidate, Report
 from specc.models import OverBudget
-from specc.progress import Voice
-from specc.review.audit.results import Kind, Rival
+from specc.progress import Progress
+from specc.review.audit.results import Kind, Variant
 from specc.synth.asking import Asker
 from specc.synth.drafts import SUPPLIED, Draft, Outcome, Task
 from specc.synth.loop import module_of, synthesize
@@ -20,8 +20,8 @@ from specc.synth.writer import topic_of
 class Others:
     """Collects the `rivals` that the gate accepts, and `findings` on those that it does not."""
 
-    def __init__(self, gate: Gate, subject: Subject, voice: Voice) -> None:
-        self.rivals: list[Rival] = []
+    def __init__(self, gate: Gate, subject: Candidate, voice: Progress) -> None:
+        self.rivals: list[Variant] = []
         self.findings: list[Finding] = []
         self.caught = 0
         self.identical = 0
@@ -111,7 +111,7 @@ class Others:
         return source, self._gate.judge(replace(subject, source=source))
 
     def _keep(self, kind: Kind, label: str, source: str, codes: Mapping[str, str]) -> None:
-        self.rivals += [Rival(kind, (name,), label, source) for name in codes]
+        self.rivals += [Variant(kind, (name,), label, source) for name in codes]
 
     def _refused(self, label: str, unit: str, why: Finding | None, undecided: bool = False) -> None:
         """A line in code that was assembled for the gate would mean nothing, so only the spec's is kept."""

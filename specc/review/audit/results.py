@@ -15,7 +15,7 @@ Fate = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecide
 
 
 @dataclass(frozen=True)
-class Rival:
+class Variant:
     """The whole module, with other code for some `units`."""
 
     kind: Kind
@@ -37,7 +37,7 @@ class Rival:
 class Gap:
     """A rival that the gate accepts, and that answers one call of `unit` differently."""
 
-    rival: Rival
+    rival: Variant
     unit: str
     difference: Difference
     entry: str | None

@@ -8,9 +8,9 @@ import textwrap
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import suppress
 
-from specc.emit.source import Source, is_text, unparse
 from specc.emit.units import Module
-from specc.review.audit.results import Kind, Rival
+from specc.pycode.source import Source, is_text, unparse
+from specc.review.audit.results import Kind, Variant
 from specc.spec.model import Function, Spec
 from specc.spec.names import Def, last_name
 
@@ -42,7 +42,7 @@ _SIZED = ("str", "bytes", "list", "tuple", "dict", "set", "frozenset")
 _RESULT, _BEYOND = "_audit_result", "_audit_beyond"
 
 
-def trivial_programs(module: Module) -> Iterator[Rival]:
+def trivial_programs(module: Module) -> Iterator[Variant]:
     """For each function and method. Each keeps the checks of arguments that the code starts with."""
     for member, function in module.spec.callables():
         unit, _, method = member.partition(".")
@@ -54,7 +54,7 @@ def trivial_programs(module: Module) -> Iterator[Rival]:
         for kind, description, body in _bodies(module.spec, function, node):
             with suppress(SyntaxError):
                 source = _with_body(module.outline.source, node, body)
-                yield Rival(kind, (unit,), description, source, member, node.lineno)
+                yield Variant(kind, (unit,), description, source, member, node.lineno)
 
 
 def _bodies(spec: Spec, function: Function, node: Def) -> Iterator[tuple[Kind, str, list[ast.stmt]]]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from specc.findings import Finding
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.printable import counted
 from specc.project.evidence import Evidence, digest
 from specc.review.behaviour import compare
@@ -63,7 +63,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
                 yield partial(_behaviour, at, first, second)
 
 
-def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> Subject | None:
+def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> Candidate | None:
     """The module under its spec, less the units that a stale module lacks. None if a used one is unbuilt."""
     spec, evidence = specs.specs[name], code.evidence(name)
     classes = tuple(each for each in spec.classes if each.name in defined.nodes)
@@ -72,7 +72,7 @@ def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> 
     if not all(source for _, source in used.values()):
         return None
     spec = replace(spec, classes=classes, functions=functions)
-    return Subject(spec, code.code(name) or "", used, evidence.counterexamples if evidence else {})
+    return Candidate(spec, code.code(name) or "", used, evidence.counterexamples if evidence else {})
 
 
 def _origins(
@@ -110,7 +110,7 @@ def _keeping(example: str) -> str:
     return f"to keep the old answer, add the example `{example}`"
 
 
-def _behaviour(place: Place, old: Subject, new: Subject, gate: Gate) -> list[Finding]:
+def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list[Finding]:
     found = compare(gate, old, new, place.owner)
     if difference := found.difference:
         message = f"{place.name} answers differently\nold: {difference.old}\nnew: {difference.new}"

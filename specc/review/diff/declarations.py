@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from specc.findings import Finding
-from specc.gate.static.imports import prefixes
-from specc.gate.static.policy import PURE_STDLIB
+from specc.gate.checks.static.imports import prefixes
+from specc.gate.checks.static.policy import PURE_STDLIB
 from specc.review.diff.definitions import LOOSE, Definitions
 from specc.review.diff.signatures import Change, class_changes, signature_changes
 from specc.review.diff.wording import Place, edit, listed, quoted

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from specc.emit.source import is_text
+from specc.pycode.source import is_text
 from specc.spec.fingerprint import canonical
 from specc.spec.names import bindings
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from specc.emit.module import assemble, split
 from specc.findings import Finding
 from specc.gate.gate import Gate
-from specc.gate.results import Subject
+from specc.gate.results import Candidate
 from specc.printable import counted
 from specc.review.behaviour import failure_in, run_together
 from specc.review.diff.meaning import Question
@@ -106,7 +106,7 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
             first = first or _Search(failure="the class has no built code")
             continue
         subjects = _over(one, donor, name), _over(other, donor, name)
-        job = "specc.review.jobs.conditions:witness"
+        job = "specc.jobs.child.compare.conditions:witness"
         whose: dict[str, Any] = {"is_old": one is old, "own_code": author is one}
         answer = run_together(gate, job, *subjects, key=question.key, owners=owners, **whose)
         found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
@@ -131,11 +131,11 @@ def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dic
     yield None, {}
 
 
-def _over(version: Version, donor: dict[str, str], name: str) -> Subject:
+def _over(version: Version, donor: dict[str, str], name: str) -> Candidate:
     used = {}
     for each in version.used(name):
         used[each] = version.specs[each], version.code(each) or _module(version, each, {})
-    return Subject(version.specs[name], _module(version, name, donor), used)
+    return Candidate(version.specs[name], _module(version, name, donor), used)
 
 
 def _module(version: Version, name: str, donor: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from specc.findings import Finding, SpeccError
 from specc.project import layout
 from specc.project.evidence import Evidence
-from specc.project.ledger import parse_evidence
+from specc.project.evidence_files import parse_evidence
 from specc.project.settings import PYPROJECT, Settings, settings_at
 from specc.review.diff.git import Commit
 from specc.review.diff.wording import about_file

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from specc.emit.edits import Edit
-from specc.emit.source import Source, is_text
+from specc.pycode.mutations import Edit
+from specc.pycode.source import Source, is_text
 from specc.spec.names import Def, parameters
 
 

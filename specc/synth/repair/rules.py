@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from specc.emit.edits import Edit, edit_of
-from specc.emit.source import Source, parse, unparse
+from specc.pycode.mutations import Edit, edit_of
+from specc.pycode.source import Source, parse, unparse
 from specc.spec.names import Def
 from specc.synth.repair.places import code_in, functions, inserted, variables_of
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from specc.emit.edits import Edit
-from specc.emit.imports import FUTURE_ANNOTATIONS
-from specc.emit.source import Source, parse
 from specc.emit.units import Module
+from specc.gate.checks.static.imports import Allowed
 from specc.gate.gate import Gate
-from specc.gate.results import Report, Result, Subject
-from specc.gate.static.imports import Allowed
-from specc.gate.trial import Trial
+from specc.gate.results import Candidate, Report, Result
+from specc.gate.run import GateRun
+from specc.pycode.imports import FUTURE_ANNOTATIONS
+from specc.pycode.mutations import Edit
+from specc.pycode.source import Source, parse
 from specc.spec.model import Spec
 from specc.synth.repair import slips, variants
 from specc.synth.repair.rules import COMMON, FRAMES, Rule
@@ -37,7 +37,7 @@ class Repair(NamedTuple):
 
 
 def find_repair(
-    gate: Gate, subject: Subject, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
+    gate: Gate, subject: Candidate, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
 ) -> Repair | None:
     """It has passed a search of its own, with another seed for each `serial`. The gate is still to come."""
     failed = next(result for result in report.results if result.status == "failed")
@@ -62,9 +62,9 @@ def find_repair(
 
 
 class _Screen:
-    """Has the sandbox choose among groups of repairs. See `specc.synth.repair.screen`."""
+    """Has the sandbox choose among groups of repairs. See `specc.jobs.child.screening.repair`."""
 
-    def __init__(self, trial: Trial, module: Module, unit: str, failed: Result, serial: int) -> None:
+    def __init__(self, trial: GateRun, module: Module, unit: str, failed: Result, serial: int) -> None:
         self.thin = False
         """Whether the last choice rests on examples, and they hold too little to rule out luck."""
         self._trial = trial
@@ -84,7 +84,7 @@ class _Screen:
 
     def choose(self, *groups: Sequence[Repair]) -> Repair | None:
         codes = [[each.code for each in group] for group in groups]
-        answer = self._trial.run("specc.synth.repair.screen:screen", groups=codes, **self._payload)
+        answer = self._trial.run("specc.jobs.child.screening.repair:screen", groups=codes, **self._payload)
         self.thin = answer.get("loose", False) and answer["values"] < FEWEST_VALUES
         return next((each for group in groups for each in group if each.code == answer.get("chosen")), None)
 

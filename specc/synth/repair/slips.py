@@ -5,10 +5,10 @@ import builtins
 import importlib
 from collections.abc import Collection, Iterator
 
-from specc.emit.scopes import global_uses
-from specc.emit.source import Source, parse
-from specc.gate.static import PURE_STDLIB
-from specc.gate.static.imports import Allowed
+from specc.gate.checks.static import PURE_STDLIB
+from specc.gate.checks.static.imports import Allowed
+from specc.pycode.scopes import global_uses
+from specc.pycode.source import Source, parse
 
 _ALIASES = {"pd": "pandas", "np": "numpy"}
 _HOMES = (

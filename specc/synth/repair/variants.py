@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from specc.emit.contracts import EXAMPLES, sections
-from specc.emit.edits import Edit, edit_of, small_edits
-from specc.emit.source import Source, parse
-from specc.gate.static import PURE_STDLIB
+from specc.gate.checks.static import PURE_STDLIB
+from specc.pycode.mutations import Edit, edit_of, small_edits
+from specc.pycode.source import Source, parse
 from specc.spec.model import Function, Unit
 from specc.spec.names import last_name, members
 from specc.synth import bank

@@ -1,0 +1,1 @@
+"""Compiling a spec's conditions, and checking calls against them."""

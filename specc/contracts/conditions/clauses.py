@@ -1,0 +1,86 @@
+"""One condition, compiled."""
+
+import ast
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from specc.contracts.conditions.expressions import Explainer, compiled, parse_expression
+from specc.contracts.exceptions import Breach, Problem, SpecFault
+from specc.contracts.execution.run import Run
+from specc.contracts.values.compare import clone, is_bool
+
+
+class Clause:
+    """A condition over some `variables`. The value before a call is the variable `old.NAME`."""
+
+    def __init__(
+        self, run: Run, namespace: dict[str, Any], id: str, text: str, variables: Collection[str]
+    ) -> None:
+        self.id = id
+        self.text = " ".join(map(str.strip, text.splitlines()))
+        self.source = f"(\n{text}\n)"
+        self._run = run
+        self._explainer = Explainer(namespace)
+        body = _OldValues(variables).visit(parse_expression(text))
+        mentioned = {node.id for node in ast.walk(body) if isinstance(node, ast.Name)}
+        self.names = [name for name in variables if name in mentioned]
+        parameters = ast.arguments([], [ast.arg(name) for name in self.names], None, [], [], None, [])
+        function = ast.Lambda(parameters, self._explainer.watched(body))
+        self._function = eval(compiled(ast.Expression(function), run), namespace)
+
+    def holds(self, values: Mapping[str, Any], blame: type[Problem]) -> bool:
+        """Evaluate it on copies. If it raises, that is a `blame`, unless a call within it explains why."""
+        memo: dict[int, Any] = {}
+        copies = [copied(values[name], memo, self.id) for name in self.names]
+        self._explainer.kept.clear()
+        try:
+            answer = self._run.enter("condition", self._function, *copies)
+        except (Exception, SystemExit) as error:
+            raise raised_within(self._run, self.text, self.id, error, blame) from None
+        if is_bool(answer):
+            return bool(answer)
+        message = f"{self.text} must give True or False, and gives {self._run.show(answer)}"
+        raise SpecFault("not-a-bool", message, self.id).helped(
+            "compare it with something, or use `bool(...)`"
+        )
+
+    def require(self, values: Mapping[str, Any], rule: str) -> None:
+        """Raise a `Breach` unless it holds."""
+        holds = self.holds(values, Breach)
+        self._run.reached[self.id] += 1
+        if not holds:
+            raise Breach(rule, f"{self.text} is false{self._explainer.explanation(self._run.show)}", self.id)
+
+
+def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
+    """A deep copy, without which nothing can be said about a value."""
+    try:
+        return clone(value, memo)
+    except RecursionError:
+        raise
+    except Exception as error:
+        message = f"a {type(value).__name__} cannot be copied, so it cannot be checked: {error}"
+        raise Breach("uncopyable", message, clause) from None
+
+
+def raised_within(run: Run, text: str, clause: str, error: BaseException, blame: type[Problem]) -> Problem:
+    """Whose fault it is that a condition or an example raised."""
+    shown = run.show(error)
+    if not run.escaped or run.escaped[0] is not error:
+        problem = blame("condition-raised", f"{text} raised {shown}", clause)
+        return problem.helped("guard it with an earlier precondition") if blame is SpecFault else problem
+    _, unit, due = run.escaped
+    if due:
+        message = f"{text} calls {unit} where its `raises` says that it must raise {type(error).__name__}"
+        return SpecFault("calls-to-raise", message, clause).helped("leave such inputs out of it")
+    return Breach("unexpected-exception", f"in {text}, {unit} raised {shown}", clause)
+
+
+class _OldValues(ast.NodeTransformer):
+    def __init__(self, variables: Collection[str]) -> None:
+        self.variables = variables
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.value, ast.Name) and (name := f"{node.value.id}.{node.attr}") in self.variables:
+            return ast.Name(name, ast.Load())
+        return self.generic_visit(node)

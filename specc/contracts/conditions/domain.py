@@ -1,0 +1,138 @@
+"""The inputs that a function, a method or a law takes."""
+
+import __future__
+
+import ast
+import inspect
+import keyword
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from specc.contracts.conditions.clauses import Clause
+from specc.contracts.exceptions import Dropped, SpecFault
+from specc.contracts.execution.run import Run
+from specc.contracts.lowered import Hint
+from specc.contracts.values.plans import Case
+from specc.contracts.values.printing import Writer
+from specc.contracts.values.type_checks import Conformance
+
+
+class Domain:
+    """Parameters with their types, their own strategies, and the conditions on them."""
+
+    def __init__(
+        self,
+        run: Run,
+        namespace: dict[str, Any],
+        name: str,
+        definition: ast.FunctionDef | ast.AsyncFunctionDef,
+        *,
+        receiver: bool = False,
+        inputs: Mapping[str, str],
+        regions: Sequence[Sequence[Hint]],
+    ) -> None:
+        self.run = run
+        self.namespace = namespace
+        self.name = name
+        self.inputs = inputs
+        self.regions = regions
+        self.bind = _binder(definition, namespace, name)
+        """Takes a call's arguments, and returns the value of every parameter."""
+        whole = inspect.signature(self.bind)
+        self.variables = list(whole.parameters)
+        self.signature = whole.replace(parameters=list(whole.parameters.values())[receiver:])
+        """Without `self`."""
+        self.annotations = {key: _annotation(each) for key, each in self.signature.parameters.items()}
+        self.optional = [
+            key for key, each in self.signature.parameters.items() if each.default is not each.empty
+        ]
+        self.preconditions: list[Clause] = []
+        self._lenient: set[str] = set()
+        self._known: dict[str, set[str]] = {key: set() for key in inputs}
+
+    def clauses(self, key: str, texts: Sequence[str], more: Sequence[str] = ()) -> list[Clause]:
+        """Compile the conditions that the spec lists under `key`."""
+        variables = [*self.variables, *more]
+        return [
+            Clause(self.run, self.namespace, f"{self.name}/{key}/{index}", text, variables)
+            for index, text in enumerate(texts)
+        ]
+
+    def admit(self, values: Mapping[str, Any]) -> None:
+        """Raise `Dropped` unless the preconditions hold."""
+        for clause in self.preconditions:
+            if not clause.holds(values, SpecFault):
+                raise Dropped(clause.id)
+
+    def learn(self, case: Case, *, example: bool = False) -> None:
+        """Allow the values of `case` for parameters with their own strategy.
+
+        Where an example passes an int for a float, generated inputs may do so too.
+        """
+        for key, value in case.items():
+            if key in self._known:
+                self._known[key].add(Writer(self.run.spell).value(value))
+            elif example and not self._conformance(True).fits(value, self.annotations[key]):
+                self._lenient.add(key)
+
+    def fits(self, case: Case, variables: dict[Any, type]) -> bool:
+        """Whether a made-up input has the right types, and stays within `inputs`.
+
+        `variables` gathers the type that each type variable stands for.
+        """
+        strict = self._conformance(True)
+        strict.variables = variables
+        for key, annotation in self.annotations.items():
+            if key not in case:
+                fitting = key in self.optional
+            elif key in self._known:
+                fitting = Writer(self.run.spell).value(case[key]) in self._known[key]
+            else:
+                check = self._conformance(False) if key in self._lenient else strict
+                fitting = check.fits(case[key], annotation) and self._has_keywords(key, case[key])
+            if not fitting:
+                return False
+        return case.keys() <= self.annotations.keys()
+
+    def _conformance(self, is_input: bool) -> Conformance:
+        return Conformance(self.namespace, self.run.declared, is_input=is_input)
+
+    def _has_keywords(self, key: str, value: Any) -> bool:
+        if self.signature.parameters[key].kind is not inspect.Parameter.VAR_KEYWORD:
+            return True
+        return all(
+            word.isascii()
+            and word.isidentifier()
+            and not keyword.iskeyword(word)
+            and word not in self.variables
+            for word in value
+        )
+
+
+def _binder(definition: ast.FunctionDef | ast.AsyncFunctionDef, namespace: dict[str, Any], name: str) -> Any:
+    """The spec's own signature, on a function that returns its arguments."""
+    names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg) and each.annotation]
+    first = [*definition.args.posonlyargs, *definition.args.args][:1]
+    pairs = ", ".join(f"{key!r}: {key}" for key in {*names, *(each.arg for each in first)})
+    tree: Any = ast.parse(f"def {definition.name}(): return {{{pairs}}}")
+    tree.body[0].args, tree.body[0].returns = definition.args, definition.returns
+    tree.body[0].type_params = getattr(definition, "type_params", [])
+    found: dict[str, Any] = {}
+    flags = __future__.annotations.compiler_flag
+    try:
+        exec(compile(tree, "<spec>", "exec", flags, dont_inherit=True), namespace, found)
+    except Exception as error:
+        raise SpecFault("bad-default", f"a default of {name} raised {error!r}", name) from None
+    function = found[definition.name]
+    namespace.update({each.__name__: each for each in getattr(function, "__type_params__", ())})
+    return function
+
+
+def _annotation(parameter: inspect.Parameter) -> str:
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"tuple[{parameter.annotation}, ...]"
+    if parameter.kind is parameter.VAR_KEYWORD:
+        unpacked = re.fullmatch(r"(?:\w+\.)?Unpack\[(.+)\]", str(parameter.annotation))
+        return unpacked[1] if unpacked else f"dict[str, {parameter.annotation}]"
+    return str(parameter.annotation)

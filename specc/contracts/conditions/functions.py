@@ -1,0 +1,208 @@
+"""Holds each call of a function or a method to its contract."""
+
+import ast
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from specc.contracts.conditions.clauses import Clause, copied
+from specc.contracts.conditions.domain import Domain
+from specc.contracts.exceptions import Breach, Expensive, SpecFault
+from specc.contracts.execution.event_loop import waited
+from specc.contracts.execution.run import Run
+from specc.contracts.lowered import Function
+from specc.contracts.values.compare import DRAIN_CAP, Reader, readable, same
+from specc.contracts.values.plans import Case, is_scalar, walk_plan
+from specc.contracts.values.printing import Writer
+from specc.contracts.values.type_checks import Conformance, type_name
+
+Outcome = tuple[Any, BaseException | None]
+"""What a call returned, or raised."""
+STEPS_PER_ITEM = 20
+"""What a condition pays for each item that it reads past the cap of an iterator that the call returned."""
+_NO_ITEM = object()
+
+
+class Contract(Domain):
+    """The contract of `spec`, and the candidate's `function` for it. `owner` names a method's class."""
+
+    def __init__(self, run: Run, namespace: dict[str, Any], spec: Function, owner: str = "") -> None:
+        node: Any = ast.parse(f"{spec.signature}: ...").body[0]
+        for part in (
+            each for each in ast.walk(node) if owner and isinstance(each, ast.Name) and each.id == "Self"
+        ):
+            part.id = owner
+        decorators = {ast.unparse(each).rpartition(".")[2] for each in node.decorator_list}
+        self.spec = spec
+        self.is_property = bool(decorators & {"property", "cached_property"})
+        self.is_bound = bool(owner) and not decorators & {"staticmethod", "classmethod"}
+        """Whether it takes `self`."""
+        self.is_async = isinstance(node, ast.AsyncFunctionDef)
+        if "classmethod" in decorators:
+            del (node.args.posonlyargs or node.args.args)[0]
+        name = f"{owner}.{spec.name}" if owner else spec.name
+        super().__init__(
+            run, namespace, name, node, receiver=self.is_bound, inputs=spec.inputs, regions=spec.regions
+        )
+        self.function: Callable[..., Any]
+        self.preconditions = self.clauses("preconditions", spec.preconditions)
+        conditions = self.clauses("raises", [text for _, text in spec.raises])
+        self.raises = [
+            (self._exception(key, each), each) for (key, _), each in zip(spec.raises, conditions, strict=True)
+        ]
+        afterwards = ["result", *(f"old.{key}" for key in self.variables)]
+        self.postconditions = self.clauses("postconditions", spec.postconditions, afterwards)
+        self._self = self.variables[0] if self.is_bound else None
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """A call from an example, from a condition, or from the candidate itself."""
+        run, mode = self.run, self.run.mode
+        if mode == "raw":
+            return self.function(*args, **kwargs)
+        run.mode = "raw"
+        try:
+            args = tuple(readable(value, drain=False) for value in args)
+            kwargs = {key: readable(value, drain=False) for key, value in kwargs.items()}
+            result, error = self.checked(args, kwargs) if mode == "example" else self.admitted(args, kwargs)
+        finally:
+            run.mode = mode
+        if error is not None:
+            raise error
+        return result
+
+    def admitted(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
+        """Make a call that only has to meet the preconditions."""
+        values = self.values(args, kwargs)
+        self.admit(values)
+        due = self.due(values)
+        result, error = self.outcome(args, kwargs)
+        if error is not None:
+            self.run.escaped = error, self.name, any(isinstance(error, kind) for kind, _ in due)
+        return result, error
+
+    def checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
+        """Make a call under the whole contract. An exception comes back only if it was due."""
+        values = self.values(args, kwargs)
+        self.admit(values)
+        if self.run.observer:
+            self.run.observer(self.name, args, kwargs)
+        due = self.due(values)
+        before = {
+            key: copied(value, None, self.name) for key, value in values.items() if not self._is_unborn(key)
+        }
+        result, error = self.outcome(args, kwargs)
+        self._judge_raising(due, result, error)
+        self._judge_changes(before, values, error)
+        if self._self and (error is None or not self._is_unborn(self._self)):
+            self.run.inspectors.get(type(values[self._self]), id)(values[self._self])
+        if error is None and (result is not NotImplemented or not self.spec.name.endswith("__")):
+            self.judge_result(before, values, result)
+        return result, error
+
+    def values(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Case:
+        """The value of every parameter."""
+        try:
+            return dict(self.bind(*args, **kwargs))
+        except TypeError as error:
+            fault = SpecFault("bad-call", f"a call does not fit the signature of {self.name}: {error}")
+            if self.spec.name == "__init__":
+                fault.helped("correct the call, or list `__init__` under `methods`, with its defaults")
+            raise fault from None
+
+    def due(self, values: Mapping[str, Any]) -> list[tuple[Any, Clause]]:
+        """The exceptions whose conditions hold."""
+        return [(kind, clause) for kind, clause in self.raises if clause.holds(values, SpecFault)]
+
+    def outcome(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
+        """Just call the candidate, wait for it and drain it."""
+
+        def call() -> Any:
+            result = self.function(*args, **kwargs)
+            return readable(waited(result) if self.is_async else result)
+
+        result, error = self.run.candidate(self.name, call)
+        if type(result) is Reader and len(result.seen) >= DRAIN_CAP:
+            result.source = iter(functools.partial(self._one_more, result.source), _NO_ITEM)
+        return result, error
+
+    def judge_result(self, before: Case, after: Case, result: Any) -> None:
+        """Check a result against the return type and the postconditions."""
+        run = self.run
+        check = Conformance(self.namespace, run.declared)
+        if not check.fits(result, self.signature.return_annotation):
+            value, annotation = check.offender or (result, self.signature.return_annotation)
+            inner = f"has the type {type(value).__name__}, not {type_name(annotation)}"
+            what = "which" if value is result else f"in which {run.show(value)}"
+            raise Breach("return-type", f"{self.name} returned {run.show(result)}, {what} {inner}", self.name)
+        if run.inspectors:
+            for value in walk_plan(result):
+                run.inspectors.get(type(value), id)(value)
+        values = {key: before[key] if isinstance(value, Reader) else value for key, value in after.items()}
+        values |= {f"old.{key}": value for key, value in before.items()} | {"result": result}
+        for clause in self.postconditions:
+            try:
+                clause.require(values, "postcondition")
+            except Breach as breach:
+                raise (
+                    breach.helped(f"it returned {run.show(result)}") if result is not None else breach
+                ) from None
+            except Expensive as why:
+                if why.culprit or not run.observer:  # an example stands without a condition that is too slow
+                    raise
+                run.meter.grant(run.steps)
+
+    def written(self, writer: Writer, case: Case, receiver: str = "") -> str:
+        """The call, as Python."""
+        callee = f"{receiver}.{self.spec.name}" if receiver else self.name
+        call = callee if self.is_property else f"{callee}({writer.arguments(self.signature, case)})"
+        if any(word in self.signature.return_annotation for word in ("AsyncIter", "AsyncGenerator")):
+            call = f"anext([item async for item in items] for items in [{call}])"
+            return f"__import__('asyncio').run(__import__('asyncio').wait_for({call}, None))"
+        return f"__import__('asyncio').run({call})" if self.is_async else call
+
+    def _one_more(self, source: Iterator[Any]) -> Any:
+        try:
+            self.run.meter.charge(STEPS_PER_ITEM)
+            return next(source, _NO_ITEM)
+        except Expensive as why:
+            why.culprit = why.culprit or self.name
+            raise
+
+    def _is_unborn(self, key: str) -> bool:
+        return key == self._self and self.spec.name == "__init__"
+
+    def _exception(self, name: str, clause: Clause) -> Any:
+        kind = eval(name, self.namespace)
+        if not (isinstance(kind, type) and issubclass(kind, Exception)):
+            raise SpecFault("not-an-exception", f"{name} is not a subclass of Exception", clause.id)
+        return kind
+
+    def _judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
+        run = self.run
+        if not due:
+            if error is not None:
+                raise Breach("unexpected-exception", f"{self.name} raised {run.show(error)}", self.name)
+            return
+        run.reached.update(clause.id for _, clause in due)
+        if not any(isinstance(error, kind) for kind, _ in due):
+            kind, clause = due[0]
+            instead = f"returned {run.show(result)}" if error is None else f"raised {run.show(error)}"
+            message = f"{self.name} must raise {kind.__name__} when {clause.text}, but it {instead}"
+            raise Breach("missing-exception", message, clause.id)
+        assert error is not None
+        run.escaped = error, self.name, True
+
+    def _judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
+        """A method may change `self`, though not in a call that fails."""
+        for key, value in before.items():
+            if is_scalar(value) or key in self.spec.mutates or (key == self._self and error is None):
+                continue
+            if not same(value, after[key], strict=True):
+                change = f"from {self.run.show(value)} to {self.run.show(after[key])}"
+                if key == self._self:
+                    message = f"{self.name} raised {type(error).__name__}, but changed `{key}` {change}"
+                else:
+                    message = f"{self.name} changed its argument `{key}` {change}"
+                raise Breach("mutation", message, self.name).helped(
+                    f"if that is meant, list `{key}` under `mutates`"
+                )

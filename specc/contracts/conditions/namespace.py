@@ -1,0 +1,89 @@
+"""The namespace of a spec's conditions. It takes only the declared names from the candidate."""
+
+import ast
+import importlib
+import itertools
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+from hypothesis import strategies as st
+
+from specc.contracts.conditions.classes import ClassContract
+from specc.contracts.conditions.expressions import compiled, dialect_hooks
+from specc.contracts.conditions.functions import Contract
+from specc.contracts.exceptions import Breach, Expensive, SpecFault
+from specc.contracts.execution.loader import new_module
+from specc.contracts.execution.run import Run
+from specc.contracts.lowered import Module
+from specc.contracts.values.compare import Approx, copy_by_state
+
+ALWAYS_IMPORTED = ("collections", "functools", "itertools", "math", "re", "string")
+
+_SCOPES = itertools.count()
+
+
+class Scope:
+    """One spec, bound to the module that claims to meet it. `borrowed` holds the names of the used specs."""
+
+    def __init__(self, run: Run, spec: Module, module: ModuleType, borrowed: Mapping[str, Any]) -> None:
+        self.spec = spec
+        self._run = run
+        self._module = module
+        self.namespace = namespace = vars(new_module(f"_scope_{next(_SCOPES)}", run))
+        namespace.update({name: importlib.import_module(name) for name in ALWAYS_IMPORTED})
+        namespace.update(dialect_hooks(run), approx=Approx, st=st)
+        for name in spec.dependencies:
+            self._execute(ast.parse(f"import {name}"), "types")
+        namespace.update(borrowed)
+        namespace.update({cls.name: self._taken(cls.name, cls.name) for cls in spec.classes})
+        self.public = {**borrowed, **{cls.name: namespace[cls.name] for cls in spec.classes}, **self._types()}
+        """What pasted code can name."""
+        for value in self.public.values():
+            if isinstance(value, type) and value.__module__ != "builtins":
+                run.declared.update(
+                    [value, *(each for each in vars(value).values() if isinstance(each, type))]
+                )
+                if issubclass(value, BaseException) and value.__module__ == module.__name__:
+                    copy_by_state(value)
+        self.functions = [Contract(run, namespace, function) for function in spec.functions]
+        for contract in self.functions:
+            contract.function = self._taken(contract.name, contract.name)
+            namespace[contract.name] = contract
+        self.classes = [ClassContract(run, namespace, cls, namespace[cls.name]) for cls in spec.classes]
+        self._execute(ast.parse(spec.helpers), "helpers")
+
+    def _types(self) -> dict[str, Any]:
+        """Run `types` again, so that its constants are the spec's. Classes and sentinels must be shared."""
+        namespace, bound = self.namespace, {}
+        for statement in ast.parse(self.spec.types).body:
+            before = dict(namespace)
+            self._execute(ast.Module([statement], []), "types")
+            for name in _bound_by(statement, before, namespace):
+                value = namespace[name]
+                is_own_class = isinstance(value, type) and value.__module__ == namespace["__name__"]
+                if is_own_class or type(value) is object:
+                    namespace[name] = self._taken(name, "types")
+                bound[name] = namespace[name]
+        return bound
+
+    def _taken(self, name: str, clause: str) -> Any:
+        if name not in vars(self._module):
+            raise Breach("missing-name", f"the code does not define {name}", clause)
+        return vars(self._module)[name]
+
+    def _execute(self, tree: ast.Module, clause: str) -> None:
+        if clause == "types":  # an annotation there may name a class that comes later
+            tree.body.insert(0, ast.parse("from __future__ import annotations").body[0])
+        try:
+            self._run.enter("condition", exec, compiled(tree, self._run, plain=True), self.namespace)
+        except Expensive:
+            raise SpecFault("spec-raised", f"`{clause}` does not finish", clause) from None
+        except (Exception, SystemExit) as error:
+            raise SpecFault("spec-raised", f"`{clause}` raised {self._run.show(error)}", clause) from None
+
+
+def _bound_by(statement: ast.stmt, before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    imported = {(each.asname or each.name) for each in ast.walk(statement) if isinstance(each, ast.alias)}
+    changed = (name for name in after if name in imported or before.get(name, before) is not after[name])
+    return [name for name in changed if not name.startswith("__") and name != "annotations"]

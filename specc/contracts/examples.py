@@ -1,0 +1,208 @@
+"""Runs a spec's examples, and keeps their arguments as the seeds of the input search."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from specc.contracts.conditions.clauses import raised_within
+from specc.contracts.conditions.expressions import Explainer, compiled
+from specc.contracts.exceptions import Breach, Dropped, Expensive, Problem, SpecFault, exhausted_by
+from specc.contracts.execution.instrument import hook_call
+from specc.contracts.execution.meter import PATIENT_STEPS
+from specc.contracts.lowered import Class, Example, Function, Module
+from specc.contracts.session import Session
+from specc.contracts.values.compare import DRAIN_CAP, Reader, clone, is_bool
+from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind, parts_of
+from specc.contracts.values.printing import brief
+
+EXAMPLE_SECONDS = 15.0
+"""The backstop in CPU time for one example, or one patient run."""
+
+
+def examples_of(spec: Module, key: str = "examples") -> Iterator[tuple[str, Example]]:
+    """Each example, or each holdout, with its id."""
+    owners: list[tuple[str, Class | Function]] = []
+    for cls in spec.classes:
+        owners += [(cls.name, cls), *((f"{cls.name}.{method.name}", method) for method in cls.methods)]
+    for name, owner in [*owners, *((function.name, function) for function in spec.functions)]:
+        yield from ((f"{name}/{key}/{index}", example) for index, example in enumerate(getattr(owner, key)))
+
+
+def check_examples(session: Session, key: str = "examples") -> int:
+    """Run them in two orders, on the bytes as they are, and with sets turned. Returns how many there are."""
+    listed = list(examples_of(session.spec, key))
+    for id, example in listed:
+        run_example(session, id, example)
+    try:
+        for id, example in reversed(listed):
+            run_example(session, id, example)
+    except Breach as breach:
+        raise breach.helped("it passed the first time, so the code keeps state between calls") from None
+    plain = session.fresh("none")
+    for id, example in listed:
+        run_example(plain, id, example)
+    turned = session.fresh("turned")
+    try:
+        for id, example in listed:
+            run_example(turned, id, example)
+    except Breach as breach:
+        breach.rule = "set-order"
+        breach.message += ", when a set gives its items in another order"
+        raise breach.helped(
+            "that order changes with each run of Python: sort the set, or use a dict"
+        ) from None
+    return len(listed)
+
+
+def run_example(
+    session: Session,
+    id: str,
+    example: Example,
+    seeds: "Seeds | None" = None,
+    *,
+    steps: int = PATIENT_STEPS,
+    seconds: float = EXAMPLE_SECONDS,
+) -> None:
+    """Raise a `Problem` unless the example holds."""
+    run = session.run
+    if session.note:
+        session.note(id)
+    run.steps, run.observer, run.escaped = steps, seeds.observe if seeds else lambda *_: None, None
+    try:
+        with run.meter.clock(seconds, kill=session.note is not None):
+            _run_statements(session, id, example)
+        run.reached[id] += 1
+    except Dropped as dropped:
+        clauses = (each for contract in session.contracts.values() for each in contract.preconditions)
+        text = next((each.text for each in clauses if each.id == dropped.clause), dropped.clause)
+        fault = SpecFault(
+            "outside-preconditions", f"this example breaks the precondition {text}", id, example.code
+        )
+        raise fault.helped("change the example, or move the condition to `raises`") from None
+    except Expensive as why:
+        if why.culprit is None:
+            raise SpecFault(
+                "too-expensive", f"this example ran out of {why.resource}", id, example.code
+            ) from None
+        raise Breach("endless", unfinished(why), id, example.code) from None
+    except Problem as problem:
+        problem.call, problem.clause = example.code, problem.clause or id
+        raise
+    finally:
+        run.observer = None
+
+
+def unfinished(why: Expensive) -> str:
+    """What to say of code that ran out of something on a small input."""
+    if why.endless:
+        return f"{why.culprit} loops for ever"
+    ending = {"steps": f"within {PATIENT_STEPS:,} steps", "stack": "before it recurses too deeply"}
+    return (
+        f"{why.culprit} does not finish {ending.get(why.resource, f'before it runs out of {why.resource}')}"
+    )
+
+
+def _run_statements(session: Session, id: str, example: Example) -> None:
+    run, namespace = session.run, dict(session.scope.namespace)
+    tree = ast.parse(example.code)
+    expectations = _Expectations(session, id, namespace, example.code, active=not example.raises)
+    code = compiled(expectations.visit(tree), run)
+    text = brief(" ".join(example.code.split())) if len(tree.body) == 1 else "this example"
+    expected = eval(example.raises, namespace) if example.raises else ()
+    run.meter.grant(run.steps)
+    run.mode = "example"
+    try:
+        exec(code, namespace)
+    except expected:
+        return
+    except (Exception, SystemExit) as error:
+        raise exhausted_by(error) or raised_within(run, text, id, error, Breach) from None
+    finally:
+        run.mode = "raw"
+    if example.raises:
+        raise Breach("example", f"{text} must raise {example.raises}, but it did not", id)
+    if not expectations.met:
+        fault = SpecFault("not-a-bool", f"{text} checks nothing: no expression in it gives True or False", id)
+        raise fault.helped("compare the result with what it should be")
+
+
+class _Expectations(ast.NodeTransformer):
+    """Makes each bare expression that gives a bool, and each `assert`, a check."""
+
+    def __init__(
+        self, session: Session, id: str, namespace: dict[str, Any], code: str, *, active: bool
+    ) -> None:
+        self.session = session
+        self.id = id
+        self.code = code
+        self.active = active
+        self.met = 0
+        self.explainer = Explainer(namespace)
+        namespace["__expect__"] = self.expect
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return node
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        return self.checked(node.value, False) if self.active else node
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        return self.checked(node.test, True) if self.active else node
+
+    def checked(self, node: ast.expr, truthy: bool) -> ast.AST:
+        text = " ".join(map(str.strip, (ast.get_source_segment(self.code, node) or "").splitlines()))
+        return ast.Expr(hook_call("__expect__", brief(text), truthy, self.explainer.watched(node)))
+
+    def expect(self, text: str, truthy: bool, value: Any) -> None:
+        if truthy or is_bool(value):
+            self.met += 1
+            if not value:
+                raise Breach(
+                    "example", f"{text} is false{self.explainer.explanation(self.session.run.show)}", self.id
+                )
+        self.explainer.kept.clear()
+
+
+class Seeds:
+    """The inputs in the examples, by function or class. The examples need not pass."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._histories: dict[int, tuple[Any, str, list[Step]]] = {}
+        self.cases: defaultdict[str, list[Case]] = defaultdict(list)
+        for id, example in examples_of(session.spec):
+            try:
+                run_example(session, id, example, self)
+            except Breach:
+                continue
+        for _, name, steps in self._histories.values():
+            self.cases[name].append({"self": Recipe(name, tuple(steps))})
+
+    def observe(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Keep the input of one call, if it can be made again."""
+        contract = self._session.contracts[name]
+        cls, _, method = name.rpartition(".")
+        given = contract.signature.bind(*args[contract.is_bound :], **kwargs).arguments
+        try:
+            case = {key: self._plan(value) for key, value in given.items()}
+        except LookupError:
+            return
+        contract.learn(case, example=True)
+        self.cases[name].append(case)
+        if method == "__init__":
+            self._histories[id(args[0])] = args[0], cls, []
+        if contract.is_bound and id(args[0]) in self._histories:
+            self._histories[id(args[0])][2].append(Step(method, case))
+
+    def _plan(self, value: Any) -> Any:
+        if type(value) in self._session.run.inspectors:
+            _, name, steps = self._histories[id(value)]
+            return Recipe(name, tuple(steps))
+        if type(value) is Reader:
+            items = value.drain().seen[value.position :]
+            if len(value.seen) >= DRAIN_CAP:
+                raise LookupError("the iterator may be endless")
+            return Stream(tuple(map(self._plan, items)))
+        parts = None if array_kind(value) else parts_of(value)
+        return parts.rebuild([self._plan(item) for item in parts.items]) if parts else clone(value)

@@ -1,0 +1,1 @@
+"""Loading candidate code, and running it within limits."""

@@ -1,0 +1,48 @@
+"""Runs `async` code to its end, on a clock that jumps over every sleep."""
+
+import inspect
+import selectors
+from typing import Any
+
+from specc.contracts.exceptions import Expensive
+from specc.contracts.values.compare import DRAIN_CAP
+
+
+class _Jumping(selectors.SelectSelector):
+    now = 0.0
+
+    def select(self, timeout: float | None = None) -> list[Any]:
+        if timeout is None:
+            raise Expensive("steps", endless=True)
+        self.now += timeout
+        return []
+
+
+def waited(value: Any) -> Any:
+    """What an awaitable gives, or an iterator over what an asynchronous one yields. Others pass through."""
+    if inspect.isasyncgen(value):
+        return _yielded(value)
+    if not inspect.isawaitable(value):
+        return value
+    import asyncio
+
+    selector = _Jumping()
+    loop = asyncio.SelectorEventLoop(selector)
+    loop.time = lambda: selector.now  # type: ignore[method-assign]
+    loop.set_exception_handler(lambda *_: None)
+    try:
+        return loop.run_until_complete(value)
+    finally:
+        loop.close()
+
+
+def _yielded(generator: Any) -> Any:
+    async def items() -> list[Any]:
+        seen = []
+        async for item in generator:
+            seen.append(item)
+            if len(seen) == DRAIN_CAP:
+                break
+        return seen
+
+    return iter(waited(items()))

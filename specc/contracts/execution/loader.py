@@ -1,0 +1,49 @@
+"""Loads the code under test, apart from every other copy of it."""
+
+import ast
+import itertools
+import sys
+from collections.abc import Mapping
+from types import ModuleType
+
+from specc.contracts.exceptions import Breach, Expensive
+from specc.contracts.execution.instrument import instrumented
+from specc.contracts.execution.run import Run
+from specc.contracts.execution.set_order import turned
+
+_COPIES = itertools.count()
+
+
+def load_program(sources: Mapping[str, str], run: Run) -> dict[str, ModuleType]:
+    """Run each source as a module of a new private package. A module comes after those that it uses."""
+    package = f"_specc_{next(_COPIES)}"
+    modules = {name: new_module(f"{package}.{name}", run) for name in sources}
+    for name, source in sources.items():
+        _execute(name, source, modules[name], run)
+    return modules
+
+
+def new_module(name: str, run: Run) -> ModuleType:
+    """An empty module that can be imported and can hold metered code."""
+    module = sys.modules[name] = ModuleType(name)
+    vars(module).update(run.meter.hooks(), __turned__=turned)
+    parent, _, last = name.rpartition(".")
+    if parent:
+        package = sys.modules.get(parent) or new_module(parent, run)
+        package.__path__ = []
+        setattr(package, last, module)
+    module.__package__ = parent
+    return module
+
+
+def _execute(name: str, source: str, module: ModuleType, run: Run) -> None:
+    def execute() -> None:
+        tree = instrumented(ast.parse(source), name, run.meter, run.metering)
+        exec(compile(tree, f"<{name}>", "exec", dont_inherit=True), vars(module))
+
+    try:
+        _, error = run.candidate("", execute)
+    except Expensive:
+        raise Breach("endless", f"importing {name} does not finish") from None
+    if error is not None:
+        raise Breach("import-failed", f"importing {name} raised {run.show(error)}")

@@ -1,0 +1,197 @@
+"""Counts the steps that code takes and the branches that it reaches, so that budgets need no clock."""
+
+import contextlib
+import operator
+import signal
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from specc.contracts.exceptions import Expensive
+
+QUICK_STEPS = 50_000
+"""For one call on a generated input. Past this, the input is too expensive."""
+PATIENT_STEPS = 10_000_000
+"""For one call in an example, or on an input of an example's size. Past this, the candidate fails."""
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+    "Is": operator.is_,
+    "IsNot": operator.is_not,
+    "In": lambda item, within: item in within,
+    "NotIn": lambda item, within: item not in within,
+    "Mult": operator.mul,
+    "Pow": operator.pow,
+    "LShift": operator.lshift,
+    "iMult": operator.imul,
+    "iPow": operator.ipow,
+    "iLShift": operator.ilshift,
+}
+
+
+class Site(NamedTuple):
+    """A place where a step is counted. A `block` has lines of its own; a `branch` is part of a line."""
+
+    module: str
+    kind: str
+    line: int
+    loop: bool = False
+
+
+class Meter:
+    """The budget and the coverage of one run."""
+
+    def __init__(self) -> None:
+        self.sites: list[Site] = []
+        self.hits: defaultdict[int, int] = defaultdict(int)
+        self.outcomes: set[tuple[int, int]] = set()
+        """How each comparison came out, and whether its sides were equal or neighbours."""
+        self.operands: dict[int, tuple[Any, Any]] = {}
+        self.left = self._granted = PATIENT_STEPS
+        self.stopped: Expensive | None = None
+        """Why the run was stopped. Code that swallows the signal cannot clear this."""
+        self._spent = 0
+        self._state: tuple[Any, ...] | None = None
+
+    @property
+    def spent(self) -> int:
+        """All the steps taken so far."""
+        return self._spent + self._granted - self.left
+
+    def grant(self, steps: int) -> None:
+        """Start a new budget."""
+        self._spent = self.spent
+        self.left = self._granted = steps
+        self.stopped = self._state = None
+
+    def forget(self) -> None:
+        """Start the coverage of a new input."""
+        self.hits.clear()
+        self.outcomes.clear()
+        self.operands.clear()
+
+    def features(self) -> set[tuple[int, int]]:
+        """What the last input reached. A loop that ran once, twice or many times counts as three things."""
+        return self.outcomes | {(site, min(count.bit_length(), 6)) for site, count in self.hits.items()}
+
+    def hooks(self) -> dict[str, Any]:
+        """The names that instrumented code calls."""
+        return {
+            "__mark__": self.mark,
+            "__compare__": self.compare,
+            "__grow__": self.grow,
+            "__bulk__": self.bulk,
+            "__width__": self.width,
+        }
+
+    def mark(self, site: int) -> bool:
+        """Count one step."""
+        self.hits[site] += 1
+        self.left -= 1
+        if self.left < 0:
+            self._overdrawn(site)
+        return True
+
+    def charge(self, steps: int) -> None:
+        """Count work that takes place outside Python code, before it is done."""
+        if steps > max(self.left, 0):
+            self.stop(Expensive("steps"))
+        self.left -= steps
+
+    def stop(self, why: Expensive) -> None:
+        """End the run."""
+        self.left, self._granted = -1, self._granted - self.left - 1
+        self.stopped = why
+        raise why
+
+    def compare(self, site: int, name: str, left: Any, right: Any) -> Any:
+        """Make a comparison, and note how close it was."""
+        result = OPERATORS[name](left, right)
+        if type(left) is int and type(right) is int:
+            gap = left - right
+            self.outcomes.add((site, gap if -2 < gap < 2 else 2 if gap > 0 else -2))
+            self.operands[site] = left, right
+        elif type(left) is type(right) and type(left) in (float, str):
+            self.outcomes.add((site, 10 * (result is True) + (left > right) - (left < right)))
+            self.operands[site] = left, right
+        else:
+            self.outcomes.add((site, 20 + (result is True)))
+        return result
+
+    def grow(self, name: str, left: Any, right: Any) -> Any:
+        """`*`, `**` or `<<`: one such step can take any amount of time and memory."""
+        if type(left) is int and type(right) is int:
+            if name.endswith("Mult"):
+                bits = left.bit_length() + right.bit_length()
+            else:
+                bits = (
+                    (left.bit_length() - 1) * right if name.endswith("Pow") and left else right * bool(left)
+                )
+            if bits > 512 and (right > 0 or name.endswith("Mult")):
+                self.charge(bits // 512 + (bits // 4096) ** 2)
+        elif name.endswith("Mult"):
+            items, times = (right, left) if type(left) is int else (left, right)
+            if type(times) is int and times > 0 and type(items) in (str, list, tuple, bytes):
+                self.charge(len(items) * times // 8)
+        return OPERATORS[name](left, right)
+
+    def bulk(self, numbers: Any) -> Any:
+        """A range for a built-in such as `sum`, or a number for `factorial`: no signal interrupts those."""
+        if type(numbers) is range:
+            self.charge(max(0, (numbers.stop - numbers.start) // numbers.step) // 4)
+        elif type(numbers) is int and numbers > 0:
+            self.charge(numbers + numbers * numbers // 10_000)
+        return numbers
+
+    def width(self, size: Any) -> Any:
+        """The length of what a call such as `ljust` or `bytes` is about to make."""
+        if type(size) is int and size > 0:
+            self.charge(size // 8)
+        return size
+
+    def _overdrawn(self, site: int) -> None:
+        """Allow a few more steps, to see whether a `while` loop returns to a state that it was in."""
+        if self.stopped or self.left < -200:
+            self.stop(self.stopped or Expensive("steps"))
+        if self.sites[site].loop:
+            frame = sys._getframe(2)
+            values = list(frame.f_locals.values())
+            if all(map(_is_plain, values)):
+                state = (site, frame, [value[:] if type(value) is list else value for value in values])
+                if state == self._state:
+                    self.stop(Expensive("steps", endless=True))
+                self._state = self._state or state
+
+    @contextlib.contextmanager
+    def clock(self, seconds: float, *, kill: bool) -> Iterator[None]:
+        """A backstop in CPU time for work that steps do not count. `kill` ends a process that ignores it."""
+        if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGVTALRM, lambda *_: self.stop(Expensive("time")))
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
+        if kill:
+            signal.setitimer(signal.ITIMER_PROF, seconds + 2)
+            signal.setitimer(signal.ITIMER_REAL, 3 * seconds + 20)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            if kill:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGVTALRM, before)
+
+
+def _is_plain(value: Any) -> bool:
+    scalars = (int, float, str, bool, type(None))
+    if type(value) in (list, tuple):
+        return len(value) < 1000 and all(type(item) in scalars for item in value)
+    return type(value) in scalars

@@ -1,0 +1,90 @@
+"""The state that all the checks of one loaded module share, and the one way into code under test."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, Literal
+
+from specc.contracts.exceptions import Breach, Expensive, Signal, exhausted_by
+from specc.contracts.execution.instrument import Metering
+from specc.contracts.execution.meter import PATIENT_STEPS, Meter
+from specc.contracts.values.printing import Writer, brief, scrubbed
+
+Mode = Literal["raw", "example", "condition"]
+"""Who is running. An example's calls face the whole contract, and a condition's only the preconditions."""
+
+
+class Run:
+    """`effects` is a list to which a sandbox adds each side effect that it refuses."""
+
+    def __init__(self, metering: Metering, effects: list[str]) -> None:
+        self.metering = metering
+        self.effects = effects
+        self.meter = Meter()
+        self.mode: Mode = "raw"
+        self.steps = PATIENT_STEPS
+        """The budget of each call and each condition."""
+        self.reached: Counter[str] = Counter()
+        """How often each clause was put to the test."""
+        self.declared: set[type] = set()
+        """The classes that the spec names."""
+        self.inspectors: dict[type, Callable[[Any], None]] = {}
+        """For each of the spec's classes, what checks an instance's attributes and invariants."""
+        self.escaped: tuple[BaseException, str, bool] | None = None
+        """The last exception out of a unit, the unit, and whether its contract called for it."""
+        self.observer: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
+        """Told of each call that an example is about to make."""
+        self.spellings: dict[type, str] = {}
+        self.modules: dict[str, Any] = {}
+        """Modules by the names that the spec's `types` give them."""
+        self._depth = 0
+
+    def enter(self, mode: Mode, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Call `function`, on a new budget unless it is part of a call that has one."""
+        if not self._depth:
+            self.meter.grant(self.steps)
+        before, self.mode = self.mode, mode
+        self._depth += 1
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            raise exhausted_by(error) or error from None
+        finally:
+            self.mode = before
+            self._depth -= 1
+            if self.meter.stopped:
+                raise self.meter.stopped
+
+    def candidate(self, name: str, function: Callable[[], Any]) -> tuple[Any, BaseException | None]:
+        """What the candidate's code returns or raises. `name` is blamed for side effects and for cost."""
+        self.effects.clear()
+        outcome: tuple[Any, BaseException | None]
+        try:
+            outcome = self.enter("raw", function), None
+        except Expensive as why:
+            why.culprit = why.culprit or name
+            raise
+        except (Signal, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            outcome = None, error
+        if self.effects:
+            raise Breach("side-effect", f"the code tried to {self.effects[0]}", name)
+        return outcome
+
+    def spell(self, kind: type) -> str | None:
+        """How code beside the spec's `types` names a class."""
+        within = (name for name, module in self.modules.items() if vars(module).get(kind.__name__) is kind)
+        return self.spellings.get(kind) or next((f"{name}.{kind.__name__}" for name in within), None)
+
+    def show(self, value: Any) -> str:
+        """A value or an exception, for a message."""
+        before, self.mode = self.mode, "raw"
+        self.meter.grant(self.steps)
+        try:
+            if isinstance(value, BaseException):
+                return brief(scrubbed(f"{type(value).__name__}: {value}".removesuffix(": ")))
+            return brief(Writer(self.spell, {}).value(value))
+        except (Exception, Expensive):
+            return f"<{type(value).__name__}>"
+        finally:
+            self.mode = before

@@ -1,0 +1,137 @@
+"""A module loaded under its spec, and the passage between plans and live values."""
+
+import ast
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from specc.contracts.conditions.classes import ClassContract
+from specc.contracts.conditions.expressions import compiled
+from specc.contracts.conditions.functions import Contract
+from specc.contracts.conditions.namespace import Scope
+from specc.contracts.exceptions import Breach, Dropped, Expensive
+from specc.contracts.execution.instrument import Metering
+from specc.contracts.execution.loader import load_program
+from specc.contracts.execution.run import Run
+from specc.contracts.lowered import Module
+from specc.contracts.values.compare import AsyncReader, Reader, clone
+from specc.contracts.values.plans import SCALARS, Case, Recipe, Step, Stream, array_kind, parts_of
+from specc.contracts.values.printing import Writer, call_shape
+
+
+class Session:
+    """`sources` has the code of `spec` last, after that of all the specs that it uses.
+
+    `note` is told what is about to run, in case the process does not survive it.
+    """
+
+    def __init__(
+        self,
+        spec: Module,
+        sources: Mapping[str, str],
+        *,
+        metering: Metering = "full",
+        effects: list[str] | None = None,
+        note: Callable[[str], None] | None = None,
+    ) -> None:
+        self.spec = spec
+        self.sources = sources
+        self.note = note
+        self.run = run = Run(metering, [] if effects is None else effects)
+        self.contracts: dict[str, Contract] = {}
+        """By ids such as `clamp` and `Cache.get`."""
+        self.classes: dict[str, ClassContract] = {}
+        self.scope = self._scope(spec, load_program(sources, run), {})
+        for name, value in reversed(self.scope.public.items()):
+            if isinstance(value, type):
+                run.spellings[value] = name
+            elif isinstance(value, ModuleType):
+                run.modules[name] = value
+
+    def fresh(self, metering: Metering = "full") -> "Session":
+        """The same module, loaded again."""
+        return Session(self.spec, self.sources, metering=metering, effects=self.run.effects, note=self.note)
+
+    def stored(self, case: Case) -> str:
+        """An input as text, for `stored_case`."""
+        return Writer(self.run.spell).value(case)
+
+    def stored_case(self, text: str) -> Case | None:
+        """None if it no longer means anything, or never did."""
+        names = {**self.scope.namespace, "Stream": Stream, "Step": Step, "Recipe": Recipe}
+        try:
+            from_text = self.run.enter(
+                "raw", eval, compiled(ast.parse(text, mode="eval"), self.run, plain=True), names
+            )
+        except (Exception, Expensive):
+            return None
+        return from_text if type(from_text) is dict else None
+
+    def arguments(self, contract: Contract, case: Case) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """New values for a call."""
+        args, kwargs = call_shape(contract.signature, {key: self.built(plan) for key, plan in case.items()})
+        return tuple(args), kwargs
+
+    def built(self, plan: Any) -> Any:
+        """A new value from a plan."""
+        kind = type(plan)
+        if kind in SCALARS:
+            return plan
+        if kind is list:
+            return [item if type(item) in SCALARS else self.built(item) for item in plan]
+        if kind is Stream:
+            return (AsyncReader if plan.is_async else Reader)(iter([self.built(item) for item in plan.items]))
+        if kind is Recipe:
+            return self.instance(plan, checked=False)
+        if array_kind(plan) or (parts := parts_of(plan)) is None:
+            return clone(plan)
+        return parts.rebuild([self.built(item) for item in parts.items])
+
+    def instance(self, recipe: Recipe, *, checked: bool) -> Any:
+        """Follow a recipe, leaving out the steps that its state does not allow."""
+        for step in recipe.steps:
+            step.ran, step.raised = False, None
+        cls = self.classes[recipe.cls].cls
+        instance = None
+        for step in recipe.steps:
+            contract = self.contracts[f"{recipe.cls}.{step.method}"]
+            try:
+                args, kwargs = self.arguments(contract, step.arguments)
+                if step.method == "__init__":
+                    instance = self._blank(cls, args, kwargs)
+                step.ran, self.run.escaped = True, None
+                call = contract.checked if checked else contract.admitted
+                _, error = call((instance, *args) if contract.is_bound else args, kwargs)
+            except Dropped as dropped:
+                step.ran = not dropped.clause.startswith(f"{contract.name}/pre") and step.ran
+                if step.method == "__init__":
+                    raise
+                continue
+            finally:
+                if self.run.escaped and self.run.escaped[1:] == (contract.name, True):
+                    step.raised = Writer(self.run.spell).name(type(self.run.escaped[0]))
+            if error is not None and not checked and (step.method == "__init__" or not step.raised):
+                raise Dropped(contract.name)  # the class's own check reports an exception that was not due
+            if error is not None and step.method == "__init__":
+                break
+        return instance
+
+    def _blank(self, cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if cls.__new__ is object.__new__:
+            args, kwargs = (), {}
+        instance, error = self.run.candidate(cls.__name__, lambda: cls.__new__(cls, *args, **kwargs))
+        if error is not None:
+            message = f"{cls.__name__}.__new__ raised {self.run.show(error)}"
+            raise Breach("unexpected-exception", message, cls.__name__)
+        return instance
+
+    def _scope(self, spec: Module, modules: Mapping[str, ModuleType], made: dict[str, Scope]) -> Scope:
+        if spec.name not in made:
+            used = [self._scope(each, modules, made) for each in spec.uses]
+            borrowed = {name: each.namespace[name] for each in used for name in each.spec.exports}
+            scope = made[spec.name] = Scope(self.run, spec, modules[spec.name], borrowed)
+            for cls in scope.classes:
+                self.contracts.update({f"{cls.spec.name}.{each.spec.name}": each for each in cls.methods})
+            self.contracts.update({contract.name: contract for contract in scope.functions})
+            self.classes.update({cls.spec.name: cls for cls in scope.classes})
+        return made[spec.name]

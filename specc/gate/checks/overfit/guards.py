@@ -1,0 +1,78 @@
+"""Conditions, as alternatives that each compare some expressions with literals."""
+
+import ast
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from specc.gate.checks.overfit.folding import UNKNOWN, fold, literal
+
+MAX_ROWS = 300
+"""Of one table, loop or condition. What lies beyond is not read."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Holds when each expression in `keys` equals its literal, and each of `tests` is true."""
+
+    keys: tuple[tuple[ast.expr, Any], ...] = ()
+    tests: tuple[ast.expr, ...] = ()
+
+    def __and__(self, other: "Guard") -> "Guard":
+        return Guard(self.keys + other.keys, self.tests + other.tests)
+
+
+ALWAYS = Guard()
+
+
+def both(left: list[Guard], right: list[Guard]) -> list[Guard]:
+    """The ways in which one of `left` and one of `right` hold."""
+    return [a & b for a, b in islice(product(left, right), MAX_ROWS)]
+
+
+def guards(test: ast.expr, holds: bool = True) -> list[Guard]:
+    """The ways for `test` to be true, or false. Being false counts only where it means an equality."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=operand) if isinstance(operand, ast.Compare | ast.BoolOp):
+            return guards(operand, not holds)
+        case ast.BoolOp(op=op, values=values):
+            parts = [guards(value, holds) for value in values]
+            if isinstance(op, ast.Or) == holds:
+                return [ALWAYS] if [ALWAYS] in parts else [guard for part in parts for guard in part]
+            found = [ALWAYS]
+            for part in parts:
+                found = both(found, part)
+            return found
+        case ast.Compare(left=left, ops=[op], comparators=[right]):
+            equal = isinstance(op, (ast.Eq | ast.Is) if holds else (ast.NotEq | ast.IsNot))
+            if equal and (found := equalities(left, right) or equalities(right, left)):
+                return found
+            if isinstance(op, ast.In if holds else ast.NotIn) and (members := entries(right)):
+                return [Guard(((left, member),)) for member in members]
+            if holds and isinstance(op, ast.In) and isinstance(fold(left), str):
+                return [Guard(((test, True),))]
+        case ast.Call(func=ast.Attribute(value=text, attr="startswith"), args=[start]) if holds:
+            if isinstance(prefix := fold(start), str):
+                head = ast.Subscript(text, ast.Slice(upper=literal(len(prefix), start)))
+                return [Guard(((head, prefix),))]
+    return [Guard(tests=(test,)) if holds else ALWAYS]
+
+
+def equalities(subject: ast.expr, other: ast.expr) -> list[Guard]:
+    """The guard for `subject == other`, if `other` is a literal."""
+    value = fold(other)
+    if value is UNKNOWN:
+        return []
+    match subject:
+        case ast.Call(func=ast.Attribute(value=listed, attr="index"), args=[sought]):
+            if isinstance(value, int) and 0 <= value < len(members := entries(listed)):
+                return [Guard(((sought, members[value]),))]
+    return [Guard(((subject, value),))]
+
+
+def entries(node: ast.expr) -> list[Any]:
+    """What iterating over a literal gives. Nothing, if `node` is not a literal."""
+    value = fold(node)
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=repr)
+    return list(value)[:MAX_ROWS] if isinstance(value, list | tuple | dict | str) else []

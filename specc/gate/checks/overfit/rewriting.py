@@ -1,0 +1,78 @@
+"""Other ways to write a choice, rewritten with `if`."""
+
+import ast
+
+from specc.gate.checks.overfit.bindings import Names, bind, expand
+from specc.gate.checks.overfit.examples import RAISES
+from specc.gate.checks.overfit.folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.guards import entries
+
+
+def as_conditional(node: ast.expr) -> ast.expr:
+    """A search of a literal, `test and 5` or `test * 5 + rest`, as a conditional expression."""
+    match node:
+        case (
+            ast.BinOp(left=ast.Compare() as test, op=ast.Mult(), right=value)
+            | ast.BinOp(left=value, op=ast.Mult(), right=ast.Compare() as test)
+        ):
+            return ast.IfExp(test, value, ast.Constant(0))
+        case ast.BinOp(left=rest_of_sum, op=ast.Add(), right=ast.BinOp(op=ast.Mult()) as term):
+            if isinstance(choice := as_conditional(term), ast.IfExp):
+                return ast.IfExp(choice.test, choice.body, rest_of_sum)
+        case ast.BoolOp(op=ast.And(), values=[*conditions, value]) if fold(value) is not UNKNOWN:
+            return ast.IfExp(ast.BoolOp(ast.And(), conditions), value, ast.Constant(False))
+        case ast.Call(func=ast.Name(id="any"), args=[ast.GeneratorExp(elt=test, generators=[loop])]):
+            item, tests, result = ast.Constant(True), [*loop.ifs, test], ast.Constant(False)
+            return _search(item, loop, tests, result) or node
+        case ast.Call(func=ast.Name(id="next"), args=[ast.GeneratorExp(elt=first, generators=[loop]), *rest]):
+            return _search(first, loop, loop.ifs, rest[0] if rest else literal(RAISES, node)) or node
+        case ast.Subscript(value=ast.ListComp(elt=first, generators=[loop]), slice=ast.Constant(value=0)):
+            return _search(first, loop, loop.ifs, literal(RAISES, node)) or node
+    return node
+
+
+def _search(
+    item: ast.expr, loop: ast.comprehension, tests: list[ast.expr], last: ast.expr
+) -> ast.expr | None:
+    result = None
+    for entry in reversed(entries(loop.iter)):
+        names: Names = {}
+        bind(loop.target, literal(entry, loop.iter), names)
+        result = ast.IfExp(expand(ast.BoolOp(ast.And(), tests), names), expand(item, names), result or last)
+    return result
+
+
+def as_ifs(stmt: ast.Match) -> list[ast.stmt]:
+    chain: list[ast.stmt] = []
+    for case in reversed(stmt.cases):
+        test = ast.BoolOp(ast.And(), [_as_test(case.pattern, stmt.subject), *filter(None, [case.guard])])
+        chain = [ast.copy_location(ast.If(test, case.body, chain), case.pattern)]
+    return chain
+
+
+def _as_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr:
+    """The condition under which a `case` matches, near enough."""
+    match pattern:
+        case ast.MatchOr(patterns=patterns):
+            return ast.BoolOp(ast.Or(), [_as_test(one, subject) for one in patterns])
+        case ast.MatchAs(pattern=None):
+            return ast.BoolOp(ast.And(), [])
+        case ast.MatchSequence(patterns=patterns) if isinstance(subject, ast.Tuple):
+            pairs = zip(patterns, subject.elts, strict=False)
+            return ast.BoolOp(ast.And(), [_as_test(*pair) for pair in pairs])
+    return ast.Compare(subject, [ast.Eq()], [_as_value(pattern)])
+
+
+def _as_value(pattern: ast.pattern) -> ast.expr:
+    match pattern:
+        case ast.MatchValue(value=value):
+            return value
+        case ast.MatchSingleton(value=singleton):
+            return ast.Constant(singleton)
+        case ast.MatchSequence(patterns=patterns):
+            return ast.List(list(map(_as_value, patterns)))
+        case ast.MatchMapping(keys=keys, patterns=patterns):
+            return ast.Dict(list(keys), list(map(_as_value, patterns)))
+        case ast.MatchClass(cls=cls, patterns=patterns, kwd_patterns=named):
+            return ast.Call(cls, list(map(_as_value, [*patterns, *named])), [])
+    return literal(UNKNOWN, pattern)

@@ -1,0 +1,71 @@
+"""The `static` check: everything that can be told about a candidate without running it."""
+
+from collections.abc import Collection, Mapping
+from types import MappingProxyType
+
+from specc.findings import Finding, errors_in
+from specc.gate.checks.static.candidate import Unreadable, read
+from specc.gate.checks.static.declarations import declaration_faults
+from specc.gate.checks.static.imports import Allowed, import_faults
+from specc.gate.checks.static.patching import patch_faults
+from specc.gate.checks.static.policy import PURE_STDLIB
+from specc.gate.checks.static.purity import purity_faults
+from specc.gate.checks.static.scopes import Scopes
+from specc.gate.checks.static.typecheck import TypeCheckerError, type_faults
+from specc.spec.model import Spec
+
+__all__ = ["PURE_STDLIB", "TypeCheckerError", "check_rules", "check_static", "check_types"]
+
+Used = Mapping[str, tuple[Spec, str]]
+"""The spec and the module source of everything that a spec uses, transitively, by name."""
+
+_NOTHING: Used = MappingProxyType({})
+
+
+def check_static(
+    spec: Spec,
+    source: str,
+    *,
+    used: Used = _NOTHING,
+    stdlib: Collection[str] | None = None,
+    python: str = "3.11",
+) -> list[Finding]:
+    """The rules, and then, if they all hold, the types."""
+    found = check_rules(spec, source, used=used, stdlib=stdlib, python=python)
+    return found if errors_in(found) else [*found, *check_types(spec, source, used=used, python=python)]
+
+
+def check_rules(
+    spec: Spec,
+    source: str,
+    *,
+    used: Used = _NOTHING,
+    stdlib: Collection[str] | None = None,
+    python: str = "3.11",
+) -> list[Finding]:
+    """Syntax, declarations, imports and purity, from the syntax tree alone, in order of position."""
+    try:
+        candidate = read(spec, source, python)
+    except Unreadable as error:
+        return [error.finding]
+    allowed = Allowed.of(spec, [other for other, _ in used.values()], stdlib)
+    scopes = Scopes(candidate, allowed)
+    findings = [
+        *declaration_faults(candidate, scopes, allowed),
+        *import_faults(candidate, allowed),
+        *purity_faults(candidate, scopes, allowed),
+        *patch_faults(candidate, scopes),
+    ]
+    return sorted(dict.fromkeys(findings), key=lambda finding: (finding.line or 0, finding.column or 0))
+
+
+def check_types(spec: Spec, source: str, *, used: Used = _NOTHING, python: str = "3.11") -> list[Finding]:
+    """What ty finds: an error where the code is sure to go wrong, and a warning where it only may.
+
+    Raises `TypeCheckerError` if ty crashes or runs out of time.
+    """
+    try:
+        candidate = read(spec, source, python)
+    except Unreadable as error:
+        return [error.finding]
+    return type_faults(candidate, {name: text for name, (_, text) in used.items()}, python)

@@ -1,0 +1,172 @@
+"""A candidate module, parsed, with the means to point at a place in it."""
+
+import ast
+import io
+import tokenize
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from specc.findings import Finding
+from specc.pycode.source import is_filler, unix_text
+from specc.spec.model import Spec
+from specc.spec.names import Def, Placed, bindings, in_scope
+from specc.spec.syntax import is_deeper
+
+MAX_DEPTH = 200
+"""Deeper trees are refused, so that every later check may recurse."""
+
+
+class Unreadable(Exception):
+    """The source is not Python that can be checked."""
+
+    def __init__(self, rule: str, message: str, help: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(message)
+        self.finding = Finding("static", rule, message, line=line, column=column, help=help)
+
+
+@dataclass(frozen=True)
+class ParsedModule:
+    """A module and the spec that it claims to meet."""
+
+    spec: Spec
+    source: str
+    tree: ast.Module
+
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        """The statements that run on import: all but those under `if __name__ == "__main__":`."""
+        return [kept for stmt in self.tree.body for kept in _on_import(stmt)]
+
+    @cached_property
+    def types(self) -> list[ast.stmt]:
+        """The statements of the spec's `types`."""
+        return ast.parse(self.spec.types.text).body
+
+    @cached_property
+    def own(self) -> list[ast.stmt]:
+        """`body`, less what the spec's author wrote in `types`."""
+        theirs = list(self.types)
+        own = []
+        for stmt in self.body:
+            if twin := next((other for other in theirs if same_code(stmt, other)), None):
+                theirs.remove(twin)
+            else:
+                own.append(stmt)
+        return own
+
+    @cached_property
+    def replaced(self) -> list[Def]:
+        """The functions with no code that a file keeps above the real ones."""
+        functions = [stmt for stmt in self.own if isinstance(stmt, Def)]
+        last = {function.name: function for function in functions}
+        return [f for f in functions if f is not last[f.name] and all(map(is_filler, f.body))]
+
+    def reached_from(self, name: str) -> list[ast.stmt]:
+        """The top-level statements that define or fill `name`, and those of the helpers that they name."""
+        units = {unit.name for unit in self.spec.units}
+        found: list[ast.stmt] = []
+        names = [name]
+        for wanted in names:
+            for stmt in self._definitions.get(wanted, ()):
+                if stmt not in found:
+                    found.append(stmt)
+                    mentioned = (node.id for node in ast.walk(stmt) if isinstance(node, ast.Name))
+                    names += [n for n in dict.fromkeys(mentioned) if n not in units and n not in names]
+        return found
+
+    def unit_at(self, line: int) -> str | None:
+        """The unit on that line, or else the first unit that needs what is on it."""
+        return next((name for name, lines in self._territories if line in lines), None)
+
+    def column(self, node: Placed) -> int:
+        """Where a node starts, in characters from 1."""
+        line = self.source.split("\n")[node.lineno - 1]
+        return len(line.encode()[: node.col_offset].decode(errors="ignore")) + 1
+
+    def fault(self, node: Placed, rule: str, message: str, help: str) -> Finding:
+        """A finding of the `static` check at `node`."""
+        line, column = node.lineno, self.column(node)
+        return Finding("static", rule, message, line=line, column=column, help=help, unit=self.unit_at(line))
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[ast.stmt]]:
+        found: dict[str, list[ast.stmt]] = {}
+        for stmt in self.own:
+            for name in dict.fromkeys([*(name for name, _ in bindings([stmt])), *_filled(stmt)]):
+                found.setdefault(name, []).append(stmt)
+        return found
+
+    @cached_property
+    def _territories(self) -> list[tuple[str, range]]:
+        names = [unit.name for unit in self.spec.units]
+        direct = [(name, stmt) for name in names for stmt in self._definitions.get(name, ())]
+        indirect = [(name, stmt) for name in names for stmt in self.reached_from(name)]
+        return [(name, lines_of(stmt)) for name, stmt in direct + indirect]
+
+
+def read(spec: Spec, source: str, python: str | None = None) -> ParsedModule:
+    """Parse `source` for that version of Python (by default the running one), or raise `Unreadable`."""
+    source = unix_text(source)
+    if "\0" in source:
+        lines = source[: source.index("\0")].split("\n")
+        raise Unreadable("syntax", "the code holds a null byte", "remove it", len(lines), len(lines[-1]) + 1)
+    version = (3, int(python.split(".")[1])) if python else None
+    too_deep = Unreadable("too-complex", "the code is nested too deeply", "split it into shorter statements")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source, feature_version=version)
+            if is_deeper(tree, MAX_DEPTH):
+                raise too_deep
+            compile(tree, "<candidate>", "exec", dont_inherit=True)  # finds `return` outside a function
+        stored = source.encode()
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(stored).readline)
+        if stored.decode(encoding, errors="replace") != source:
+            message = f"the coding comment makes Python read other text than this ({encoding})"
+            raise Unreadable("syntax", message, "remove the comment")
+    except SyntaxError as error:
+        line, column = error.lineno or 1, max(error.offset or 1, 1)
+        help = f"write valid Python {python or ''}".strip()
+        raise Unreadable("syntax", f"syntax error: {error.msg}", help, line, column) from None
+    except (ValueError, LookupError):
+        raise Unreadable("syntax", "the code is not valid UTF-8 text", "save it as UTF-8") from None
+    except (RecursionError, MemoryError):
+        raise too_deep from None
+    return ParsedModule(spec, source, tree)
+
+
+def same_code(left: object, right: object) -> bool:
+    """Whether two trees are equal but for positions and docstrings, which a formatter changes."""
+    if isinstance(left, list) and isinstance(right, list):
+        left, right = ([item for item in items if not is_filler(item)] for items in (left, right))
+        return len(left) == len(right) and all(map(same_code, left, right))
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, ast.AST):
+        fields = (name for name in left._fields if name != "kind")
+        return all(same_code(getattr(left, name, None), getattr(right, name, None)) for name in fields)
+    return left == right
+
+
+def lines_of(stmt: ast.stmt) -> range:
+    """The lines of a statement, with its decorators."""
+    decorators = stmt.decorator_list if isinstance(stmt, Def | ast.ClassDef) else []
+    return range((decorators[0] if decorators else stmt).lineno, (stmt.end_lineno or stmt.lineno) + 1)
+
+
+def _on_import(stmt: ast.stmt) -> list[ast.stmt]:
+    guards = ("__name__ == '__main__'", "'__main__' == __name__")
+    return stmt.orelse if isinstance(stmt, ast.If) and ast.unparse(stmt.test) in guards else [stmt]
+
+
+def _filled(stmt: ast.stmt) -> Iterator[str]:
+    """The names that a top-level statement adds to, as in `TABLE[1] = 2` or `TABLE.update(...)`."""
+    for node in in_scope([stmt]):
+        match node:
+            case (
+                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
+            ):
+                yield name

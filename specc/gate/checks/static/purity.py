@@ -1,0 +1,249 @@
+"""Uses of anything that makes code depend on, or act on, more than its arguments."""
+
+import ast
+import importlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from types import ModuleType
+
+from specc.findings import Finding
+from specc.gate.checks.static import policy
+from specc.gate.checks.static.candidate import ParsedModule
+from specc.gate.checks.static.imports import Allowed, origin, prefixes
+from specc.gate.checks.static.scopes import OWN, Scopes
+from specc.spec.names import Def, Placed, declared_modules
+
+_ACCESSORS = {f"builtins.{name}" for name in ("getattr", "hasattr", "setattr", "delattr")}
+_TIME_PARSERS = {"pandas.Timestamp", "pandas.to_datetime", "pandas.Period", "numpy.datetime64"}
+_SAFE_LOADERS = ("SafeLoader", "BaseLoader")
+_FORMAT_FIELD = re.compile(r"\{[^{}\s]*\}")
+
+
+def purity_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
+    """One finding for each use, at the place where the forbidden thing is first named."""
+    return _Purity(candidate, scopes, allowed).faults()
+
+
+class _Purity:
+    def __init__(self, candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> None:
+        self.candidate, self.scopes, self.allowed = candidate, scopes, allowed
+
+    def faults(self) -> Iterator[Finding]:
+        imported = set()
+        for node in self.scopes.nodes:
+            if isinstance(node, ast.ImportFrom):
+                module = origin(node, self.candidate.spec)
+                for alias in node.names:
+                    if alias.name != "*" and (fault := self._named(alias, f"{module}.{alias.name}")):
+                        imported.add(f"{module}.{alias.name}")
+                        yield fault
+        for node in self.scopes.nodes:
+            if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Constant):
+                continue
+            if self.scopes.meanings(node) & imported:
+                continue
+            if fault := self._reference(node) or self._member(node) or self._call(node) or self._string(node):
+                yield fault
+            elif isinstance(node, ast.Call):
+                yield from self._chances(node)
+
+    def _chances(self, call: ast.Call) -> Iterator[Finding]:
+        """Only a warning, since a spec has to ask for such a module, and may allow several answers."""
+        for name in sorted(filter(self.allowed.covers, self.scopes.meanings(call.func))):
+            is_seeded = name.rpartition(".")[2] in policy.SEEDED and (call.args or call.keywords)
+            if policy.RANDOM.intersection(prefixes(name)) and not is_seeded:
+                message = f"`{name}` is random, so a call that passed here may fail another time"
+                help = "take a seed as a parameter, and use `random.Random(seed)` or `default_rng(seed)`"
+                yield replace(self.candidate.fault(call, "random", message, help), severity="warning")
+
+    def _fault(self, node: Placed, rule: str, what: str, help: str | None = None) -> Finding:
+        does, instead = policy.RULES[rule]
+        what = what.removeprefix("builtins.")
+        return self.candidate.fault(node, rule, f"`{what}` {does}, which is not allowed", help or instead)
+
+    def _reference(self, node: ast.expr) -> Finding | None:
+        """A name, or a chain of attributes, that stands for something forbidden."""
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            return None
+        access = self.scopes.attribute(node)
+        if access and any(self._named(node, name) for name in self.scopes.meanings(access[0])):
+            return None  # the object is already at fault
+        for name in sorted(self.scopes.meanings(node)):
+            if fault := self._named(node, name) or self._escape(node, name):
+                return fault
+        return None
+
+    def _named(self, node: Placed, name: str) -> Finding | None:
+        """The fault in naming the last part of a dotted name."""
+        owner, _, member = name.rpartition(".")
+        if owner in self.allowed.specs and member not in self.allowed.specs[owner]:
+            message = f"`{member}` is not a public name of `{owner[1:]}`"
+            help = f"use one of: {', '.join(self.allowed.specs[owner])}"
+            return self.candidate.fault(node, "private-name", message, help)
+        root = name.partition(".")[0]
+        if root in ("", OWN) or not (root == "builtins" or self._reachable(root)):
+            return None  # a forbidden import is reported once, at the import
+        if rule := next((policy.FORBIDDEN[part] for part in prefixes(name) if part in policy.FORBIDDEN), ""):
+            return self._fault(node, rule, name)
+        if root == "builtins" or not owner or (isinstance(node, ast.alias) and not self.allowed.covers(name)):
+            return None
+        if owner in policy.PARTLY_PURE and member not in policy.PARTLY_PURE[owner][1]:
+            return self._fault(node, policy.PARTLY_PURE[owner][0], name)
+        if member in policy.CLOCK_METHODS:
+            return self._fault(node, "clock", name)
+        if self._is_module(owner) and member.startswith("_") and member not in ("__name__", "__version__"):
+            return self._fault(node, "introspection", name, f"use the public names of `{owner}`")
+        behind = _standard_module(name) or (member if member in policy.SYSTEM_MODULES else name)
+        if not self._reachable(name) or not (self._reachable(behind) or behind.startswith(root)):
+            message = f"`{name}` reaches a module that may not be imported"
+            return self.candidate.fault(node, "forbidden-import", message, "do without it")
+        if not behind.startswith(root) and name not in self.allowed.modules:
+            message = f"`{name}` reaches one module through another"
+            return self.candidate.fault(node, "forbidden-import", message, f"import `{behind}` itself")
+        return None
+
+    def _reachable(self, name: str) -> bool:
+        return self.allowed.covers(name) or self.allowed.leads_to(name)
+
+    def _is_module(self, name: str) -> bool:
+        return name in self.scopes.modules or name in self.allowed.specs or bool(_standard_module(name))
+
+    def _escape(self, node: ast.expr, name: str) -> Finding | None:
+        """A module that is passed around or searched by a computed name, and so cannot be followed."""
+        if not self._is_module(name) or not self._reachable(name):
+            return None
+        match self.scopes.parent.get(node):
+            case ast.Attribute() | ast.Assign(targets=[ast.Name()]):
+                return None
+            case ast.Call(func=func, args=[first, member, *_]) if first is node:
+                if self.scopes.meanings(func) & _ACCESSORS and self.scopes.text(member):
+                    return None
+        message = f"the module `{name.lstrip('.')}` is used as a value, which hides what is taken from it"
+        return self.candidate.fault(node, "introspection", message, "name each member with a dot")
+
+    def _member(self, node: ast.expr) -> Finding | None:
+        """An attribute that is forbidden whatever it belongs to."""
+        owner, name = self.scopes.attribute(node) or (node, None)
+        if name is None:
+            return None
+        if name in policy.INTERNALS:
+            return self._fault(node, "introspection", name)
+        call = self.scopes.parent.get(node)
+        if not isinstance(call, ast.Call) or call.func is not node:
+            return None
+        if not (rule := self._method_rule(name, call)) or name in self._own_members:
+            return None
+        if name != "eval" and any(map(self._is_module, self.scopes.meanings(owner))):
+            return None  # a module's function of the same name
+        return self._fault(node, rule, f".{name}()")
+
+    def _method_rule(self, name: str, call: ast.Call) -> str | None:
+        if name in policy.CLOCK_METHODS and self._libraries & {"datetime", "pandas"}:
+            return "clock"
+        if any(name in names for module, names in policy.IO_METHODS.items() if module in self._libraries):
+            return "io"
+        if "pandas" in self._libraries:
+            target = _argument(call, *policy.TARGET_KEYWORDS)
+            if name in policy.FRAME_WRITERS and target and not self._in_memory(target):
+                return "io"
+            if name in ("query", "eval") and self.scopes.text(_argument(call, "expr") or call) is None:
+                return "insecure"
+        return None
+
+    def _call(self, node: ast.expr) -> Finding | None:
+        """A function that is fine with some arguments and not with others."""
+        if not isinstance(node, ast.Call):
+            return None
+        for name in sorted(self.scopes.meanings(node.func)):
+            if name in policy.FORBIDDEN or not self.allowed.covers(name):
+                continue
+            first = _argument(node, *(keyword.arg or "" for keyword in node.keywords[:1])) or node
+            options = {keyword.arg: ast.unparse(keyword.value) for keyword in node.keywords}
+            if name == "numpy.load" and options.get("allow_pickle", "False") != "False":
+                return self._fault(node, "insecure", "allow_pickle")
+            if _is_reader(name) and not self._in_memory(first):
+                return self._fault(node, "io", name, "to parse text, pass `io.StringIO(text)`")
+            if name in _TIME_PARSERS and (word := self.scopes.text(first)) in ("now", "today"):
+                return self._fault(node, "clock", f"{name}({word!r})")
+            if name in ("yaml.load", "yaml.load_all"):
+                loader = ast.unparse(node.args[1]) if node.args[1:] else options.get("Loader", "")
+                if not loader.endswith(_SAFE_LOADERS):
+                    return self._fault(node, "insecure", name, "use `yaml.safe_load`")
+        return None
+
+    def _string(self, node: ast.expr) -> Finding | None:
+        """An internal attribute in a string, on its way to `attrgetter`, `format` or the like."""
+        if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+            return None
+        parent = self.scopes.parent.get(node)
+        match parent:
+            case ast.Attribute(attr="format" | "format_map"):
+                paths = _FORMAT_FIELD.findall(node.value)
+            case ast.Call(func=func) if not self.scopes.attribute(parent):
+                names = {ast.unparse(func), *self.scopes.meanings(func)}
+                takes_names = any(re.search("attr|methodcaller|get_field", name) for name in names)
+                paths = [node.value] if takes_names else []
+            case _:
+                return None
+        found = policy.INTERNALS.intersection(re.findall(r"\w+", " ".join(paths)))
+        return self._fault(node, "introspection", min(found)) if found else None
+
+    def _in_memory(self, node: ast.expr) -> bool:
+        """Whether an argument is None, a `StringIO` or `BytesIO`, or a name that is given one."""
+        values = [node]
+        if isinstance(node, ast.Name):
+            values = [
+                other.value
+                for other in self.scopes.nodes
+                if isinstance(other, ast.Assign) and ast.unparse(other.targets[0]) == node.id
+            ]
+        return ast.unparse(node) == "None" or any(
+            isinstance(value, ast.Call) and self.scopes.meanings(value.func) & policy.BUFFERS
+            for value in values
+        )
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        """The top-level modules whose objects the code may hold."""
+        modules = {*self.allowed.declared, *self.scopes.modules}
+        modules.update(node.module or "" for node in self.scopes.nodes if isinstance(node, ast.ImportFrom))
+        modules.update(module for other in self.allowed.others for module in declared_modules(other))
+        return {module.partition(".")[0] for module in modules}
+
+    @cached_property
+    def _own_members(self) -> set[str]:
+        """The attribute names that the candidate and the specs in use define for themselves."""
+        trees = [self.candidate.tree, *(ast.parse(other.types.text) for other in self.allowed.others)]
+        names = {function.name for other in self.allowed.others for _, function in other.callables()}
+        for node in (node for tree in trees for node in ast.walk(tree)):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                names.add(node.attr)
+            elif isinstance(node, ast.ClassDef):
+                names.update(stmt.name for stmt in node.body if isinstance(stmt, Def))
+                names.update(ast.unparse(s.target) for s in node.body if isinstance(s, ast.AnnAssign))
+        return names
+
+
+def _is_reader(name: str) -> bool:
+    return name in policy.ARRAY_READERS or name.startswith("pandas.read_")
+
+
+def _argument(call: ast.Call, *keywords: str) -> ast.expr | None:
+    """The first positional argument, or else one of those keywords."""
+    return next(iter([*call.args, *(k.value for k in call.keywords if k.arg in keywords)]), None)
+
+
+@cache
+def _standard_module(name: str) -> str | None:
+    """The true name of the module that a dotted name in the pure standard library stands for."""
+    start = next((part for part in prefixes(name) if part in policy.PURE_STDLIB), None)
+    if start is None:
+        return None
+    if name == "collections.abc":  # is an attribute only once something has imported it
+        return name
+    value: object = importlib.import_module(start)
+    for member in name.removeprefix(start).split(".")[1:]:
+        value = getattr(value, member, None)
+    return value.__name__ if isinstance(value, ModuleType) else None

@@ -1,0 +1,1 @@
+"""Searches for inputs that tell two versions of code or of conditions apart."""

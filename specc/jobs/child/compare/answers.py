@@ -1,0 +1,175 @@
+"""Makes up answers, to find one that only one version of some postconditions allows."""
+
+import ast
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from specc.contracts.conditions.clauses import copied
+from specc.contracts.exceptions import Breach, Dropped
+from specc.contracts.session import Session
+from specc.contracts.values.compare import Reader, readable
+from specc.contracts.values.plans import Case, Stream, parts_of
+from specc.contracts.values.printing import Writer, brief
+from specc.jobs.child.compare.equality import alike
+from specc.jobs.child.compare.probes import Examples, Found, Probe, pasted
+from specc.jobs.child.compare.versions import Call, Side
+from specc.search.case_runner import CaseRunner
+
+_IDLE, _AFTER = "it_is_idle", "afterwards_"
+_CALLS, _MISSES = 40, 25
+"""How many calls get near misses of their true answer, and how many each."""
+
+
+class Answers(Probe):
+    """An answer that meets these postconditions and not the other's. What is not made up is the code's."""
+
+    def __init__(self, own: Session, other: Session, name: str, *, old_code: bool) -> None:
+        """With `old_code`, a made-up answer is second best to one that callers have had."""
+        contract = own.contracts[name]
+        returns = contract.signature.return_annotation
+        more = (
+            {} if returns == "None" else {"result": name.partition(".")[0] if returns == "Self" else returns}
+        )
+        more |= {_AFTER + key: contract.annotations[key] for key in contract.spec.mutates if key != "self"}
+        if contract.is_bound and not name.endswith(".__init__"):
+            more[_IDLE] = "bool"
+        super().__init__(own, other, name, more)
+        self.made_up = [key for key in more if key != _IDLE]
+        self._old_code = old_code
+        self._allowed: list[Case] = []
+        """Inputs whose made-up answers meet both versions."""
+        self._true: Case = {}
+        """What the code itself last gave for each of those."""
+
+    def seeds(self, examples: Examples) -> list[Case]:
+        """Also each with its true answer, since the answers that are nearly right lie close to it."""
+        seeds = super().seeds(examples)
+        true = [{**seed, **answer} for seed in seeds if (answer := self._answer_to(seed))]
+        guessed = ({**seed, "result": each} for seed in seeds[:10] for each in self._literals())
+        return seeds + (true or [case for case in guessed if "result" in self.made_up and self.fits(case)])
+
+    def last_resorts(self, valid: Sequence[Case]) -> Iterator[Case]:
+        """The shortest calls, each with answers that are nearly its true one, or nearly an allowed one."""
+        yield from super().last_resorts(valid)
+        known = {}
+        for case in (*valid, *self._allowed):
+            call = {key: case[key] for key in case if key not in self.made_up}
+            known[self.session.stored(call)] = call, case
+        allowed, calls = set(map(id, self._allowed)), 0
+        for text in sorted(known, key=len):
+            call, case = known[text]
+            answer = self._answer_to(call) or {
+                key: case[key] for key in case if key not in call and id(case) in allowed
+            }
+            misses = ({**answer, key: each} for key in answer for each in _near(answer[key]))
+            yield from ({**call, **miss} for miss in itertools.islice(misses, _MISSES))
+            if (calls := calls + bool(answer)) == _CALLS:
+                return
+
+    def _literals(self) -> list[Any]:
+        """What the examples compare with. Where no code is built, these are the only good answers known."""
+        assert self.contract
+        found = []
+        for example in self.contract.spec.examples[:10]:
+            for node in ast.walk(ast.parse(example.code)):
+                with suppress(ValueError, TypeError):
+                    found += [ast.literal_eval(node.comparators[0])] if isinstance(node, ast.Compare) else []
+        return found
+
+    def _answer_to(self, call: Case) -> Case:
+        """The plans of what the code itself answers, if it does."""
+        self._true = {}
+        CaseRunner(self, {}).quick(call)
+        writer = Writer(self.session.run.spell)
+        pairs = (f"{key!r}: {writer.value(_plan(each))}" for key, each in self._true.items())
+        plans = self.session.stored_case("{" + ", ".join(pairs) + "}")
+        return plans if plans and self.fits({**call, **plans}) else {}
+
+    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+        writer.lines = []
+        texts = {key: writer.value(case[key]) for key in self.made_up if key in case}
+        call = replace(call, setup=[*call.setup, *writer.lines])
+        holds, answer = self._judged(self.sides[0], call, case, texts)
+        if not holds:
+            return
+        also, other_answer = self._judged(self.sides[1], call, case, texts)
+        if also and texts:
+            self._allowed.append(case)
+        elif not also and alike(list(answer.values()), list(other_answer.values())):
+            show = self.session.run.show
+            result = answer.pop("result")
+            words = [f"return {show(result)}"] * (result is not None or "result" in self.made_up)
+            words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
+            words += ["leave the instance as it was"] * bool(case.get(_IDLE))
+            actual = self._old_code and not texts and not case.get(_IDLE)
+            found = Found(pasted(call), brief(" and ".join(words) or "leave this state", 600), actual=actual)
+            self.show(case, found, second_best=self._old_code and not actual)
+
+    def _judged(self, side: Side, call: Call, case: Case, texts: Mapping[str, str]) -> tuple[bool, Case]:
+        """Whether the postconditions hold, and the answer that they were asked about."""
+        contract, after = self.admitted(side, call)
+        if contract.due(after):
+            raise Dropped(self.name)
+        before = {key: copied(value, None, self.name) for key, value in after.items()}
+        result = None
+        if any(key not in texts for key in self.made_up) or (contract.is_bound and not case.get(_IDLE)):
+            reply = side.reply(call)
+            if not reply.returned:
+                raise Dropped(self.name)
+            instance = side.names[call.callee.partition(".")[0]] if self.has_instance else reply.result
+            after = contract.values(
+                (instance, *reply.args) if contract.is_bound else reply.args, reply.kwargs
+            )
+            after |= {key: value for key, value in before.items() if type(value) is Reader}
+            result = None if self.method == "__init__" else reply.result
+        assert self.contract
+        names = dict(zip(self.contract.variables, contract.variables, strict=False))
+        mutated = {key: names.get(key, key) for key in self.contract.spec.mutates if key != "self"}
+        if side is self.sides[0]:
+            true = {"result": result, **{_AFTER + key: after[key] for key in mutated}}
+            self._true = {key: true[key] for key in self.made_up}
+        for key, text in texts.items():
+            value = readable(self.evaluated(side, text))
+            if key == "result":
+                result = value
+            else:
+                after[mutated[key.removeprefix(_AFTER)]] = value
+        answer = {"result": result, **{key: after.get(name) for key, name in mutated.items()}}
+        try:
+            contract.judge_result(before, after, result)
+        except Breach as breach:
+            if breach.rule != "postcondition":
+                raise
+            return False, answer
+        return True, answer
+
+
+def _plan(value: Any) -> Any:
+    return Stream(tuple(value.seen)) if isinstance(value, Reader) else value
+
+
+def _near(value: Any) -> Iterator[Any]:
+    """Values that are almost it. Some keep its length, its sum or its items, as random edits seldom do."""
+    if type(value) is bool:
+        yield not value
+    elif type(value) in (int, float):
+        yield from (value + 1, value - 1, -value, 2 * value, 0 * value)
+    elif type(value) is str:
+        yield from (value[::-1], value[1:], value[:-1], value.swapcase(), f"{value} ", 2 * value)
+    elif parts := parts_of(value):
+        for items in _near_items(parts.items, parts.resizable):
+            with suppress(Exception):  # the container refuses them
+                yield parts.rebuild(items)
+
+
+def _near_items(items: list[Any], resizable: bool) -> Iterator[list[Any]]:
+    yield from (items[::-1], items[1:] + items[:1])
+    if len(items) > 1 and type(items[0]) in (int, float) and type(items[-1]) in (int, float):
+        yield from ([items[0] + step, *items[1:-1], items[-1] - step] for step in (1, -1))
+    if resizable:
+        yield from (items[1:], items[:-1], items + items[-1:], items[:1] * len(items), [])
+    for index, item in enumerate(items):
+        yield from ([*items[:index], each, *items[index + 1 :]] for each in _near(item))

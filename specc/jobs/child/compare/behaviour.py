@@ -1,0 +1,237 @@
+"""Searches for a call that two versions of a unit answer differently."""
+
+import contextlib
+import inspect
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from specc.contracts.conditions.functions import Contract
+from specc.contracts.examples import EXAMPLE_SECONDS, Seeds
+from specc.contracts.exceptions import Dropped, Expensive, Problem
+from specc.contracts.execution.meter import PATIENT_STEPS, QUICK_STEPS
+from specc.contracts.session import Session
+from specc.contracts.values.plans import Case, Recipe
+from specc.contracts.values.printing import Writer
+from specc.jobs.child.common import Answer, Payload, job, open_session
+from specc.jobs.child.compare.equality import alike
+from specc.jobs.child.compare.transcript import Exchange, described, left_differently
+from specc.jobs.child.compare.versions import Call, Reply, Side, constants_of
+from specc.sandbox import Channel
+from specc.search.engine import Budget, Search
+from specc.search.targets import ClassTarget, FunctionTarget
+
+
+class _Look(NamedTuple):
+    """How closely two replies are compared: to so many digits of a float, or to all with 0."""
+
+    digits: int
+    arguments: bool
+
+
+_LOOKS = _Look(9, False), _Look(9, True), _Look(0, True)
+"""What only a later look shows is reported only if no input shows more."""
+_CLOSEST = _LOOKS[-1]
+
+
+@job
+def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
+    """Compare the payload's `target` with that of its `other`."""
+    old, new, name = (
+        _opened(payload, channel, "old"),
+        _opened(payload["other"], channel, "new"),
+        payload["target"],
+    )
+    seeds, pair = Seeds(old).cases, _Pair(old, new)
+    target = _Sequences(pair, name) if name in old.classes else _Calls(pair, name)
+    past = list(payload["past"])
+    if payload["other"]["spec"] != payload["spec"]:
+        with contextlib.suppress(Problem):
+            past += map(new.stored, Seeds(new).cases[name])
+
+    def found_among(inputs: int, first: Sequence[str]) -> list[Call]:
+        budget = Budget(inputs, payload["seed"])
+        search = Search(target, seeds, budget, first, payload["fatal"], constants_of(old, new))
+        try:
+            search.run()
+        except _Differs as differs:
+            return differs.calls
+        finally:
+            answer.setdefault("count", search.tried)
+        return []
+
+    calls = found_among(payload["inputs"], past) or pair.stall
+    for look in _LOOKS:
+        if not calls and look in pair.slight:
+            pair.look = look
+            calls = found_among(1, [pair.slight[look]])
+    if calls:
+        answer["count"] = answer["count"] or 1
+        answer.update(_replayed(old, new, calls))
+    elif not answer["count"] and pair.obstacle:
+        answer["failure"] = pair.obstacle
+
+
+def _opened(payload: Payload, channel: Channel, which: str) -> Session:
+    try:
+        return open_session(payload, channel)
+    except Problem as problem:
+        problem.message = f"the {which} version cannot be loaded: {problem.message}"
+        raise
+
+
+class _Differs(Problem):
+    def __init__(self, calls: list[Call]) -> None:
+        super().__init__("differs", "the two versions answer differently")
+        self.calls = calls
+
+
+class _Pair:
+    """Puts the calls of one input to both versions."""
+
+    def __init__(self, old: Session, new: Session) -> None:
+        self.old, self.new = Side(old, new), Side(new, old)
+        self.look = _LOOKS[0]
+        self.slight: dict[_Look, str] = {}
+        """For each closer look, the first input on which it shows a difference."""
+        self.stall: list[Call] = []
+        """The first calls that only one of them finished."""
+        self.obstacle: str | None = None
+        """Why some valid input could not be compared."""
+
+    def compare(self, case: Case, calls: Iterator[Call]) -> None:
+        """Raise `_Differs` at the first call that is answered differently."""
+        session, made = self.old.session, []
+        for side in (self.old, self.new):
+            side.restart(session.run.steps)
+        try:
+            for call in calls:
+                made.append(call)
+                old, new = self._replies(made)
+                if not _agree(call, old, new, _CLOSEST):
+                    if not _agree(call, old, new, self.look):
+                        raise _Differs(made)
+                    look = next(each for each in _LOOKS if not _agree(call, old, new, each))
+                    self.slight.setdefault(look, session.stored(case))
+                if call.binds and not old.returned:
+                    return
+                if inspect.isfunction(old.result):
+                    self.obstacle = "it returns functions, which cannot be compared"
+                    raise Dropped("")
+        finally:
+            self.new.lend_coverage(session)
+
+    def _replies(self, made: list[Call]) -> tuple[Reply, Reply]:
+        """Both answers. Only an `Expensive` with a culprit is tried again, with more patience."""
+        old = self.old.reply(made[-1])
+        if old.stalled and not old.stalled.endless:
+            self.obstacle = "the old code does not finish on any input that was tried"
+            raise Expensive(old.stalled.resource)
+        if not old.called:
+            self.obstacle = "its inputs cannot be written as Python"
+            raise Dropped("")
+        new = self.new.reply(made[-1])
+        why = old.stalled or new.stalled
+        if why is None or (why.endless and not old.stalled):
+            return old, new
+        if not (self.stall or (old.stalled and new.stalled)):
+            if self.old.session.run.steps < PATIENT_STEPS:
+                raise why
+            self.stall = made
+        raise Expensive(why.resource)
+
+
+class _Calls(FunctionTarget):
+    def __init__(self, pair: _Pair, name: str) -> None:
+        super().__init__(pair.old.session, name)
+        self.pair = pair
+
+    def check(self, case: Case) -> None:
+        self.pair.compare(case, self._made(case))
+
+    def _made(self, case: Case) -> Iterator[Call]:
+        _admit(self.session, self.contract, case, None)
+        writer = Writer(self.session.run.spell, self.session.contracts)
+        yield Call.of(self.contract, case, writer, self.name)
+
+
+class _Sequences(ClassTarget):
+    """After each call, the attributes are read too. Members that the new version lacks are left out."""
+
+    def __init__(self, pair: _Pair, name: str) -> None:
+        super().__init__(pair.old.session, name)
+        self.pair = pair
+        kept = pair.new.session.classes.get(name)
+        attributes = self.session.classes[name].spec.attributes
+        self.attributes = [each for each in attributes if not kept or each in kept.spec.attributes]
+
+    def check(self, case: Case) -> None:
+        self.pair.compare(case, self._made(case["self"]))
+
+    def _made(self, recipe: Recipe) -> Iterator[Call]:
+        session = self.session
+        writer = Writer(session.run.spell, session.contracts)
+        name = writer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
+        for step in recipe.steps:
+            contract, first = session.contracts[f"{self.name}.{step.method}"], step.method == "__init__"
+            if not first and contract.name not in self.pair.new.session.contracts:
+                continue
+            try:
+                _admit(session, contract, step.arguments, self.pair.old.names.get(name))
+            except Dropped:
+                if first:
+                    raise
+                continue
+            callee = self.name if first else f"{name}.{step.method}"
+            yield Call.of(contract, step.arguments, writer, callee, name if first else "")
+            yield from (Call(f"{name}.{attribute}") for attribute in self.attributes)
+
+
+def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> None:
+    """Raise `Dropped` unless the call is known to be valid."""
+    try:
+        args, kwargs = session.arguments(contract, case)
+        contract.admit(contract.values((instance, *args) if contract.is_bound else args, kwargs))
+    except Problem:
+        raise Dropped(contract.name) from None
+    except Expensive as why:
+        raise Expensive(why.resource) from None
+
+
+def _agree(call: Call, old: Reply, new: Reply, look: _Look) -> bool:
+    """An exception may have new words, or be a subclass of the old one."""
+    if old.trouble or new.trouble:
+        return old.trouble == new.trouble
+    if old.error or new.error:
+        names = [kind.__name__ for kind in type(new.error).__mro__]
+        if type(old.error).__name__ not in names:
+            return False
+    elif not call.binds and not alike(old.result, new.result, digits=look.digits):
+        return False
+    return not (look.arguments and left_differently(call, old, new, look.digits))
+
+
+def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
+    """The calls once more, on newly loaded modules, as a user would paste them."""
+    if old.note:
+        old.note("replay")
+    runs = [_replay(one, other, calls) for one, other in ((old, new), (new, old), (old, new))]
+    sides, replies = zip(*runs, strict=True)
+    last, (before, after, again) = calls[-1], (each[-1] for each in replies)
+    if not _agree(last, before, again, _CLOSEST):
+        return {"failure": f"the old code does not repeat its own answer to {last.text}"}
+    if _agree(last, before, after, _CLOSEST):
+        return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
+    exchanges = [Exchange(*each) for each in zip(calls, *replies[:2], strict=True)]
+    return {"difference": described(exchanges, sides[0].session, sides[1].session)}
+
+
+def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Side, list[Reply]]:
+    """A loop that comes back to where it was needs no more patience."""
+    for steps in (QUICK_STEPS, PATIENT_STEPS):
+        side = Side(session.fresh(), other)
+        side.restart(steps)
+        with side.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
+            replies = [side.reply(call) for call in calls]
+        if all(not each.stalled or each.stalled.endless for each in replies):
+            break
+    return side, replies

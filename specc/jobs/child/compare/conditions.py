@@ -1,0 +1,85 @@
+"""Searches for an input that one version of some conditions lets through, and another does not."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from specc.contracts.examples import Seeds
+from specc.contracts.exceptions import Problem
+from specc.contracts.session import Session
+from specc.contracts.values.plans import Case
+from specc.jobs.child.common import Answer, Payload, job, open_session
+from specc.jobs.child.compare.answers import Answers
+from specc.jobs.child.compare.probes import Admission, Demands, Found, Laws, Probe, States
+from specc.jobs.child.compare.versions import constants_of
+from specc.sandbox import Channel
+from specc.search.engine import Budget, Search
+
+LONGEST = 20_000
+"""The greatest length in a condition that inputs are stretched to."""
+
+
+@job
+def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
+    """For the conditions under `key` of the two `owners`. The inputs are those of the payload's own spec."""
+    own, other = open_session(payload, channel), open_session(payload["other"], channel)
+    key, (owner, other_owner) = payload["key"], payload["owners"]
+    target: Probe | Laws
+    if key == "law":
+        target = Laws(own, other, owner, other_owner)
+    elif key == "raises":
+        target = Demands(own, other, owner, is_old=payload["is_old"])
+    elif key == "postconditions":
+        target = Answers(own, other, owner, old_code=payload["is_old"] and payload["own_code"])
+    else:
+        target = {"preconditions": Admission, "invariants": States}[key](own, other, owner)
+    seeds = _examples(own)
+    seeds[owner] = target.seeds(seeds)
+    constants = constants_of(own, other)
+
+    def search(first: Iterable[Case], budget: Budget) -> list[Case]:
+        under_way = Search(target, seeds, budget, list(map(own.stored, first)), payload["fatal"], constants)
+        try:
+            under_way.run()
+        finally:
+            answer["count"] = answer.get("count", 0) + under_way.tried
+        return under_way.valid
+
+    try:
+        stretched = _stretched(seeds[owner], _lengths(own, other, owner))
+        valid = search(stretched, Budget(payload["inputs"], payload["seed"]))
+        if isinstance(target, Probe) and (more := list(target.last_resorts(valid))):
+            search(more, Budget(len(more), payload["seed"], sources=()))
+    except Found as found:
+        answer["witness"] = found.words
+
+
+def _examples(session: Session) -> dict[str, list[Case]]:
+    """The code is borrowed, so the examples may well fail on it."""
+    try:
+        return dict(Seeds(session).cases)
+    except Problem:
+        return {}
+
+
+def _lengths(own: Session, other: Session, owner: str) -> list[int]:
+    """The numbers in a call's conditions and in helpers that mention a length, with their neighbours."""
+    found: list[int] = []
+    for session in (own, other):
+        contract, names = session.contracts.get(owner), session.scope.namespace
+        clauses = (*contract.preconditions, *(each for _, each in contract.raises)) if contract else ()
+        trees = [ast.parse(clause.source) for clause in clauses]
+        statements = [*trees, *ast.parse(session.spec.helpers).body] if trees else []
+        for nodes in (ast.walk(each) for each in statements if "len(" in ast.unparse(each)):
+            values = (names.get(n.id) if isinstance(n, ast.Name) else getattr(n, "value", 0) for n in nodes)
+            found += (value for value in values if type(value) is int and 1 < value <= LONGEST)
+    return sorted({value + step for value in found for step in (-1, 0, 1)})
+
+
+def _stretched(seeds: Sequence[Mapping[str, Any]], lengths: Sequence[int]) -> Iterator[Case]:
+    """Edits keep inputs short, so a limit such as `len(name) <= 255` is met head on."""
+    for length in lengths:
+        for seed in seeds[:5]:
+            for key, value in seed.items():
+                if type(value) in (str, bytes, list, tuple) and value:
+                    yield {**seed, key: (value * (length // len(value) + 1))[:length]}

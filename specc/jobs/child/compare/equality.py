@@ -1,0 +1,81 @@
+"""Compares values from two copies of a module, each of which has its own classes."""
+
+import dataclasses
+import enum
+import inspect
+import math
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from specc.contracts.values.compare import Reader, same, state_of
+from specc.contracts.values.plans import array_kind
+
+
+def alike(one: Any, other: Any, *, digits: int = 0) -> bool:
+    """Structural equality, with classes told apart by name. Floats are rounded to `digits`, if any."""
+    return same(_neutral(one, digits), _neutral(other, digits))
+
+
+def is_own(kind: Any) -> bool:
+    """Whether it is a class that a loaded module or spec defines."""
+    return isinstance(kind, type) and kind.__module__.startswith(("_specc_", "_scope_"))
+
+
+class _Named:
+    """An instance without its class. Of `shared` parts, only those that both have are compared."""
+
+    def __init__(self, name: str, parts: Any = None, *, shared: bool = False) -> None:
+        self.name = name
+        self.parts = parts
+        self.shared = shared
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Named) or self.name != other.name:
+            return False
+        if self.shared and other.shared:
+            return all(same(part, other.parts[key]) for key, part in self.parts.items() if key in other.parts)
+        return same(self.parts, other.parts)
+
+
+def _neutral(value: Any, digits: int) -> Any:
+    def inner(part: Any) -> Any:
+        return _neutral(part, digits)
+
+    kind: Any = type(value)
+    if kind in (int, str, bool, bytes) or value is None or array_kind(value):
+        return value
+    if isinstance(value, enum.Enum):
+        return _Named(kind.__name__, value.name or inner(value.value))
+    if isinstance(value, float):
+        return _Named("nan") if math.isnan(value) else float(f"{value:.{digits}g}") if digits else value
+    if hasattr(kind, "__specc_view__"):
+        return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind) if field.compare]
+        return _Named(type(value).__name__, {name: inner(getattr(value, name)) for name in names})
+    if isinstance(value, tuple) and is_own(kind) and hasattr(value, "_asdict"):
+        return _Named(kind.__name__, inner(value._asdict()))
+    if isinstance(value, Mapping):
+        return {inner(key): inner(item) for key, item in value.items()}
+    for container in (list, tuple, set, frozenset, deque):
+        if isinstance(value, container):
+            return container(map(inner, value))
+    if isinstance(value, Reader):
+        return _Named("iterator", inner(value.seen))
+    if isinstance(value, type):
+        return _Named(value.__name__)
+    if inspect.isroutine(value) or hasattr(kind, "__next__"):
+        return _Named("opaque")
+    if is_own(kind) or kind.__eq__ is object.__eq__:
+        return _Named(
+            kind.__name__, inner(_public(getattr(value, "__dict__", None) or state_of(value) or {}))
+        )
+    return value
+
+
+def _public(state: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: part for key, part in state.items() if not key.startswith("_") or key.endswith("__")}

@@ -1,0 +1,243 @@
+"""Targets that put one input to two versions of some conditions, and raise `Found` if they disagree."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from specc.contracts.conditions.domain import Domain
+from specc.contracts.conditions.functions import Contract
+from specc.contracts.exceptions import Breach, Dropped, Expensive, Problem
+from specc.contracts.session import Session
+from specc.contracts.values.compare import readable
+from specc.contracts.values.plans import Case, Recipe
+from specc.contracts.values.printing import Writer
+from specc.contracts.values.type_checks import Conformance
+from specc.jobs.child.compare.versions import Call, Side
+from specc.search.targets import LawTarget, Target
+
+Examples = Mapping[str, Sequence[Case]]
+_RECEIVER = "the_instance"
+
+
+class Found(Problem):
+    """`lenient` and `strict` say what each version makes of the call, where that needs saying.
+
+    `actual` says that the old code itself gives the answer that is no longer allowed.
+    """
+
+    def __init__(self, call: str, lenient: str = "", strict: str = "", *, actual: bool = False) -> None:
+        super().__init__("found", "the conditions disagree")
+        self.words = {"call": call, "lenient": lenient, "strict": strict, "actual": actual}
+
+
+class Probe(Target):
+    """Its inputs are a call's arguments, an instance if it takes one, and the optional values in `more`."""
+
+    def __init__(
+        self, own: Session, other: Session, name: str, more: Mapping[str, str] | None = None
+    ) -> None:
+        self._second_best: list[Case] = []
+        self._any_will_do = False
+        self.sides = Side(own, other), Side(other, own)
+        self.contract = contract = own.contracts.get(name)
+        self.cls, _, self.method = name.partition(".")
+        self.has_instance = contract is None or (contract.is_bound and self.method != "__init__")
+        listed = [f"{key}: {hint} = None" for key, hint in (more or {}).items()]
+        listed += [f"{_RECEIVER}: {self.cls}"] * self.has_instance
+        definition: Any = ast.parse(f"def target({'*, ' * bool(listed)}{', '.join(listed)}): ...").body[0]
+        regions: list[list[Any]] = []
+        if contract:
+            declared: Any = ast.parse(f"{contract.spec.signature}: ...").body[0]
+            args, added = declared.args, definition.args
+            if any(first.arg not in contract.annotations for first in (args.posonlyargs + args.args)[:1]):
+                del (args.posonlyargs or args.args)[0]
+            args.kwonlyargs, args.kw_defaults = (
+                args.kwonlyargs + added.kwonlyargs,
+                args.kw_defaults + added.kw_defaults,
+            )
+            definition.args = args
+            regions = [
+                [hint for hint in hints if "self" not in hint.expression] for hints in contract.regions
+            ]
+        inputs = contract.inputs if contract else {}
+        super().__init__(
+            own, name, Domain(own.run, own.scope.namespace, name, definition, inputs=inputs, regions=regions)
+        )
+
+    def seeds(self, examples: Examples) -> list[Case]:
+        """The inputs in the examples. For a method, each with the instance as it was just before."""
+        if not self.has_instance:
+            seeds = list(examples.get(self.name, ()))
+        else:
+            recipes = [case["self"] for case in examples.get(self.cls, ())]
+            seeds = [
+                {_RECEIVER: Recipe(self.cls, recipe.steps[:index]), **step.arguments}
+                for recipe in recipes
+                for index, step in enumerate(recipe.steps)
+                if step.method == self.method
+            ]
+            seeds += [{_RECEIVER: recipe} for recipe in recipes if not self.method]
+        for seed in seeds:
+            self.domain.learn(seed, example=True)
+        return seeds
+
+    def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
+        """More inputs, for when a search has tried those and found nothing."""
+        self._any_will_do = True
+        return self._second_best[:1]
+
+    def show(self, case: Case, found: Found, *, second_best: bool) -> None:
+        """Raise `found`, or keep its input in case the search finds nothing better."""
+        if self._any_will_do or not second_best:
+            raise found
+        self._second_best.append(case)
+
+    def check(self, case: Case) -> None:
+        for side in self.sides:
+            side.restart(self.session.run.steps)
+        try:
+            self.session.built(case)
+            writer = Writer(self.session.run.spell, self.session.contracts)
+            receiver = writer.instance(case[_RECEIVER], named=True) if self.has_instance else self.cls
+            call = Call(receiver, setup=writer.lines)
+            if self.contract:
+                callee = f"{receiver}.{self.method}".removesuffix(".__init__").rstrip(".")
+                made = Call.of(self.contract, case, writer, callee)
+                call = replace(made, setup=[*call.setup, *made.setup])
+            self.compare(case, call, writer)
+        except Found:
+            raise
+        except (Problem, Expensive):  # a condition that gives no answer shows nothing
+            raise Dropped(self.name) from None
+        finally:
+            self.sides[1].lend_coverage(self.session)
+
+    @abstractmethod
+    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+        """Raise `Found`, or `Dropped` if the input says nothing."""
+
+    def values(self, side: Side, call: Call) -> tuple[Contract, Case]:
+        """One version's contract, and the value of each of its parameters."""
+        contract = side.session.contracts[self.name]
+        args, kwargs = self.evaluated(side, lambda: side.arguments(call))
+        instance = side.names[call.callee.partition(".")[0]] if self.has_instance else None
+        args = tuple(readable(value, drain=False) for value in args)
+        return contract, contract.values((instance, *args) if contract.is_bound else args, kwargs)
+
+    def admitted(self, side: Side, call: Call) -> tuple[Contract, Case]:
+        """Like `values`, for a call that meets the preconditions."""
+        contract, values = self.values(side, call)
+        contract.admit(values)
+        return contract, values
+
+    def evaluated(self, side: Side, make: Any) -> Any:
+        """What `make` returns, or the value of some text, in one version."""
+        made = (lambda: eval(make, side.names)) if isinstance(make, str) else make
+        value, error = side.session.run.candidate(self.name, made)
+        if error is not None:
+            raise Dropped(self.name)
+        return value
+
+    def _last_line(self, writer: Writer, case: Case) -> str:
+        return writer.value(case)
+
+
+class Admission(Probe):
+    """A valid call that the other version's preconditions, or the meaning of its types, exclude.
+
+    One that had to raise is second best.
+    """
+
+    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+        own, own_values = self.admitted(self.sides[0], call)
+        other, values = self.values(self.sides[1], call)
+        # An annotation that reads differently is reported with the signature.
+        unchanged = (key for key, hint in own.annotations.items() if other.annotations.get(key) == hint)
+        if all(_fits(other, values, key) or not _fits(own, own_values, key) for key in unchanged):
+            with suppress(Dropped):
+                other.admit(values)
+                return
+        self.show(case, Found(pasted(call)), second_best=bool(own.due(own_values)))
+
+
+class Demands(Probe):
+    """A call that both admit, on which the other version demands an exception that changes the answer."""
+
+    def __init__(self, own: Session, other: Session, name: str, *, is_old: bool) -> None:
+        super().__init__(own, other, name)
+        self.is_old = is_old
+
+    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+        pairs = [self.admitted(side, call) for side in self.sides]
+        own, other = ([kind for kind, _ in contract.due(values)] for contract, values in pairs)
+        old, new = (own, other) if self.is_old else (other, own)
+        caught = {kind.__name__ for kind in old}
+        kept = new and all(caught.intersection(base.__name__ for base in kind.__mro__) for kind in new)
+        # A change from one exception to another is reported once, by the search of the old version.
+        if other and not kept and (self.is_old or not own):
+            words = [" or ".join(dict.fromkeys(kind.__name__ for kind in kinds)) for kinds in (own, other)]
+            raise Found(pasted(call), *(f"raise {each}" if each else "return" for each in words))
+
+
+class States(Probe):
+    """An instance that meets these invariants and not the other's. Its attributes may be set by hand."""
+
+    def __init__(self, own: Session, other: Session, name: str) -> None:
+        super().__init__(own, other, name, own.classes[name].spec.attributes)
+
+    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+        for key in (key for key in case if key != _RECEIVER):
+            line = f"object.__setattr__({call.callee}, {key!r}, {writer.value(case[key])})"
+            writer.lines.append(line)
+        call = replace(call, setup=writer.lines)
+        if self._holds(self.sides[0], call) and not self._holds(self.sides[1], call):
+            raise Found("\n".join(call.setup))
+
+    def _holds(self, side: Side, call: Call) -> bool:
+        self.evaluated(side, lambda: side.arguments(call))
+        values = {"self": side.names[call.callee]}
+        return all(each.holds(values, Breach) for each in side.session.classes[self.name].invariants)
+
+
+class Laws(LawTarget):
+    """An input on which this law asks for more: the other does not apply to it, or holds where this fails."""
+
+    def __init__(self, own: Session, other: Session, name: str, other_name: str) -> None:
+        super().__init__(own, next(law for law in own.spec.laws if law.name == name))
+        self.other = LawTarget(other, next(law for law in other.spec.laws if law.name == other_name))
+
+    def seeds(self, examples: Examples) -> list[Case]:
+        """No example calls a law."""
+        return []
+
+    def check(self, case: Case) -> None:
+        own = _standing(super().check, case)
+        self.other.session.run.steps = self.session.run.steps
+        copy = self.other.session.stored_case(self.session.stored(case))
+        other = None if copy is None or own in (None, "does not apply") else _standing(self.other.check, copy)
+        if other is None:
+            raise Dropped(self.name)
+        if other == "does not apply" or (own, other) == ("is false", "holds"):
+            raise Found(self.written(case), other, "applies" if other == "does not apply" else own or "")
+
+
+def _standing(check: Any, case: Case) -> str | None:
+    try:
+        check(case)
+    except Dropped as dropped:
+        return "does not apply" if "/given/" in dropped.clause else None
+    except (Problem, Expensive) as problem:
+        return "is false" if getattr(problem, "rule", "") == "invariant" else None
+    return "holds"
+
+
+def _fits(contract: Contract, values: Case, key: str) -> bool:
+    return Conformance(contract.namespace, contract.run.declared).fits(values[key], contract.annotations[key])
+
+
+def pasted(call: Call) -> str:
+    """The call, after the lines that make its instances."""
+    return "\n".join([*call.setup, call.text])

@@ -1,0 +1,135 @@
+"""Two loaded versions of a module. Inputs reach both as Python text, so what is reported is what ran."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from specc.contracts.conditions.functions import Contract
+from specc.contracts.examples import unfinished
+from specc.contracts.exceptions import Breach, Expensive
+from specc.contracts.execution.event_loop import waited
+from specc.contracts.session import Session
+from specc.contracts.values.compare import readable
+from specc.contracts.values.plans import Case
+from specc.contracts.values.printing import Writer
+from specc.jobs.child.compare.equality import is_own
+from specc.search.boundaries import Constants, constants_in
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call. With no `arguments` it reads an attribute."""
+
+    callee: str
+    arguments: str | None = None
+    setup: Sequence[str] = ()
+    """The lines that make the instances among its arguments."""
+    binds: str = ""
+    """The name that later calls know its result by."""
+    contract: Contract | None = None
+
+    @classmethod
+    def of(cls, contract: Contract, case: Case, writer: Writer, callee: str, binds: str = "") -> "Call":
+        """The call of an input whose instances have been built once, which settles their steps."""
+        writer.lines = []
+        arguments = None if contract.is_property else writer.arguments(contract.signature, case)
+        return cls(callee, arguments, writer.lines, binds, contract)
+
+    @property
+    def text(self) -> str:
+        """The call as one expression."""
+        call = self.callee if self.arguments is None else f"{self.callee}({self.arguments})"
+        awaits = self.contract and self.contract.is_async
+        return f"__import__('asyncio').run({call})" if awaits else call
+
+
+@dataclass
+class Reply:
+    """What one version made of a call."""
+
+    result: Any = None
+    error: BaseException | None = None
+    trouble: str = ""
+    """What it did in place of answering."""
+    stalled: Expensive | None = None
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    called: bool = False
+    """Whether the arguments could be made."""
+
+    @property
+    def returned(self) -> bool:
+        """Whether `result` is its answer."""
+        return self.error is None and not self.trouble
+
+
+class Side:
+    """One version. It can also name what only the `other` one imports."""
+
+    def __init__(self, session: Session, other: Session) -> None:
+        self.session = session
+        imported = {name: value for name, value in other.scope.public.items() if not is_own(value)}
+        self.namespace = {**imported, **session.scope.namespace, "__arguments__": _arguments}
+        self.names: dict[str, Any] = {}
+
+    def restart(self, steps: int) -> None:
+        """Begin an input, with that budget for each call."""
+        self.names = dict(self.namespace)
+        self.session.run.steps, self.session.run.mode = steps, "raw"
+        self.session.run.meter.forget()
+
+    def arguments(self, call: Call) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments, made of this version's classes. Raises whatever making them raises."""
+        if call.setup:
+            exec(_compiled("\n".join(call.setup), "exec"), self.names)
+        args, kwargs = eval(_compiled(f"__arguments__({call.arguments or ''})", "eval"), self.names)
+        return args, kwargs
+
+    def reply(self, call: Call) -> Reply:
+        """Make the call, with no contract in the way."""
+        reply = Reply()
+
+        def make() -> Any:
+            reply.args, reply.kwargs = self.arguments(call)
+            reply.called = True
+            result = eval(_compiled(call.callee, "eval"), self.names)
+            if call.arguments is not None:
+                result = result(*reply.args, **reply.kwargs)
+            return readable(waited(result) if call.contract and call.contract.is_async else result)
+
+        try:
+            reply.result, reply.error = self.session.run.candidate("it", make)
+        except Expensive as why:
+            why.culprit = "it"
+            reply.stalled = why
+            reply.trouble = "does not finish" if why.endless else unfinished(why).removeprefix("it ")
+        except Breach as breach:
+            reply.trouble = breach.message.replace("the code tried", "tries")
+        if call.binds:
+            self.names[call.binds] = reply.result
+        return reply
+
+    def lend_coverage(self, session: Session) -> None:
+        """Let a search of `session` see what this version reached, under sites that cannot be its own."""
+        own, meter = self.session.run.meter, session.run.meter
+        meter.hits.update({~site: count for site, count in own.hits.items()})
+        meter.outcomes.update((~site, outcome) for site, outcome in own.outcomes)
+        meter.operands.update({~site: operands for site, operands in own.operands.items()})
+
+
+def constants_of(one: Session, other: Session) -> Constants:
+    """The literals of both versions."""
+    found = constants_in(one)
+    for kind, values in constants_in(other).items():
+        found[kind] += [value for value in values if value not in found[kind]]
+    return found
+
+
+def _arguments(*args: Any, **kwargs: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    return args, kwargs
+
+
+@functools.lru_cache(64)
+def _compiled(text: str, mode: str) -> Any:
+    return compile(text, "<call>", mode, dont_inherit=True)

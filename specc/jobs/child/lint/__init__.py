@@ -1,0 +1,1 @@
+"""Finds the faults of a spec that show only when its Python runs."""

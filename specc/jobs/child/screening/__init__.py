@@ -1,0 +1,1 @@
+"""Tries many variants of a unit in one process, for `audit` and for repairs."""

@@ -1,0 +1,1 @@
+"""New inputs from Hypothesis strategies."""

@@ -1,0 +1,114 @@
+"""Strategies for values that have no parts. They favour small values, which Hypothesis seldom gives."""
+
+import contextlib
+import datetime
+import math
+import pathlib
+import string
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from hypothesis import strategies as st
+
+from specc.search.generate.narrowing import Narrowing
+
+Strategy = st.SearchStrategy[Any]
+
+LARGEST_FLOAT = 1e12
+"""Generated floats stay far from overflow and underflow, unless `inputs` or an example says otherwise."""
+ODD_CHARACTERS = "\t\n\r\x00\xa0éÉßİı²٣中😀\u0301"
+"""Each is the exception to a common belief about case, digits, spaces or length."""
+_ALPHABETS = ("ab", "abAB ", "012-. ", string.ascii_lowercase + "  ", string.printable[:95] + ODD_CHARACTERS)
+
+
+def scalar_strategy(kind: Any, limits: Narrowing, inner: Narrowing) -> Strategy | None:
+    """None for a type that is not a scalar. `inner` limits the characters of a string."""
+    if kind is int:
+        return _integers(limits)
+    if kind is float:
+        return _fractional(limits, float, (1, 2, 4, 10, 100, 10**9))
+    if kind is Decimal:
+        return _fractional(
+            limits, lambda value: Decimal(value.numerator) / value.denominator, (1, 10, 100, 10**4)
+        )
+    if kind is Fraction:
+        return _fractional(limits, Fraction, (1, 2, 3, 6, 7, 100))
+    if kind is complex:
+        return st.builds(complex, *[_fractional(Narrowing(), float, (1, 2, 100))] * 2)
+    if kind is str:
+        return _texts(limits, inner)
+    if kind in (bytes, bytearray):
+        return st.binary(min_size=limits.shortest, max_size=limits.longest).map(kind)
+    if kind in (datetime.date, datetime.datetime):
+        low, high = (kind(year, 1, 1) for year in (1900, 2200))
+        between = st.dates if kind is datetime.date else st.datetimes
+        return _mixed(between, limits, [(kind(2023, 12, 1), kind(2024, 4, 1)), (low, high)], high - low)
+    if kind is datetime.timedelta:
+        spans = [datetime.timedelta(days=days) for days in (2, 10_000)]
+        whole = _mixed(st.timedeltas, limits, [(-span, span) for span in spans], spans[1])
+        return whole | whole.map(lambda span: datetime.timedelta(span.days, span.seconds))
+    if isinstance(kind, type) and issubclass(kind, pathlib.PurePath):
+        return st.lists(st.sampled_from(["a", "b.txt", "..", "/", ".c", "d e"]), max_size=4).map(
+            lambda p: kind(*p)
+        )
+    simple: dict[Any, Strategy] = {bool: st.booleans(), type(None): st.none()}
+    return simple.get(kind)
+
+
+def _mixed(
+    between: Callable[..., Strategy], limits: Narrowing, windows: list[tuple[Any, Any]], reach: Any
+) -> Strategy:
+    """Values in each window that the limits leave open, and next to each limit."""
+    low, high = limits.low, limits.high
+    with contextlib.suppress(OverflowError):
+        windows += [] if low is None else [(low, low + reach)]
+    with contextlib.suppress(OverflowError):
+        windows += [] if high is None else [(high - reach, high)]
+    windows += [] if low is None or high is None else [(low, high)]
+    clipped = [(a if low is None else max(a, low), b if high is None else min(b, high)) for a, b in windows]
+    return st.one_of([between(start, end) for start, end in clipped if start <= end])
+
+
+def _integers(limits: Narrowing, scale: int = 1, widest: int = 10**20) -> Strategy:
+    """Integers that meet the limits once they are divided by `scale`."""
+    step, shift = (limits.multiple, limits.remainder) if scale == 1 else (1, 0)
+    low, high = (
+        None if bound is None or bound in (math.inf, -math.inf) else (Fraction(bound) * scale - shift) / step
+        for bound in (limits.low, limits.high)
+    )
+    whole = Narrowing(
+        None if low is None else math.floor(low) + 1 if limits.low_is_open else math.ceil(low),
+        None if high is None else math.ceil(high) - 1 if limits.high_is_open else math.floor(high),
+    )
+    windows = [(-size * scale, size * scale) for size in (3, 10, 100, 10_000, widest)]
+    return _mixed(st.integers, whole, windows, 10 * scale).map(lambda number: number * step + shift)
+
+
+def _fractional(
+    limits: Narrowing, convert: Callable[[Fraction], Any], denominators: tuple[int, ...]
+) -> Strategy:
+    def over(denominator: int) -> Strategy:
+        return _integers(limits, denominator, 10**9).map(
+            lambda number: convert(Fraction(number, denominator))
+        )
+
+    return st.one_of([over(denominator) for denominator in denominators])
+
+
+def _texts(limits: Narrowing, inner: Narrowing) -> Strategy:
+    if limits.pattern is not None:
+        return st.from_regex(limits.pattern, fullmatch=True, alphabet=_characters(limits.pattern.pattern))
+    alphabets = _ALPHABETS if inner.among is None else ["".join(c for c in inner.among if len(c) == 1)]
+    middle = "".join(limits.contains)
+    around = len(limits.prefix) + len(middle) + len(limits.suffix)
+    shortest, longest = max(0, limits.shortest - around), limits.longest and max(0, limits.longest - around)
+    texts = st.one_of([st.text(alphabet, min_size=shortest, max_size=longest) for alphabet in alphabets])
+    return texts.map(
+        lambda text: limits.prefix + text[: len(text) // 2] + middle + text[len(text) // 2 :] + limits.suffix
+    )
+
+
+def _characters(pattern: str) -> str:
+    return "".join(sorted({*_ALPHABETS[-1], *pattern}))

@@ -1,0 +1,278 @@
+"""Hypothesis strategies for plans, from types and from what the preconditions say."""
+
+import ast
+import enum
+import functools
+import operator
+import typing
+from collections import Counter, abc, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, get_args, get_origin
+
+from hypothesis import strategies as st
+from hypothesis.errors import HypothesisException
+
+from specc.contracts.conditions.domain import Domain
+from specc.contracts.conditions.expressions import compiled, parse_expression
+from specc.contracts.exceptions import SpecFault
+from specc.contracts.session import Session
+from specc.contracts.values.compare import is_iterator
+from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, parts_of, plain_parameters
+from specc.contracts.values.printing import Writer
+from specc.contracts.values.type_checks import (
+    BUILT_INS,
+    Conformance,
+    buffers_for,
+    fields_of,
+    is_union,
+    optional_keys,
+    type_name,
+    unwrapped,
+)
+from specc.search.generate.composites import (
+    MAPPINGS,
+    SEQUENCES,
+    built_from,
+    callbacks,
+    lists_of,
+    mappings,
+    sequences,
+    tables_like,
+)
+from specc.search.generate.narrowing import Narrowing, Narrowings, narrowings
+from specc.search.generate.scalars import Strategy, scalar_strategy
+
+
+class NoStrategy(Exception):
+    """Nothing is known about how to make this type."""
+
+
+class Strategies:
+    """`seeds` are the examples' inputs, from which arrays and frames take their columns and dtypes."""
+
+    def __init__(self, session: Session, seeds: Mapping[str, Sequence[Case]]) -> None:
+        self._session = session
+        self._seeds = seeds
+        self._open: list[Any] = []
+        """The types under construction, to bound recursive ones."""
+        self._place: tuple[Domain, str]
+
+    def cases(self, domain: Domain) -> Strategy:
+        """Whole inputs, from each region. Raises `SpecFault` for a parameter with no strategy."""
+        plain = {key: self._parameter(domain, key, defaultdict(Narrowing)) for key in domain.annotations}
+        return st.one_of([self._region(domain, hints, plain) for hints in domain.regions or [()]])
+
+    def _region(self, domain: Domain, hints: Sequence[Any], plain: dict[str, Strategy]) -> Strategy:
+        """Parameters are drawn in turn, so that a later one can be limited by the earlier ones."""
+        order = sorted(plain, key=lambda key: domain.annotations[key].startswith(("int", "float")))
+        usable: dict[str, list[Any]] = {key: [] for key in order}
+        related = set()
+        for hint in (hint for hint in hints if hint.name in plain and hint.name not in domain.inputs):
+            tree = ast.Expression(parse_expression(hint.expression))
+            needs = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & set(domain.variables)
+            if needs <= set(order[: order.index(hint.name)]):
+                usable[hint.name].append((hint, compiled(tree, domain.run, plain=True)))
+                related |= {hint.name} if needs else set()
+
+        def narrowed(key: str, drawn: Case) -> Strategy:
+            try:
+                strategy = self._parameter(domain, key, narrowings(usable[key], domain.namespace, drawn))
+                return plain[key] if strategy.is_empty else strategy
+            except (
+                HypothesisException,
+                ArithmeticError,
+                TypeError,
+                ValueError,
+            ):  # the hints do not suit the type
+                return plain[key]
+
+        fixed = {key: narrowed(key, {}) if usable[key] else plain[key] for key in order if key not in related}
+
+        @st.composite
+        def case(draw: st.DrawFn) -> Case:
+            drawn: Case = {}
+            for key in order:
+                if key not in domain.optional or draw(st.integers(0, 3)):
+                    drawn[key] = draw(fixed[key] if key in fixed else narrowed(key, drawn))
+            return {key: drawn[key] for key in plain if key in drawn}
+
+        return case()
+
+    def _parameter(self, domain: Domain, key: str, limits: Narrowings) -> Strategy:
+        if key in domain.inputs:
+            return own_strategy(domain, key)
+        outer, self._place = getattr(self, "_place", None), (domain, key)
+        try:
+            strategy = self._of(domain.annotations[key], limits, "")
+        except NoStrategy as error:
+            message = f"specc cannot make values of the type {error} for `{key}`"
+            raise SpecFault("no-strategy", message, domain.name).helped(
+                f"give a Hypothesis strategy under `inputs`, such as `{key}: st.sampled_from([...])`"
+            ) from None
+        finally:
+            self._place = outer or self._place
+        parameter = domain.signature.parameters[key]
+        if parameter.kind is parameter.VAR_KEYWORD and domain.annotations[key].startswith("dict["):
+            return strategy.map(
+                lambda named: {f"key{index}": value for index, value in enumerate(named.values())}
+            )
+        return strategy
+
+    def _of(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
+        namespace = self._place[0].namespace
+        annotation = unwrapped(annotation, namespace)
+        if self._open.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
+            return st.nothing()
+        check = Conformance(namespace, self._session.run.declared, is_input=True)
+        if options := [each for each in limits[path].among or () if check.fits(each, annotation)]:
+            return st.sampled_from(options)
+        self._open.append(annotation)
+        try:
+            return self._resolved(annotation, limits, path, check)
+        finally:
+            self._open.pop()
+
+    def _resolved(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
+        origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+        if origin is Any or origin is object:
+            return self._of(
+                int | str | float | bool | None | list[int] if len(self._open) < 3 else int | str,
+                limits,
+                path,
+            )
+        if is_union(annotation):
+            wanted = [each for each in arguments if _may_be(each, limits[path].kinds)]
+            return st.one_of([self._of(each, limits, path) for each in wanted or arguments])
+        if isinstance(annotation, typing.TypeVar):
+            if choices := [self._of(each, limits, path) for each in annotation.__constraints__]:
+                chosen = st.shared(st.sampled_from(range(len(choices))), key=annotation)
+                return chosen.flatmap(choices.__getitem__)
+            return self._of(int if check.fits(0, annotation) else annotation.__bound__, limits, path)
+        if origin is typing.Literal:
+            return st.sampled_from(arguments)
+        if (scalar := scalar_strategy(origin, limits[path], limits[path + "*"])) is not None:
+            return scalar
+        if origin is tuple and arguments and arguments[-1] is not ...:
+            return self._record(
+                dict(enumerate(arguments)), limits, path, lambda values: tuple(values.values())
+            )
+        padded: tuple[Any, ...] = (*arguments, Any, Any)
+        first, second = padded[:2]
+        if origin in SEQUENCES:
+            return sequences(origin, self._of(first, limits, path + "*"), limits[path])
+        if origin in MAPPINGS:
+            second = int if origin is Counter else second
+            keys, values = self._of(first, limits, path + "*"), self._of(second, limits, path + ":")
+            factory = get_origin(second) or second
+            return mappings(origin, keys, values, limits[path], factory if factory in BUILT_INS else None)
+        if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
+            kinds: list[type] = type.__subclasses__(base)
+            return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
+        if buffers := buffers_for(annotation):
+            return self._free(BUFFERS[buffers[0]]).map(buffers[0])
+        if origin is abc.Callable:
+            return self._callback(arguments)
+        if isinstance(origin, type):
+            return self._instance(annotation, limits, path, check)
+        raise NoStrategy(type_name(annotation))
+
+    def _free(self, annotation: Any) -> Strategy:
+        return self._of(annotation, defaultdict(Narrowing), "")
+
+    def _instance(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
+        origin = get_origin(annotation) or annotation
+        if origin in self._session.run.inspectors:
+            return self._recipes(origin.__name__)
+        if issubclass(origin, enum.Flag):
+            flags = st.lists(st.sampled_from(list(origin)), max_size=3)
+            return flags.map(lambda members: functools.reduce(operator.or_, members, origin(0)))
+        if issubclass(origin, enum.Enum):
+            return st.sampled_from(origin)
+        if (fields := fields_of(annotation)) is not None:
+            unset = {
+                name for name, item in getattr(origin, "__dataclass_fields__", {}).items() if not item.init
+            }
+            fields = {name: hint for name, hint in fields.items() if name not in unset}
+            return self._record(fields, limits, path, lambda values: origin(**values), optional_keys(origin))
+        if origin.__name__ in ("ndarray", "Series", "DataFrame"):
+            return self._tables(annotation, origin, check)
+        if origin is range:
+            ends = st.integers(-20, 20)
+            return st.builds(range, ends, ends, st.sampled_from([1, 1, 2, 3, -1, -2]))
+        if check.fits(0, annotation) and not origin.__module__.startswith("numpy"):
+            return self._free(int)
+        if origin.__module__ in ("builtins", "datetime", "uuid", "ipaddress") and origin is not type:
+            return st.from_type(origin)
+        if subclasses := [kind for kind in origin.__subclasses__() if kind in self._session.run.declared]:
+            return st.one_of([self._free(kind) for kind in subclasses])
+        if names := plain_parameters(origin):
+            hints = typing.get_type_hints(origin.__init__)
+            fields = {name: hints.get(name, Any) for name in names}
+            made = self._record(fields, limits, path, lambda values: origin(**values))
+            return made.filter(lambda instance: parts_of(instance) is not None)
+        raise NoStrategy(type_name(annotation))
+
+    def _recipes(self, name: str) -> Strategy:
+        def steps(contract: Any) -> Strategy:
+            return self.cases(contract).map(lambda case: Step(contract.spec.name, case))
+
+        first, *others = self._session.classes[name].methods
+        changing = [
+            steps(each) for each in others if not each.is_property and self._open.count(self._open[-1]) < 2
+        ]
+        later = lists_of(st.one_of(changing), Narrowing(longest=4), None)
+        return st.builds(lambda start, more: Recipe(name, (start, *more)), steps(first), later)
+
+    def _record(
+        self,
+        fields: Mapping[Any, Any],
+        limits: Narrowings,
+        path: str,
+        build: Callable[[Any], Any],
+        optional: Collection[str] = (),
+    ) -> Strategy:
+        each = {name: self._of(hint, limits, f"{path}.{name}") for name, hint in fields.items()}
+        spare = {name: each.pop(name) for name in sorted(optional)}
+        keys, rising = {str(name): name for name in each}, limits[path].rising
+
+        def ordered(values: dict[Any, Any]) -> Any:
+            for low, high in ((keys[a], keys[b]) for a, b in rising * len(rising) if a in keys and b in keys):
+                values[low], values[high] = sorted((values[low], values[high]))
+            return build({name: values[name] for name in fields if name in values})
+
+        return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
+
+    def _callback(self, arguments: tuple[Any, ...]) -> Strategy:
+        writer = Writer(self._session.run.spell, self._session.contracts)
+        return callbacks(self._place[0], arguments, self._free, writer)
+
+    def _tables(self, annotation: Any, origin: Any, check: Conformance) -> Strategy:
+        domain, key = self._place
+        own = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
+        if not (like := tables_like(own, origin, lambda table: check.fits(table, annotation))):
+            raise NoStrategy(f"{origin.__name__}, as no example shows its columns,")
+        return st.one_of(like)
+
+
+def own_strategy(domain: Domain, key: str) -> Strategy:
+    """The strategy that the spec gives under `inputs`."""
+    clause = f"{domain.name}/inputs/{key}"
+    try:
+        code = compiled(ast.Expression(parse_expression(domain.inputs[key])), domain.run, plain=True)
+        strategy = eval(code, domain.namespace)
+        if isinstance(strategy, st.SearchStrategy):
+            strategy.validate()
+            return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else value)
+    except Exception as error:
+        raise SpecFault(
+            "bad-strategy", f"the strategy of `{key}` raised {domain.run.show(error)}", clause
+        ) from None
+    fault = SpecFault(
+        "bad-strategy", f"`inputs` gives `{key}` {domain.run.show(strategy)}, not a strategy", clause
+    )
+    raise fault.helped("for fixed values, write `st.sampled_from([...])`")
+
+
+def _may_be(annotation: Any, kinds: Any) -> bool:
+    origin = get_origin(annotation) or annotation
+    return not isinstance(origin, type) or issubclass(origin, kinds)

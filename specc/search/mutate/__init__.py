@@ -1,0 +1,1 @@
+"""New inputs from small changes to inputs that were valid."""

@@ -1,0 +1,209 @@
+"""Small random changes to numbers, text and dates."""
+
+import calendar
+import datetime
+import enum
+import re
+import string
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from specc.search.boundaries import EDGES, Constants
+from specc.search.generate.scalars import ODD_CHARACTERS
+
+_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
+_OFFSETS = (0, 1, -5, 5.5, 14, -12)
+"""Of time zones, in hours."""
+
+
+class Tweaks:
+    """`around` holds the other scalars of the input that is being edited, and the lengths in it."""
+
+    def __init__(self, random: Random, constants: Constants) -> None:
+        self.random = random
+        self.constants = constants
+        self.around: list[Any] = []
+        self._characters: Sequence[str] = sorted({char for text in constants[str] for char in text}) or ["a"]
+
+    def scalar(self, value: Any) -> Any:
+        """Another value of the same type, or `value` if there is no way to change it."""
+        kind: Any = type(value)
+        if isinstance(value, enum.Enum):
+            return self.random.choice(list(kind))
+        if kind in (float, Decimal, Fraction):
+            return self._fractional(value)
+        if kind is bytes:
+            return self.text(value.decode("latin-1")).encode("latin-1", "replace")
+        if kind in (datetime.date, datetime.datetime, datetime.timedelta):
+            return self._moment(value)
+        changes: dict[type, Callable[[Any], Any]] = {
+            int: self.integer,
+            str: self.text,
+            bool: lambda was: not was,
+        }
+        return changes[kind](value) if kind in changes else value
+
+    def known(self, kind: type) -> Any:
+        """A value from this input, from the literals, or from the edges of the type."""
+        nearby = [value for value in self.around if type(value) is kind]
+        return self.random.choice(
+            self.random.choice([each for each in (nearby, self.constants[kind], EDGES[kind]) if each])
+        )
+
+    def sequence(self, items: list[Any], new: Callable[[], Any]) -> list[Any]:
+        """Another arrangement or length. `new` makes an item."""
+        random, size = self.random, len(items)
+        if not items:
+            return [new() for _ in range(random.choice((1, 1, 2, 3)))]
+        at, start = random.randrange(size), random.randint(0, size)
+        end = random.randint(start, size)
+        changes: tuple[Callable[[], list[Any]], ...] = (
+            lambda: items[:at] + items[at + 1 :],
+            lambda: items[:start] + items[end:],
+            lambda: items[start:end],
+            lambda: items[: random.choice((1, 2, 3))],
+            lambda: items[:start] + [new()] + items[start:],
+            lambda: items[:start] + [new()] + items[start:],
+            lambda: random.choice(([new(), *items], [*items, new()])),
+            lambda: items[:at] + [new()] + items[at + 1 :],
+            lambda: items[:at] + [random.choice(items)] + items[at + 1 :],
+            lambda: items[:start] + [items[at]] + items[start:],
+            lambda: items[:at] + [items[at]] * random.randint(1, 4) + items[at:],
+            lambda: items[:end] + items[start:],
+            lambda: items[:start] + items[start:end][::-1] + items[end:],
+            lambda: items[at:] + items[:at],
+            lambda: random.sample(items, size),
+            lambda: sorted(items, reverse=random.random() < 0.3),
+            lambda: items[::-1],
+            lambda: items + items[::-1][random.randint(0, 1) :],
+            lambda: [items[at]] * random.choice((2, 3, size)),
+            lambda: random.choices(items, k=random.randint(1, size + 3)),
+            lambda: [new() for _ in range(random.choice((1, 2, 3, 4, size)))],
+            lambda: items + [new() for _ in range(random.choice((2, 5, 10, 30)))],
+            lambda: (items * 100)[: min(100, abs(self.known(int)) + random.randint(0, 1))],
+        )
+        return random.choice(changes)()
+
+    def integer(self, value: int) -> int:
+        """A neighbour, a relative, or a number with a special form."""
+        random = self.random
+        nudge = random.choice((0, 0, 1, -1))
+        changes: tuple[Callable[[], int], ...] = (
+            lambda: value + random.choice((1, -1)),
+            lambda: value + random.randint(-5, 5),
+            lambda: -value,
+            lambda: random.randint(-3, 3),
+            lambda: random.randint(-12, 12),
+            lambda: random.randint(0, 30),
+            lambda: random.randint(0, 10 ** random.choice((2, 2, 3, 4, 6))) * random.choice((1, 1, 1, -1)),
+            lambda: self.known(int) + nudge,
+            lambda: self.known(int) + nudge,
+            lambda: value * random.choice((2, 3, 10, self.known(int))),
+            lambda: value // random.choice((2, 3, 10)),
+            lambda: value + random.choice((1, -1)) * self.known(int),
+            lambda: random.choice((value, random.randint(-12, 40))) ** random.randint(2, 5) + nudge,
+            lambda: (
+                random.choice((2, 2, 10)) ** random.choice((random.randint(1, 9), random.randint(1, 22)))
+                + nudge
+            ),
+            lambda: int(
+                "".join(self.sequence(list(str(abs(value))), lambda: random.choice("0123456789")))[:20] or 0
+            ),
+        )
+        return random.choice(changes)()
+
+    def text(self, value: str) -> str:
+        """Changed by characters, by words, by case, or in a number that it holds."""
+        random = self.random
+        start = random.randint(0, len(value))
+        end = random.randint(start, min(len(value), start + random.choice((1, len(value)))))
+        case = random.choice((str.upper, str.lower, str.swapcase, str.title))
+        changes: tuple[Callable[[], str], ...] = (
+            *[lambda: "".join(self.sequence(list(value), lambda: self._character(value)))] * 5,
+            lambda: self._reworded(value),
+            lambda: self._reworded(value),
+            lambda: self._renumbered(value),
+            lambda: value[:start] + case(value[start:end]) + value[end:],
+            lambda: value[:start] + self._character(value[start : start + 1]) + value[start + 1 :],
+            lambda: value[:start] + self.known(str) + value[random.choice((start, end)) :],
+            lambda: random.choice(
+                (value + self._character(value), self._character(value) + value, case(value))
+            ),
+            lambda: value.replace(random.choice(value or " "), self._character(value) * random.randint(0, 2)),
+            lambda: self.known(str),
+            lambda: "".join(random.sample((value, random.choice(self.constants[str] or [" "])), 2)),
+        )
+        return random.choice(changes)()
+
+    def _character(self, text: str) -> str:
+        random = self.random
+        own = random.choice(text or "a")
+        alike = next((each for each in _CLASSES if own in each), own)
+        pools: tuple[Sequence[str], ...] = (
+            text or "ab",
+            text or "ab",
+            alike,
+            self._characters,
+            self._characters,
+            " ",
+            random.choice(_CLASSES),
+        )
+        return random.choice(ODD_CHARACTERS if random.random() < 0.04 else random.choice(pools))
+
+    def _reworded(self, text: str) -> str:
+        random = self.random
+        gap: str = random.choice(re.findall(r"\W+", text) or [" "])
+        words = text.split(gap)
+
+        def word() -> str:
+            letters = self.sequence(list(random.choice(words)), lambda: self._character(text))
+            return random.choice(("".join(letters), "".join(letters), self.known(str)))
+
+        return gap.join(self.sequence(words, word))
+
+    def _renumbered(self, text: str) -> str:
+        numbers = list(re.finditer(r"[0-9]{1,18}", text))
+        if not numbers:
+            return "".join(self.sequence(list(text), lambda: self._character(text)))
+        found = self.random.choice(numbers)
+        digits = str(self.integer(int(found[0]))).zfill(self.random.choice((0, len(found[0]))))
+        return text[: found.start()] + digits + text[found.end() :]
+
+    def _fractional(self, value: Any) -> Any:
+        random, kind = self.random, type(value)
+        unit = kind(1) / random.choice((1, 2, 2, 4, 10, 100, 1000))
+        changes: tuple[Callable[[], Any], ...] = (
+            lambda: value + random.choice((unit, -unit)),
+            lambda: -value,
+            lambda: kind(round(value)) + random.choice((0, unit, -unit)),
+            lambda: kind(self.integer(round(value))) * random.choice((1, unit)),
+            lambda: random.randint(-20, 20) * unit,
+            lambda: value * random.choice((2, 10, 1000, unit)),
+            lambda: self.known(kind),
+            lambda: (
+                self.known(kind) + random.choice((1, -1)) * random.choice((self.known(kind), unit / 10**5))
+            ),
+        )
+        changed = random.choice(changes)()
+        return (
+            round(changed, 9)
+            if kind is float
+            else round(changed, 6)
+            if kind is Decimal and changed % Decimal("1e-6")
+            else changed
+        )
+
+    def _moment(self, value: Any) -> Any:
+        random = self.random
+        seconds = random.choice((1, 60, 3600, 86400, 86400, 7 * 86400, 30 * 86400, 365 * 86400))
+        if getattr(value, "tzinfo", None) and random.random() < 0.3:
+            return value.replace(tzinfo=datetime.timezone(datetime.timedelta(hours=random.choice(_OFFSETS))))
+        if type(value) is datetime.timedelta or random.random() < 0.6:
+            return value + datetime.timedelta(seconds=seconds * random.randint(-3, 3))
+        year = random.choice((value.year, value.year, 1900, 2000, 2023, 2024, 2100))
+        month = random.choice((value.month, 1, 2, 12, random.randint(1, 12)))
+        last = calendar.monthrange(year, month)[1]
+        return value.replace(year, month, random.choice((1, last, last, min(last, value.day))))

@@ -1,0 +1,58 @@
+"""What a generated test calls."""
+
+import contextlib
+import importlib.util
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from specc.contracts.examples import Seeds, check_examples
+from specc.contracts.exceptions import Problem
+from specc.contracts.lowered import Module
+from specc.contracts.session import Session
+from specc.search.engine import Budget, Search
+from specc.search.targets import targets_of
+
+
+class Suite:
+    """Checks the modules under `root`, or the installed ones if they are not there."""
+
+    def __init__(self, spec: Module, root: Path, budget: Budget) -> None:
+        self._spec = spec
+        self._root = root
+        self._budget = budget
+
+    def examples(self, key: str = "examples") -> int:
+        """Run the `examples` or the `holdout`, and return how many there are."""
+        with _as_failure():
+            return check_examples(self._session(), key)
+
+    def search(self, target: str, past: Sequence[str] = (), fatal: Mapping[str, str] | None = None) -> int:
+        """Look for an input that breaks a contract, and return how many were tried."""
+        with _as_failure():
+            session = self._session()
+            search = Search(targets_of(session)[target], Seeds(session).cases, self._budget, past, fatal)
+            search.run()
+            return search.tried
+
+    def _session(self) -> Session:
+        return Session(self._spec, {name: self._source(name) for name in load_order(self._spec)})
+
+    def _source(self, name: str) -> str:
+        path = self._root.joinpath(*name.split(".")).with_suffix(".py")
+        if not path.exists() and (found := importlib.util.find_spec(name)) and found.origin:
+            path = Path(found.origin)
+        return importlib.util.decode_source(path.read_bytes())
+
+
+def load_order(spec: Module) -> list[str]:
+    """A spec's name, after the names of all that it uses."""
+    return list(dict.fromkeys([*(name for used in spec.uses for name in load_order(used)), spec.name]))
+
+
+@contextlib.contextmanager
+def _as_failure() -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        lines = [problem.message, problem.help, problem.call and f"To reproduce it:\n{problem.call}"]
+        raise AssertionError("\n".join(filter(None, lines))) from None

@@ -1,0 +1,151 @@
+"""The things that inputs are searched for: a function, a law, or the call sequences of a class."""
+
+import ast
+from abc import ABC, abstractmethod
+from typing import Any
+
+from specc.contracts.conditions.clauses import Clause
+from specc.contracts.conditions.domain import Domain
+from specc.contracts.conditions.expressions import parse_expression
+from specc.contracts.lowered import Law
+from specc.contracts.session import Session
+from specc.contracts.values.plans import Case, Recipe, walk_plan
+from specc.contracts.values.printing import Writer, call_shape
+
+
+class Target(ABC):
+    """Its `name` is the id of a function, a class or a law."""
+
+    def __init__(self, session: Session, name: str, domain: Domain) -> None:
+        self.session = session
+        self.name = name
+        self.domain = domain
+
+    @abstractmethod
+    def check(self, case: Case) -> None:
+        """Try one input. Any `Signal` can come out of it."""
+
+    @abstractmethod
+    def _last_line(self, writer: Writer, case: Case) -> str: ...
+
+    def written(self, case: Case) -> str:
+        """Python that repeats the last `check` of this input."""
+        writer = Writer(self.session.run.spell, self.session.contracts)
+        last = self._last_line(writer, case)
+        return "\n".join([*writer.lines, last]).strip()
+
+    def fits(self, case: Case) -> bool:
+        """Whether a made-up input has the right types, down to each call in it."""
+        variables: dict[Any, type] = {}
+        return self.domain.fits(case, variables) and all(
+            [step.method == "__init__" for step in recipe.steps] == [True] + [False] * (len(recipe.steps) - 1)
+            and all(
+                domain is not None and domain.fits(arguments, variables)
+                for domain, arguments in self._calls(recipe)
+            )
+            for recipe in self._recipes(case)
+        )
+
+    def learn(self, case: Case) -> None:
+        """Allow the values in an input that was drawn or stored."""
+        self.domain.learn(case)
+        for domain, arguments in (call for recipe in self._recipes(case) for call in self._calls(recipe)):
+            if domain is not None:
+                domain.learn(arguments)
+
+    def _recipes(self, case: Case) -> list[Recipe]:
+        return [plan for plan in walk_plan(case) if type(plan) is Recipe] if self.session.classes else []
+
+    def _calls(self, recipe: Recipe) -> list[tuple[Domain | None, Case]]:
+        return [
+            (self.session.contracts.get(f"{recipe.cls}.{step.method}"), step.arguments)
+            for step in recipe.steps
+        ]
+
+
+class FunctionTarget(Target):
+    """One call."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        self.contract = session.contracts[name]
+        super().__init__(session, name, self.contract)
+
+    def check(self, case: Case) -> None:
+        self.contract.checked(*self.session.arguments(self.contract, case))
+
+    def _last_line(self, writer: Writer, case: Case) -> str:
+        call = self.contract.written(writer, case)
+        lazy = self.contract.signature.return_annotation.split("[")[0].rpartition(".")[2] in (
+            "Iterator",
+            "Generator",
+        )
+        return f"list(__import__('itertools').islice({call}, 256))" if lazy else call
+
+
+class ClassTarget(Target):
+    """A sequence of calls on one instance."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session, name, _domain(session, name, f"self: {name}"))
+
+    def check(self, case: Case) -> None:
+        self.session.instance(case["self"], checked=True)
+
+    def _last_line(self, writer: Writer, case: Case) -> str:
+        writer.instance(case["self"], named=True)
+        return ""
+
+
+class LawTarget(Target):
+    """One evaluation of a law."""
+
+    def __init__(self, session: Session, law: Law) -> None:
+        domain = _domain(session, law.name, law.for_all, law)
+        domain.preconditions = domain.clauses("given", law.given)
+        super().__init__(session, law.name, domain)
+        self.law = law
+        self.holds = Clause(session.run, domain.namespace, law.name, law.holds, domain.variables)
+
+    def check(self, case: Case) -> None:
+        args, kwargs = call_shape(
+            self.domain.signature, {key: self.session.built(plan) for key, plan in case.items()}
+        )
+        values = self.domain.bind(*args, **kwargs)
+        self.domain.admit(values)
+        self.holds.require(values, "invariant")
+
+    def _last_line(self, writer: Writer, case: Case) -> str:
+        """The law with the values in its variables' places, or as a function where that would change it."""
+        tree = parse_expression(self.law.holds)
+        names = [
+            node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in self.domain.variables
+        ]
+        rebinds = any(isinstance(node, ast.Lambda) for node in ast.walk(tree))
+        texts = {key: writer.value(plan) for key, plan in case.items()}
+        if rebinds or any(isinstance(node.ctx, ast.Store) or node.id not in case for node in names):
+            return f"(lambda {', '.join(texts)}: {ast.unparse(tree)})({', '.join(texts.values())})"
+        owners = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+        for node in names:
+            text = texts[node.id]
+            bare = (
+                text[0] != "-"
+                and not text.startswith("lambda")
+                and not (id(node) in owners and text[0].isdigit())
+            )
+            node.id = text if bare else f"({text})"
+        return ast.unparse(tree)
+
+
+def targets_of(session: Session) -> dict[str, Target]:
+    """Every target of the spec, in its order."""
+    spec = session.spec
+    targets: list[Target] = [ClassTarget(session, cls.name) for cls in spec.classes]
+    targets += [FunctionTarget(session, function.name) for function in spec.functions]
+    targets += [LawTarget(session, law) for law in spec.laws]
+    return {target.name: target for target in targets}
+
+
+def _domain(session: Session, name: str, parameters: str, law: Law | None = None) -> Domain:
+    definition: Any = ast.parse(f"def target(\n{parameters}\n): ...").body[0]
+    inputs, regions = (law.inputs, law.regions) if law else ({}, ())
+    return Domain(session.run, session.scope.namespace, name, definition, inputs=inputs, regions=regions)
