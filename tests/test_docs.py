@@ -14,7 +14,7 @@ from specc.cli.arguments import parser
 from specc.project.settings import OPTIONS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLAMP = "def clamp(value: int, low: int, high: int) -> int:\n    return max(low, min(value, high))\n"
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -59,7 +59,7 @@ def test_every_command_parses():
 
 def test_every_command_flag_and_setting_is_in_its_reference():
     commands, settings = (
-        (ROOT / "docs" / name).read_text("utf-8") for name in ("commands.md", "settings.md")
+        (ROOT / "docs/reference" / name).read_text("utf-8") for name in ("commands.md", "settings.md")
     )
     known = {"--help", *(option.flag for option in OPTIONS.values())}
     for name, command in parser()._subparsers._group_actions[0].choices.items():
@@ -82,7 +82,7 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[2:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 def test_the_readme_shows_a_real_spec_and_its_output():
@@ -104,7 +104,7 @@ def test_the_tutorial(tmp_path):
         **{f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
     }
     printed = ""
-    for info, text in blocks(ROOT / "docs/tutorial.md"):
+    for info, text in blocks(ROOT / "docs/guides/tutorial.md"):
         if "title=" in info:
             path = folder / info.split('"')[1]
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Run a job in a confined child process. See docs/sandbox.md."""
+"""Run a job in a confined child process. See docs/reference/sandbox.md."""
 
 from specc.sandbox.channel import Channel
 from specc.sandbox.outcome import Ending, Limits, Outcome

@@ -121,5 +121,5 @@ def test_a_given_root_ignores_what_is_above(tmp_path):
 
 
 def test_every_option_is_documented():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/settings.md").read_text("utf-8")
     assert [option.key for option in OPTIONS.values() if f"| `{option.key}` |" not in page] == []
