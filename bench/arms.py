@@ -21,10 +21,10 @@ from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.spec.model import Spec
-from specc.synth.asking import Asker
-from specc.synth.drafts import Task
+from specc.synth.model_client import ModelClient
+from specc.synth.task import Task
 from specc.synth.loop import synthesize
-from specc.synth.memory import Memory
+from specc.synth.knowledge import Memory
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class Bench:
         """No task learns from another: the bank has its built-in entries alone, and there is no rule."""
         model, (unit,) = self.model, spec.units
         tokens, seconds, started = model.tokens, model.seconds, time.perf_counter() - model.waited
-        asker = Asker(gate.settings, print)
+        asker = ModelClient(gate.settings, print)
         asker.models = [model]
         task = Memory(gate.settings, (), read_only=True).equip(Task(spec))
         outcome = synthesize(task, gate, asker, Progress(say))

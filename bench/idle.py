@@ -22,7 +22,7 @@ from specc.gate.results import Candidate
 from specc.project import store
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
-from specc.synth.drafts import SUPPLIED, Draft, Effort
+from specc.synth.task import SUPPLIED, UnitCode, Effort
 
 ROOT = Path(__file__).parents[1]
 SPEC = ROOT / "specs/intervals/bounds.yaml"
@@ -42,7 +42,7 @@ def make_project(root: Path, size: int) -> None:
         for spec in read_specs(settings).values():
             subject = Candidate(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
             report = report or gate.judge(subject)
-            units = recording.unit_records(subject, {"clamp": (Draft(CODE, SUPPLIED), Effort())})
+            units = recording.unit_records(subject, {"clamp": (UnitCode(CODE, SUPPLIED), Effort())})
             evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)
             store.publish(settings, evidence, files, overwrite=False)
     author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]

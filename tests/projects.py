@@ -103,7 +103,7 @@ class Project:
             stack.enter_context(contextlib.redirect_stderr(err or said))
             stack.enter_context(mock.patch("specc.gate.gate.Sandbox", _sandbox))
             if model:
-                stack.enter_context(mock.patch("specc.synth.asking.open_model", return_value=model))
+                stack.enter_context(mock.patch("specc.synth.model_client.open_model", return_value=model))
             try:
                 code = main(list(args))
             except SystemExit as stop:

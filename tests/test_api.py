@@ -44,7 +44,7 @@ def test_build(root, capsys):
     assert (refused.accepted, refused.path, refused.findings[0].rule) == (False, None, "no-model")
     news = []
     model = ScriptedModel("def double(n: int) -> int:\n    return 2 * n")
-    with mock.patch("specc.synth.asking.open_model", return_value=model):
+    with mock.patch("specc.synth.model_client.open_model", return_value=model):
         built = api.build(root=root, model=("some",), inputs=50, progress=news.append)["sums.double"]
     assert (built.status, built.path) == ("accepted", root / "build/sums/double.py")
     assert api.Check(name="examples", result="passed", count=1, reason="") in built.checks

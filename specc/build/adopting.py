@@ -21,9 +21,9 @@ from specc.project.settings import Settings
 from specc.project.sources import read_specs
 from specc.project.status import State, survey
 from specc.spec.model import Spec
-from specc.synth.drafts import SUPPLIED, Draft, Effort, Task
 from specc.synth.loop import module_of
-from specc.synth.repair import rulebook
+from specc.synth.repair import rules_file
+from specc.synth.task import SUPPLIED, Effort, Task, UnitCode
 
 
 def adopt(settings: Settings, argument: str, file: str | None, voice: Progress) -> Built:
@@ -44,7 +44,7 @@ def adopt(settings: Settings, argument: str, file: str | None, voice: Progress) 
 
 def _adopted(gate: Gate, given: Candidate, path: str, state: State, voice: Progress) -> Built:
     settings, spec = gate.settings, given.spec
-    accepted = tasks.accepted_drafts(settings, spec, state.evidence) if state.evidence else {}
+    accepted = tasks.accepted_code(settings, spec, state.evidence) if state.evidence else {}
     earlier = [state.evidence] if state.evidence else evidence_files.conflicting(settings, spec.name)
     given = replace(
         given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
@@ -76,7 +76,7 @@ def _adopted(gate: Gate, given: Candidate, path: str, state: State, voice: Progr
     ]
     written = store.publish(settings, evidence, files, overwrite=True)
     tried = {name: each.draft for name, each in shelf.shelved(settings, spec.name).items() if each.draft.code}
-    rulebook.learn(settings, {**accepted, **tried}, drafts, voice.tell)
+    rules_file.learn(settings, {**accepted, **tried}, drafts, voice.tell)
     shelf.clear(settings, spec.name)
     new = [unit.name for unit in spec.units if unit.name not in kept]
     return Built(spec.name, "accepted", findings, (), report, evidence, new, written)
@@ -114,12 +114,12 @@ def _is_recorded(name: str, code: str, records: Mapping[str, UnitRecord]) -> boo
 
 def _author(
     settings: Settings, spec: Spec, name: str, code: str, records: Mapping[str, UnitRecord]
-) -> tuple[Draft, Effort]:
+) -> tuple[UnitCode, Effort]:
     """Code that is still as a model wrote it stays that model's."""
     if _is_recorded(name, code, records):
-        return Draft(code, records[name].origin, records[name].repair), recording.effort_of(records[name])
+        return UnitCode(code, records[name].origin, records[name].repair), recording.effort_of(records[name])
     earlier = shelf.shelved(settings, spec.name).get(name)
     if earlier and earlier.draft.code and code_digest(name, earlier.draft.code) == code_digest(name, code):
         return replace(earlier.draft, code=code), earlier.effort
     judged = sum(each.holdout_judged for each in (records.get(name), earlier and earlier.effort) if each)
-    return Draft(code, SUPPLIED), Effort(holdout_judged=judged and judged + 1)
+    return UnitCode(code, SUPPLIED), Effort(holdout_judged=judged and judged + 1)

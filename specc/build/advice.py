@@ -8,7 +8,7 @@ from specc.build.outcomes import Built
 from specc.build.subjects import moved
 from specc.build.tasks import Plan
 from specc.findings import Finding
-from specc.synth.drafts import Failure, Outcome
+from specc.synth.task import Outcome, UnitFailure
 
 
 def given_up(plan: Plan, outcome: Outcome, has_model: bool) -> Built:
@@ -18,7 +18,7 @@ def given_up(plan: Plan, outcome: Outcome, has_model: bool) -> Built:
     for failure in outcome.failures:
         findings += moved(failure.findings, failure.source, shelf.candidate_path(spec.name), outcome.source)
         findings += _next_steps(plan, outcome, failure, has_model)
-    codes = (outcome.drafts[each.unit] for each in outcome.failures if each.unit in outcome.drafts)
+    codes = (outcome.units[each.unit] for each in outcome.failures if each.unit in outcome.units)
     rejected = any(each.rejected for each in outcome.failures)
     return Built(
         spec.name,
@@ -29,7 +29,7 @@ def given_up(plan: Plan, outcome: Outcome, has_model: bool) -> Built:
     )
 
 
-def _next_steps(plan: Plan, outcome: Outcome, failure: Failure, has_model: bool) -> Iterator[Finding]:
+def _next_steps(plan: Plan, outcome: Outcome, failure: UnitFailure, has_model: bool) -> Iterator[Finding]:
     if failure.findings and not failure.rejected:
         return  # The fault is not the code's, and its finding says what to do.
     spec, unit = plan.task.spec, failure.unit

@@ -18,12 +18,12 @@ from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, li
 from specc.project.settings import Settings
 from specc.spec.fingerprint import contract, meaning, prose
 from specc.spec.names import members
-from specc.synth.drafts import Draft, Effort
+from specc.synth.task import Effort, UnitCode
 
 _TOOLS = ("specc", "hypothesis", "crosshair-tool", "ruff", "ty")
 
 
-def unit_records(subject: Candidate, authors: Mapping[str, tuple[Draft, Effort]]) -> dict[str, UnitRecord]:
+def unit_records(subject: Candidate, authors: Mapping[str, tuple[UnitCode, Effort]]) -> dict[str, UnitRecord]:
     """`authors` says who wrote each unit of the subject, and what that took."""
     spec, codes = subject.spec, split(subject.spec, subject.source)
     records = {}

@@ -22,12 +22,12 @@ from specc.project.status import Survey
 from specc.spec.graph import needed_by
 from specc.spec.model import Spec
 from specc.spec.names import members
-from specc.synth.asking import Asker
-from specc.synth.drafts import Outcome, Task
+from specc.synth.attempts import prompt_of, topic_of
+from specc.synth.knowledge import ProjectKnowledge
 from specc.synth.loop import synthesize
-from specc.synth.memory import Memory
+from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Retry
-from specc.synth.writer import prompt_of, topic_of
+from specc.synth.task import Outcome, Task
 
 _NOT_OURS = ("edited", "foreign", "unreadable")
 
@@ -45,22 +45,22 @@ def work(
     with (
         ThreadPoolExecutor(settings.jobs) as pool,
         Gate(settings) as gate,
-        Asker(settings, voice.tell) as asker,
+        ModelClient(settings, voice.tell) as client,
     ):
         gate.warm([], symbolic=False)
         specs = read_specs(settings, due)
         require_sound(gate, specs, due)
         units = (each for name in due for unit in specs[name].units for each in members(unit))
         gate.warm([], symbolic=not orders.dry_run and any("symbolic" not in each.skip for each in units))
-        workshop = _Workshop(gate, asker, specs, found, orders, voice)
+        workshop = _Workshop(gate, client, specs, found, orders, voice)
         try:
             for built in workshop.each(due, pool):
                 done(built)
         finally:
             workshop.closing = True
             pool.shutdown(wait=False, cancel_futures=True)
-            workshop.memory.save(voice.tell)
-        spent = Spent(**asdict(asker.ledger.spent))
+            workshop.knowledge.save(voice.tell)
+        spent = Spent(**asdict(client.ledger.spent))
         level = None if orders.dry_run else gate.sandbox.level
         stops = [*dict.fromkeys(workshop.stops), *workshop.over_budget]
         return Summary(list(workshop.built.values()), stops, spent, level, gate.sandbox.protection)
@@ -70,7 +70,7 @@ class _Workshop:
     def __init__(
         self,
         gate: Gate,
-        asker: Asker,
+        client: ModelClient,
         specs: Mapping[str, Spec],
         found: Survey,
         orders: BuildOptions,
@@ -78,13 +78,13 @@ class _Workshop:
     ) -> None:
         self.settings = gate.settings
         self.gate = gate
-        self.asker = asker
+        self.client = client
         self.specs = specs
         self.found = found
         self.orders = orders
         self.voice = voice
         self.predecessors = orphans.predecessors(gate.settings, found, specs.values())
-        self.memory = Memory(gate.settings, specs, read_only=orders.dry_run)
+        self.knowledge = ProjectKnowledge(gate.settings, specs, read_only=orders.dry_run)
         self.built: dict[str, Built] = {}
         self.stops: list[Finding] = []
         """Why no more requests could be made."""
@@ -92,7 +92,7 @@ class _Workshop:
         self.closing = False
 
     def each(self, due: Sequence[str], pool: ThreadPoolExecutor) -> Iterator[Built]:
-        if self.asker.models:
+        if self.client.models:
             self._choose_examples(due)
         names = set(due)
         graph = TopologicalSorter({name: names.intersection(self.found.uses[name]) for name in due})
@@ -109,8 +109,8 @@ class _Workshop:
     def _choose_examples(self, due: Sequence[str]) -> None:
         """Before anything is written, so that a build that is resumed makes the requests that this would."""
         for spec in (self.specs[name] for name in due):
-            if (worked := self.memory.equip(Task(spec)).worked) and spec.units:
-                worked(spec.units[0].name)
+            if (similar_code := self.knowledge.add_to(Task(spec)).similar_code) and spec.units:
+                similar_code(spec.units[0].name)
 
     def _module(self, name: str) -> Built:
         state = self.found.states[name]
@@ -142,32 +142,32 @@ class _Workshop:
     def _plan(self, name: str, used: Mapping[str, tuple[Spec, str]], forced: bool) -> tasks.Plan:
         spec, evidence = self.specs[name], self._evidence(name)
         plan = tasks.plan(self.settings, spec, used, evidence, force=forced, keep=self.orders.keep)
-        return replace(plan, task=self.memory.equip(plan.task))
+        return replace(plan, task=self.knowledge.add_to(plan.task))
 
     def _made(self, name: str, forced: bool) -> Built:
         settings, spec = self.settings, self.specs[name]
         plan = self._plan(name, used_by(settings, self.specs, name), forced)
-        outcome = synthesize(plan.task, self.gate, self.asker, self.voice)
+        outcome = synthesize(plan.task, self.gate, self.client, self.voice)
         if self.closing:  # The gate was closed under it, so its failure says nothing.
             return Built(name, "incomplete")
         if outcome.report:
             built = self._published(plan, outcome, forced)
             shelf.clear(settings, name)
         else:
-            built = advice.given_up(plan, outcome, bool(self.asker.models))
+            built = advice.given_up(plan, outcome, bool(self.client.models))
             shelf.shelve(settings, spec, outcome)
-        self.memory.settle(spec, outcome)
+        self.knowledge.finish_module(spec, outcome)
         for unit in spec.units:
-            self.asker.ledger.settle(topic_of(plan.task, unit.name))
+            self.client.ledger.settle(topic_of(plan.task, unit.name))
         return built
 
     def _published(self, plan: tasks.Plan, outcome: Outcome, forced: bool) -> Built:
         assert outcome.report
         settings, spec = self.settings, plan.task.spec
-        subject = Candidate(spec, outcome.source, plan.task.used, outcome.past)
-        new = [unit.name for unit in spec.units if outcome.drafts[unit.name] != plan.accepted.get(unit.name)]
+        subject = Candidate(spec, outcome.source, plan.task.used, outcome.counterexamples)
+        new = [unit.name for unit in spec.units if outcome.units[unit.name] != plan.accepted.get(unit.name)]
         authors = {}
-        for name, draft in outcome.drafts.items():
+        for name, draft in outcome.units.items():
             effort, record = outcome.efforts[name], plan.records.get(name)
             judged = effort.holdout_judged + (record.holdout_judged if record else 0)
             effort = recording.effort_of(record) if record and name not in new else effort
@@ -188,7 +188,7 @@ class _Workshop:
     def _planned(self, name: str, forced: bool) -> Built:
         used = {each: (self.specs[each], "") for each in needed_by(self.specs, self.specs[name])}
         plan = self._plan(name, used, forced)
-        task, small = plan.task, any(model.small for model in self.asker.models[:1])
+        task, small = plan.task, any(model.small for model in self.client.models[:1])
         reasons = [problem.message for problem in self.found.states[name].problems]
         prompts = {}
         for unit in (unit.name for unit in task.spec.units):

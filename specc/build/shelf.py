@@ -11,14 +11,14 @@ from specc.project.settings import Settings
 from specc.project.status import State
 from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
-from specc.synth.drafts import SUPPLIED, Draft, Effort, Outcome
+from specc.synth.task import SUPPLIED, Effort, Outcome, UnitCode
 
 
 @dataclass(frozen=True)
 class Shelved:
     """A unit of a module that was not accepted. Without code, no reply held any."""
 
-    draft: Draft
+    draft: UnitCode
     effort: Effort
     prose: str
     contract: str
@@ -33,7 +33,9 @@ def shelve(settings: Settings, spec: Spec, outcome: Outcome) -> None:
     """Keep what the model wrote, so that the next build or `adopt` starts from it."""
     units = {
         name: asdict(
-            Shelved(outcome.drafts.get(name, Draft("", "")), effort, prose(spec, name), contract(spec, name))
+            Shelved(
+                outcome.units.get(name, UnitCode("", "")), effort, prose(spec, name), contract(spec, name)
+            )
         )
         for name, effort in outcome.efforts.items()
         if effort.attempts

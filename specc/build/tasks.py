@@ -11,7 +11,7 @@ from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
-from specc.synth.drafts import SUPPLIED, Draft, Task
+from specc.synth.task import SUPPLIED, Task, UnitCode
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Plan:
     """A task, and the accepted code that it starts from."""
 
     task: Task
-    accepted: Mapping[str, Draft]
+    accepted: Mapping[str, UnitCode]
     records: Mapping[str, UnitRecord]
     reasons: Mapping[str, str]
     """The units that go to the model whatever the gate says, and why."""
@@ -36,7 +36,7 @@ def plan(
 ) -> Plan:
     """`evidence` is that of the module to start from."""
     records = evidence.units if evidence else {}
-    accepted = accepted_drafts(settings, spec, evidence) if evidence else {}
+    accepted = accepted_code(settings, spec, evidence) if evidence else {}
     supplied = {name for name, draft in accepted.items() if draft.origin == SUPPLIED}
     reasons = {}
     for name in (unit.name for unit in spec.units):
@@ -67,13 +67,13 @@ def plan(
         present={**accepted, **resumed},
         rewrite=reasons.keys() - resumed.keys(),
         fixed=() if force else supplied,
-        past=evidence.counterexamples if evidence else {},
+        counterexamples=evidence.counterexamples if evidence else {},
         efforts={name: each.effort for name, each in earlier.items()},
     )
     return Plan(task, accepted, records, {name: why for name, why in reasons.items() if name not in resumed})
 
 
-def accepted_drafts(settings: Settings, spec: Spec, evidence: Evidence) -> dict[str, Draft]:
+def accepted_code(settings: Settings, spec: Spec, evidence: Evidence) -> dict[str, UnitCode]:
     """The units of the module that the evidence vouches for, if that module is still there."""
     if disk.digest_of(settings.root, evidence.module) != evidence.files[evidence.module]:
         return {}
@@ -82,7 +82,7 @@ def accepted_drafts(settings: Settings, spec: Spec, evidence: Evidence) -> dict[
     except SyntaxError:  # it was built for a newer Python
         return {}
     return {
-        name: Draft(code, evidence.units[name].origin, evidence.units[name].repair)
+        name: UnitCode(code, evidence.units[name].origin, evidence.units[name].repair)
         for name, code in codes.items()
         if name in evidence.units
     }

@@ -26,14 +26,14 @@ from specc.project.evidence import digest
 from specc.project.settings import Settings
 from specc.spec.load import load_specs
 from specc.spec.syntax import parse
-from specc.synth.asking import Asker
+from specc.synth.model_client import ModelClient
 
 _PLACEHOLDER = "def run(value: str) -> str: ..."
 _SKELETON = "this is only a skeleton, since no example or condition could be used: complete it by hand"
 
 
 @dataclass(frozen=True)
-class Drafted:
+class DraftedSpec:
     """One spec. It is a skeleton when lint finds a fault in it."""
 
     name: str
@@ -49,7 +49,7 @@ class Drafted:
 
 def draft(
     settings: Settings, request: str, name: str | None, package: str | None, voice: Progress
-) -> list[Drafted]:
+) -> list[DraftedSpec]:
     """`request` is a sentence or the path of a Python file. Nothing is written before all is drafted."""
     request = encodable(request.strip())
     file = Path(request) if _is_file(request) else None
@@ -59,12 +59,12 @@ def draft(
     if name is not None or package is not None:
         places.require_free(settings, f"{package}.core" if name is None else name)
     topic = f"draft-{digest(request)[:12]}"
-    with Gate(settings) as gate, Asker(settings, voice.tell) as asker:
-        if not (file or asker.models):
+    with Gate(settings) as gate, ModelClient(settings, voice.tell) as client:
+        if not (file or client.models):
             message = "a draft from a sentence needs a model, and the model is `none`"
             raise SpeccError(Finding("model", "no-model", message, help="name one with `--model`"))
         gate.warm([], symbolic=bool(file))
-        desk = _Desk(gate, Interview(asker, topic, settings.seed, voice), voice)
+        desk = _Desk(gate, Interview(client, topic, settings.seed, voice), voice)
         try:
             if file and name:
                 drafts = [desk.from_code(file, name)]
@@ -75,7 +75,7 @@ def draft(
             raise SpeccError(Finding("draft", "over-budget", str(error), help=help)) from None
         for each in drafts:
             places.create(settings, each.path, each.text)
-        asker.ledger.settle(topic)
+        client.ledger.settle(topic)
     return drafts
 
 
@@ -100,7 +100,7 @@ class _Desk:
         self._interview = interview
         self._voice = voice
 
-    def package(self, request: str, package: str) -> Iterator[Drafted]:
+    def package(self, request: str, package: str) -> Iterator[DraftedSpec]:
         modules = self._interview.modules(request)
         if not modules:
             yield self.module(request, f"{package}.core", "the model named no modules, so there is only one")
@@ -111,7 +111,7 @@ class _Desk:
             places.require_free(self._settings, name)
             yield self.module(encodable(sentence), name)
 
-    def module(self, request: str, name: str | None, *remarks: str) -> Drafted:
+    def module(self, request: str, name: str | None, *remarks: str) -> DraftedSpec:
         sketch = self._interview.stubs(request)
         if sketch:
             name = name or self._name_after(sketch.units[0].name)
@@ -129,7 +129,7 @@ class _Desk:
         checked = "Its examples and conditions are guesses, which only lint has seen."
         return self._finished(sketch, name, checked)
 
-    def from_code(self, file: Path, name: str) -> Drafted:
+    def from_code(self, file: Path, name: str) -> DraftedSpec:
         source, shown = read_code(file), shown_path(self._settings, file)
         try:
             tree = parse(source, awaits=False)
@@ -167,7 +167,7 @@ class _Desk:
 
     def _finished(
         self, sketch: Sketch, name: str, checked: str, code: tuple[str, str] | None = None
-    ) -> Drafted:
+    ) -> DraftedSpec:
         """The last word is that of lint and the gate, on the very text that is written."""
         if not sketch.units:
             sketch.units, sketch.left_out = sketch.left_out, []
@@ -196,6 +196,6 @@ class _Desk:
         if code and not skeleton:
             report = in_file(self._gate.judge(Candidate(specs[name], code[1])), code[0])
             verdict, faults = report.verdict, [*faults, *report.findings]
-        return Drafted(
+        return DraftedSpec(
             name, path, text, [*findings, *faults], skeleton, verdict, [unit.name for unit in sketch.left_out]
         )

@@ -13,7 +13,7 @@ from specc.emit.markdown import block
 from specc.models import PromptTooLong
 from specc.progress import Progress
 from specc.spec.names import Def
-from specc.synth.asking import Asker
+from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Prompt
 
 T = TypeVar("T")
@@ -84,10 +84,10 @@ an instance of `{name}`."""
 class Interview:
     """Each model in turn is asked until an answer can be used."""
 
-    def __init__(self, asker: Asker, topic: str, seed: int, voice: Progress) -> None:
+    def __init__(self, client: ModelClient, topic: str, seed: int, voice: Progress) -> None:
         self.authors: dict[str, None] = {}
         """The models whose answers were used."""
-        self._asker = asker
+        self._client = client
         self._topic = topic
         self._seed = seed
         self._voice = voice
@@ -144,7 +144,7 @@ class Interview:
         read: Callable[[list[ast.stmt]], T | None],
         tries: int = _TRIES,
     ) -> T | None:
-        for model in self._asker.models:
+        for model in self._client.models:
             text, start = question(model.small)
             prompt = Prompt(_SYSTEM, text)
             if model.small:
@@ -152,7 +152,7 @@ class Interview:
             for attempt in range(tries):
                 self._voice.tell(f"asking {model.name} for {about}{' again' * bool(attempt)}")
                 try:
-                    reply = self._asker.ask(model, prompt, self._topic, 0.7 * attempt, self._seed + attempt)
+                    reply = self._client.ask(model, prompt, self._topic, 0.7 * attempt, self._seed + attempt)
                 except PromptTooLong:
                     self._voice.tell(f"that is too long for {model.name}")
                     break

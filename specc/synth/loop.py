@@ -13,24 +13,24 @@ from specc.pycode.scopes import identifiers
 from specc.spec.model import Spec
 from specc.spec.partial import declared_with, restricted
 from specc.synth import blame
-from specc.synth.asking import Asker
-from specc.synth.drafts import SUPPLIED, Draft, Failure, Outcome, Task
+from specc.synth.attempts import UnitAttempts
+from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Retry
 from specc.synth.repair.learning import lesson
 from specc.synth.repair.rules import Rule
 from specc.synth.repair.search import find_repair
-from specc.synth.writer import Writer
+from specc.synth.task import SUPPLIED, Outcome, Task, UnitCode, UnitFailure
 
 MOST_COUNTEREXAMPLES = 20
 """For each target. The oldest give way."""
 
 
-def synthesize(task: Task, gate: Gate, asker: Asker, voice: Progress) -> Outcome:
+def synthesize(task: Task, gate: Gate, client: ModelClient, voice: Progress) -> Outcome:
     """Raises `OverBudget`, or `SpeccError` when a model cannot be reached."""
-    return _Loop(task, gate, asker, voice).run()
+    return _Loop(task, gate, client, voice).run()
 
 
-def module_of(task: Task, spec: Spec, drafts: Mapping[str, Draft], python: str) -> str:
+def module_of(task: Task, spec: Spec, drafts: Mapping[str, UnitCode], python: str) -> str:
     """The assembled module, in which the code that was there before keeps its names."""
     used = [task.used[name][0] for name in spec.used]
     keep = [name for name, draft in drafts.items() if draft == task.present.get(name)]
@@ -42,7 +42,7 @@ def module_of(task: Task, spec: Spec, drafts: Mapping[str, Draft], python: str) 
 class _Round:
     """Some drafts, and what the gate made of them."""
 
-    drafts: Mapping[str, Draft]
+    drafts: Mapping[str, UnitCode]
     subject: Candidate
     report: Report
 
@@ -52,30 +52,30 @@ class _Stop(Exception):
 
 
 class _Loop:
-    def __init__(self, task: Task, gate: Gate, asker: Asker, voice: Progress) -> None:
+    def __init__(self, task: Task, gate: Gate, client: ModelClient, voice: Progress) -> None:
         self.task = task
         self.spec = task.spec
         self.gate = gate
         self.voice = voice
         self.writers = {
-            unit.name: Writer(task, unit, gate.settings, asker, voice) for unit in self.spec.units
+            unit.name: UnitAttempts(task, unit, gate.settings, client, voice) for unit in self.spec.units
         }
         self.drafts = dict(task.present)
-        self.shelved: dict[str, Draft] = {}
+        self.shelved: dict[str, UnitCode] = {}
         """The code of the units that are `lost`, where they have any."""
         self.lost: set[str] = set()
         """Units that failed, and those that cannot do without them."""
         self.written: list[str] = []
         """The unit of each new draft, in order."""
-        self.past = {target: list(cases) for target, cases in task.past.items()}
-        self.failures: list[Failure] = []
+        self.past = {target: list(cases) for target, cases in task.counterexamples.items()}
+        self.failures: list[UnitFailure] = []
         self.notes: list[Finding] = []
         self.last: _Round | None = None
-        self.mends = gate.settings.repairs and bool(asker.models)
+        self.mends = gate.settings.repairs and bool(client.models)
         """`--model none` only checks."""
-        self.searched: set[Draft] = set()
+        self.searched: set[UnitCode] = set()
         """Drafts for which a repair has been sought, and those that came of it."""
-        self.mistakes: dict[str, Draft] = {}
+        self.mistakes: dict[str, UnitCode] = {}
         """The last new code of each unit whose failure its model was told."""
 
     def run(self) -> Outcome:
@@ -107,7 +107,7 @@ class _Loop:
         if self._rewrite(name, Retry(present.code, "") if present else None):
             self._settle({name, *_changed(before, restricted(self.spec, self.drafts)[0])})
         else:
-            self._give_up(Failure(name, ()))
+            self._give_up(UnitFailure(name, ()))
 
     def _settle(self, focus: set[str] | None) -> None:
         """Work on the drafts until those that are not given up pass."""
@@ -118,7 +118,7 @@ class _Loop:
                 return
             suspects = self._suspects(now)
             if faults := self._hopeless(now):
-                self.failures.append(Failure(next(iter(suspects), ""), faults, now.subject.source))
+                self.failures.append(UnitFailure(next(iter(suspects), ""), faults, now.subject.source))
                 raise _Stop
             self._learn(now, suspects[0])
             if best is None or blame.distance(now.report) > blame.distance(best.report):
@@ -129,7 +129,9 @@ class _Loop:
             name = name or next((name for round_, name in choices if self._retry(round_, name)), None)
             if name is None:
                 self.drafts = dict(best.drafts)
-                self._give_up(Failure(self._suspects(best)[0], best.report.errors, best.subject.source, True))
+                self._give_up(
+                    UnitFailure(self._suspects(best)[0], best.report.errors, best.subject.source, True)
+                )
                 best = None
             elif focus is not None:
                 focus.add(name)
@@ -203,7 +205,7 @@ class _Loop:
         repair = find_repair(self.gate, now.subject, now.report, name, self.task.rules, len(self.searched))
         if repair is None:
             return False
-        self.drafts[name] = Draft(
+        self.drafts[name] = UnitCode(
             repair.code, draft.origin, "; ".join(filter(None, [draft.repair, repair.name]))
         )
         self.searched.add(self.drafts[name])
@@ -234,7 +236,7 @@ class _Loop:
         self.written.append(name)
         return True
 
-    def _give_up(self, failure: Failure) -> None:
+    def _give_up(self, failure: UnitFailure) -> None:
         """Set a unit aside, with all that need it, so that the others can go on."""
         if not failure.findings and (complaint := self.writers[failure.unit].complaint):
             finding = Finding("build", "no-code", f"no reply held usable code: {complaint}")

@@ -8,7 +8,7 @@ def python(code):
 
 
 def drafted(project, *args, replies=(), **model):
-    """Draft with the queued replies. Any further question gets no code."""
+    """UnitCode with the queued replies. Any further question gets no code."""
     scripted = ScriptedModel(*replies, respond=lambda request: "I cannot say.", **model)
     return project.run("draft", *args, "--format", "json", model=scripted), scripted
 

@@ -52,5 +52,5 @@ def build(project, *replies, flags=(), **options):
 
 def escalate(project, *models, flags=()):
     named = [part for model in models for part in ("--model", model.name)]
-    with mock.patch("specc.synth.asking.open_model", side_effect=models):
+    with mock.patch("specc.synth.model_client.open_model", side_effect=models):
         return project.run("build", "--format", "json", *named, *flags)

@@ -11,7 +11,7 @@ from specc.printable import counted
 from specc.project.settings import Settings
 from specc.review.audit.auditing import Sources, audit
 from specc.review.audit.results import Audit, Fate, Gap
-from specc.synth.asking import Asker
+from specc.synth.model_client import ModelClient
 
 _FATES: Mapping[Fate, str] = {
     "caught": "ruled out by the spec",
@@ -26,8 +26,8 @@ _FATES: Mapping[Fate, str] = {
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     worst = Exit.FINE
-    with Asker(settings, console.progress) if args.opinions else nullcontext() as asker:
-        sources = Sources(args.against, args.opinions or 0, asker)
+    with ModelClient(settings, console.progress) if args.opinions else nullcontext() as client:
+        sources = Sources(args.against, args.opinions or 0, client)
         for result in audit(settings, args.names, sources, console.voice):
             data = {
                 "name": result.name,
@@ -38,8 +38,8 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
             }
             console.emit(result.findings, title=_title(result), lines=list(_lines(result)), data=data)
             worst = max(worst, Exit.of(result.findings))
-        if asker:
-            spent = asker.ledger.spent
+        if client:
+            spent = client.ledger.spent
             console.emit([], title=what_was_spent(spent), data={"summary": asdict(spent)})
     return worst
 

@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 
 from specc.cli.console import Console, Exit
-from specc.draft.pipeline import Drafted, draft
+from specc.draft.pipeline import DraftedSpec, draft
 from specc.project.settings import Settings
 
 
@@ -18,7 +18,7 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     return Exit(any(each.skeleton or each.verdict not in (None, "accepted") for each in drafts))
 
 
-def _next(drafted: Drafted, file: str) -> str:
+def _next(drafted: DraftedSpec, file: str) -> str:
     if drafted.skeleton:
         return f"complete it, and run `specc lint {drafted.name}`"
     if drafted.verdict is None:

@@ -25,7 +25,7 @@ from specc.review.audit.trivial import trivial_programs
 from specc.review.audit.wording import gap_finding, obstacle_finding
 from specc.spec.model import Spec
 from specc.spec.scope import missing_dependencies
-from specc.synth.asking import Asker
+from specc.synth.model_client import ModelClient
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Sources:
 
     against: str | None = None
     opinions: int = 0
-    asker: Asker | None = None
+    client: ModelClient | None = None
 
 
 def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Progress) -> Iterator[Audit]:
     """Changes no output. Raises `SpeccError` for bad names, bad specs and a file that is of no use."""
-    if sources.opinions and not (sources.asker and sources.asker.models):
+    if sources.opinions and not (sources.client and sources.client.models):
         message = "`--opinions` needs a model, and the model is `none`"
         raise SpeccError(Finding("settings", "no-model", message, help="name one with `--model`"))
     found = survey(settings, names)
@@ -80,8 +80,8 @@ def _audited(
             others.add_file(*file)
         except SyntaxError as error:
             raise SpeccError(syntax_finding("audit", error, file[0])) from None
-    if sources.asker and sources.opinions:
-        others.add_opinions(sources.asker, sources.opinions)
+    if sources.client and sources.opinions:
+        others.add_opinions(sources.client, sources.opinions)
     rivals, untried = others.rivals, 0
     if not (file or sources.opinions):
         module = Module(spec, subject.source)

@@ -11,10 +11,10 @@ from specc.gate.results import Candidate, Report
 from specc.models import OverBudget
 from specc.progress import Progress
 from specc.review.audit.results import Kind, Variant
-from specc.synth.asking import Asker
-from specc.synth.drafts import SUPPLIED, Draft, Outcome, Task
+from specc.synth.attempts import topic_of
 from specc.synth.loop import module_of, synthesize
-from specc.synth.writer import topic_of
+from specc.synth.model_client import ModelClient
+from specc.synth.task import SUPPLIED, Outcome, Task, UnitCode
 
 
 class Others:
@@ -35,14 +35,16 @@ class Others:
         """Units that the file lacks keep their accepted code."""
         self._add("against", path, split(self._subject.spec, text))
 
-    def add_opinions(self, asker: Asker, count: int) -> None:
+    def add_opinions(self, client: ModelClient, count: int) -> None:
         """The model writes the module anew each time, and is shown none of the accepted code."""
         subject = self._subject
-        tasks = [Task(subject.spec, subject.used, past=subject.past, sample=k + 1) for k in range(count)]
+        tasks = [
+            Task(subject.spec, subject.used, counterexamples=subject.past, sample=k + 1) for k in range(count)
+        ]
 
         def sample(task: Task) -> Outcome | Finding:
             try:
-                return synthesize(task, self._gate, asker, self._voice)
+                return synthesize(task, self._gate, client, self._voice)
             except OverBudget as error:
                 help = "raise the limit and audit again; replies that were paid for are not asked for twice"
                 return Finding("audit", "over-budget", str(error), help=help)
@@ -61,7 +63,7 @@ class Others:
             self.findings.append(stops[0])
             return
         for task, unit in ((task, unit) for task in tasks for unit in subject.spec.units):
-            asker.ledger.settle(topic_of(task, unit.name))
+            client.ledger.settle(topic_of(task, unit.name))
         if not (self.rivals or self.identical):
             message = f"no opinion on {subject.spec.name} passed the gate, so nothing was compared"
             help = "try more `--attempts`, or another `--model`"
@@ -72,7 +74,7 @@ class Others:
             self.caught += 1
             self._refused(label, failure.unit, failure.findings[0] if failure.findings else None)
         failed = {failure.unit for failure in outcome.failures}
-        codes = {name: draft.code for name, draft in outcome.drafts.items() if name not in failed}
+        codes = {name: draft.code for name, draft in outcome.units.items() if name not in failed}
         if outcome.report:
             self._keep("opinion", label, outcome.source, self._new(split(self._subject.spec, outcome.source)))
         else:
@@ -104,8 +106,8 @@ class Others:
 
     def _judged(self, codes: Mapping[str, str]) -> tuple[str, Report]:
         subject = self._subject
-        present = {name: Draft(code, SUPPLIED) for name, code in self._codes.items()}
-        drafts = present | {name: Draft(code, SUPPLIED) for name, code in codes.items()}
+        present = {name: UnitCode(code, SUPPLIED) for name, code in self._codes.items()}
+        drafts = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
         task = Task(subject.spec, subject.used, present)
         source = module_of(task, subject.spec, drafts, self._gate.settings.python)
         return source, self._gate.judge(replace(subject, source=source))

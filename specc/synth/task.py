@@ -14,7 +14,7 @@ SUPPLIED = "supplied"
 
 
 @dataclass(frozen=True)
-class Draft:
+class UnitCode:
     """The code of one unit, and who wrote it."""
 
     code: str
@@ -49,25 +49,25 @@ class Task:
     spec: Spec
     used: Mapping[str, tuple[Spec, str]] = field(default_factory=dict)
     """The spec and code of all that it uses, in build order."""
-    present: Mapping[str, Draft] = field(default_factory=dict)
+    present: Mapping[str, UnitCode] = field(default_factory=dict)
     """Code to start from. A unit without any goes to the model."""
     rewrite: Collection[str] = ()
     """Units that go to the model even if their code passes."""
     fixed: Collection[str] = ()
     """Units that never go to the model."""
-    past: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    counterexamples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     efforts: Mapping[str, Effort] = field(default_factory=dict)
     """What earlier runs that gave up have spent."""
     sample: int = 0
     """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
-    worked: Callable[[str], Sequence[str]] | None = None
+    similar_code: Callable[[str], Sequence[str]] | None = None
     """Gives solved code that is like a unit, the most similar first."""
     rules: Sequence[Rule] = ()
     """The project's own repairs."""
 
 
 @dataclass(frozen=True)
-class Failure:
+class UnitFailure:
     """Why one unit has no accepted code."""
 
     unit: str
@@ -84,12 +84,12 @@ class Outcome:
 
     source: str
     report: Report | None
-    drafts: Mapping[str, Draft]
+    units: Mapping[str, UnitCode]
     """For a unit that failed, the candidate that came furthest."""
     efforts: Mapping[str, Effort]
-    past: Mapping[str, Sequence[str]]
-    failures: Sequence[Failure]
+    counterexamples: Mapping[str, Sequence[str]]
+    failures: Sequence[UnitFailure]
     notes: Sequence[Finding]
     """Holdout failures of candidates that were replaced, which are for the author alone."""
-    lessons: Sequence[Rule] = ()
+    learned_rules: Sequence[Rule] = ()
     """What turned failed attempts into the accepted ones."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from specc.findings import Finding, SpeccError
 from specc.project import disk
 from specc.project.settings import Settings
-from specc.synth.drafts import SUPPLIED, Draft
 from specc.synth.repair.learning import lesson
 from specc.synth.repair.rules import Rule
+from specc.synth.task import SUPPLIED, UnitCode
 
 PATH = "specc.rules"
 _HEADER = """\
@@ -47,7 +47,10 @@ def add(settings: Settings, rules: Iterable[Rule], tell: Callable[[str], None]) 
 
 
 def learn(
-    settings: Settings, before: Mapping[str, Draft], adopted: Mapping[str, Draft], tell: Callable[[str], None]
+    settings: Settings,
+    before: Mapping[str, UnitCode],
+    adopted: Mapping[str, UnitCode],
+    tell: Callable[[str], None],
 ) -> None:
     """Keep what a person has changed in a model's code."""
     mended = (name for name, draft in adopted.items() if draft.origin == SUPPLIED and name in before)

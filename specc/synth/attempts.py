@@ -10,11 +10,11 @@ from specc.models import Model, PromptTooLong, Reply
 from specc.progress import Progress
 from specc.project.settings import Settings
 from specc.spec.model import Spec, Unit
-from specc.synth.asking import Asker
-from specc.synth.drafts import Draft, Effort, Task
 from specc.synth.extract import NoCode, extract
+from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Prompt, Retry, bare, prompt_for, review_prompt, tests_prompt
 from specc.synth.strategies import objection, own_tests
+from specc.synth.task import Effort, Task, UnitCode
 
 _LIKELIEST, _CORRECTING, _FRESH = 0.0, 0.4, 0.8
 """Temperatures."""
@@ -48,24 +48,26 @@ def prompt_of(
         small=small,
         retry=retry,
         stdlib=settings.stdlib,
-        worked=task.worked(unit) if task.worked else (),
+        worked=task.similar_code(unit) if task.similar_code else (),
         tests=tests,
     )
 
 
-class Writer:
+class UnitAttempts:
     """Each model in turn has `settings.attempts` attempts."""
 
-    def __init__(self, task: Task, unit: Unit, settings: Settings, asker: Asker, voice: Progress) -> None:
+    def __init__(
+        self, task: Task, unit: Unit, settings: Settings, client: ModelClient, voice: Progress
+    ) -> None:
         self.effort = task.efforts.get(unit.name, Effort())
         self.complaint = ""
         """What was wrong with the last reply that gave no new code."""
         self._task = task
         self._unit = unit
         self._settings = settings
-        self._asker = asker
+        self._client = client
         self._voice = voice
-        models = [] if unit.name in task.fixed else asker.models
+        models = [] if unit.name in task.fixed else client.models
         self._turns = [model for model in models for _ in range(settings.attempts)]
         """The model of each attempt that is left."""
         self._made = 0
@@ -75,14 +77,14 @@ class Writer:
         """Each model's own."""
         self._corrected: set[str] = set()
         """The small models that have been told a failure."""
-        self._reserve: Draft | None = None
+        self._reserve: UnitCode | None = None
         """Code that its model's review objected to. Only the gate rejects code, so it gets its turn."""
 
-    def refute(self, draft: Draft) -> None:
+    def refute(self, draft: UnitCode) -> None:
         """Remember code that the gate has rejected, so that it is not judged again."""
         self._refuted.add(code_digest(self._unit.name, draft.code))
 
-    def write(self, spec: Spec, retry: Retry | None) -> Draft | None:
+    def write(self, spec: Spec, retry: Retry | None) -> UnitCode | None:
         """Code that has not been rejected before, or None when the attempts run out."""
         reserve, self._reserve = self._reserve, None
         if reserve and self._is_new(reserve.code):
@@ -105,7 +107,7 @@ class Writer:
                 retry = _with_complaint(retry, self.complaint)
             else:
                 if self._is_new(code):
-                    draft = Draft(code, reply.model)
+                    draft = UnitCode(code, reply.model)
                     reviews = self._settings.strategy == "self-review"
                     return self._reviewed(model, spec, draft) if reviews else draft
                 self.complaint = "The model repeated code that had failed."
@@ -119,7 +121,7 @@ class Writer:
             self.tell(self.complaint)
         return None
 
-    def count_holdout(self, draft: Draft) -> None:
+    def count_holdout(self, draft: UnitCode) -> None:
         """The holdout has judged `draft`. Only new code counts, and only once."""
         if draft not in self._held_out:
             self._held_out.add(draft)
@@ -184,10 +186,10 @@ class Writer:
 
     def _plain(self, spec: Spec, small: bool, retry: Retry | None = None) -> Prompt:
         return prompt_of(
-            replace(self._task, worked=None), spec, self._unit.name, self._settings, small, retry
+            replace(self._task, similar_code=None), spec, self._unit.name, self._settings, small, retry
         )
 
-    def _reviewed(self, model: Model, spec: Spec, draft: Draft) -> Draft:
+    def _reviewed(self, model: Model, spec: Spec, draft: UnitCode) -> UnitCode:
         """The draft, or what the model makes of it after its own review."""
         with suppress(PromptTooLong, NoCode):
             review = self._ask(model, review_prompt(self._plain(spec, model.small), draft.code, model.small))
@@ -197,12 +199,12 @@ class Writer:
                 code = extract(reply.text, self._task.spec, self._unit)
                 if self._is_new(code):
                     self._reserve = draft
-                    return Draft(code, reply.model)
+                    return UnitCode(code, reply.model)
         return draft
 
     def _ask(self, model: Model, prompt: Prompt, temperature: float = _LIKELIEST) -> Reply:
         seed = self._settings.seed + self.effort.attempts + _SEEDS_APART * self._task.sample
-        reply = self._asker.ask(model, prompt, topic_of(self._task, self._unit.name), temperature, seed)
+        reply = self._client.ask(model, prompt, topic_of(self._task, self._unit.name), temperature, seed)
         self.effort = self.effort.after(reply)
         return reply
 

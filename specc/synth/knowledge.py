@@ -14,36 +14,36 @@ from specc.project.settings import Settings
 from specc.spec.fingerprint import meaning
 from specc.spec.model import Spec
 from specc.synth import bank
-from specc.synth.drafts import Outcome, Task
-from specc.synth.repair import rulebook
+from specc.synth.repair import rules_file
 from specc.synth.repair.rules import Rule
+from specc.synth.task import Outcome, Task
 
 
-class Memory:
+class ProjectKnowledge:
     """Make it before any module is written. `due` are the modules that this build may write."""
 
     def __init__(self, settings: Settings, due: Collection[str], *, read_only: bool = False) -> None:
         self._settings = settings
         self._read_only = read_only
         self._before = {name: self._accepted(name) for name in due if settings.bank}
-        self._rules = rulebook.read(settings) if settings.repairs else []
+        self._rules = rules_file.read(settings) if settings.repairs else []
         self._lessons: list[Rule] = []
 
-    def equip(self, task: Task) -> Task:
+    def add_to(self, task: Task) -> Task:
         """The task, with worked examples for its prompts, and rules for its repairs."""
         task = replace(task, rules=self._rules)
         worked = functools.cache(lambda: self._worked(task.spec))
-        return replace(task, worked=lambda unit: worked()[unit]) if self._settings.bank else task
+        return replace(task, similar_code=lambda unit: worked()[unit]) if self._settings.bank else task
 
-    def settle(self, spec: Spec, outcome: Outcome) -> None:
+    def finish_module(self, spec: Spec, outcome: Outcome) -> None:
         """The work on a module has ended, well or badly."""
-        self._lessons += outcome.lessons
+        self._lessons += outcome.learned_rules
         with disk.explained("delete", _chosen_path(spec)):
             (self._settings.root / _chosen_path(spec)).unlink(missing_ok=True)
 
     def save(self, tell: Callable[[str], None]) -> None:
         """Keep the rules that this build has learned, for the next."""
-        rulebook.add(self._settings, self._lessons, tell)
+        rules_file.add(self._settings, self._lessons, tell)
 
     def _worked(self, spec: Spec) -> dict[str, list[str]]:
         """The choice is kept until `settle`: a resumed build finds a paid reply only by the same prompt."""

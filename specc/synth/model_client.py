@@ -10,7 +10,7 @@ from specc.project.settings import Settings
 from specc.synth.prompt import Prompt
 
 
-class Asker:
+class ModelClient:
     """Any thread may use it. Nothing is loaded or contacted before the first request."""
 
     def __init__(self, settings: Settings, progress: Callable[[str], None]) -> None:
