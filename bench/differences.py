@@ -19,7 +19,7 @@ from bench.scorer import importable
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
-from specc.review.behaviour import compare
+from specc.review.differences.compare import compare
 from specc.sandbox import Limits
 
 

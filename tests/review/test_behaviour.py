@@ -5,7 +5,7 @@ import pytest
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
-from specc.review.behaviour import Difference, compare
+from specc.review.differences.compare import Difference, compare
 from specc.spec.reader import parse_spec
 
 

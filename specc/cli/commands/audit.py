@@ -9,11 +9,11 @@ from specc.cli.console import Console, Exit
 from specc.cli.words import what_was_spent
 from specc.printable import counted
 from specc.project.settings import Settings
-from specc.review.audit.auditing import Sources, audit
-from specc.review.audit.results import Audit, Fate, Gap
+from specc.review.audit.results import Audit, Gap, VariantStatus
+from specc.review.audit.run import VariantSources, audit
 from specc.synth.model_client import ModelClient
 
-_FATES: Mapping[Fate, str] = {
+_STATUS_WORDS: Mapping[VariantStatus, str] = {
     "caught": "ruled out by the spec",
     "gap": "shown above",
     "covered": "like one that is shown",
@@ -27,12 +27,12 @@ _FATES: Mapping[Fate, str] = {
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     worst = Exit.FINE
     with ModelClient(settings, console.progress) if args.opinions else nullcontext() as client:
-        sources = Sources(args.against, args.opinions or 0, client)
+        sources = VariantSources(args.against, args.opinions or 0, client)
         for result in audit(settings, args.names, sources, console.voice):
             data = {
                 "name": result.name,
                 "status": result.status,
-                "programs": {fate: result.fates.get(fate, 0) for fate in _FATES}
+                "programs": {status: result.statuses.get(status, 0) for status in _STATUS_WORDS}
                 | {"untried": result.untried},
                 "gaps": [_gap_data(gap) for gap in result.gaps],
             }
@@ -46,14 +46,20 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
 
 def _title(result: Audit) -> str:
     if result.status == "incomplete":
-        return f"{result.name}: {'the audit is incomplete' if any(result.fates.values()) else 'not audited'}"
+        return (
+            f"{result.name}: {'the audit is incomplete' if any(result.statuses.values()) else 'not audited'}"
+        )
     return f"{result.name}: {counted(len(result.gaps), 'gap') if result.gaps else 'no gap found'}"
 
 
 def _lines(result: Audit) -> Iterator[str]:
-    counts = [f"{result.fates[fate]:,} {words}" for fate, words in _FATES.items() if result.fates.get(fate)]
+    counts = [
+        f"{result.statuses[status]:,} {words}"
+        for status, words in _STATUS_WORDS.items()
+        if result.statuses.get(status)
+    ]
     if counts:
-        yield f"{counted(sum(result.fates.values()), 'other program')}: {', '.join(counts)}"
+        yield f"{counted(sum(result.statuses.values()), 'other program')}: {', '.join(counts)}"
     elif not result.findings:
         yield "it has no code that could be changed, so no other program was tried"
     if result.untried:
@@ -63,13 +69,13 @@ def _lines(result: Audit) -> Iterator[str]:
 def _gap_data(gap: Gap) -> dict[str, object]:
     return {
         "unit": gap.unit,
-        "kind": gap.rival.kind,
-        "change": gap.rival.description,
-        "line": gap.rival.line,
+        "kind": gap.variant.kind,
+        "change": gap.variant.description,
+        "line": gap.variant.line,
         "call": gap.difference.call,
         "built": gap.difference.old,
         "other": gap.difference.new,
         "example": gap.entry,
         "covers": gap.covers,
-        "code": gap.rival.source,
+        "code": gap.variant.source,
     }

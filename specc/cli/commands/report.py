@@ -17,11 +17,11 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         print(page, end="", flush=True)
         return Exit.FINE
     path = save(settings, page, None if args.output is None else Path(args.output)).resolve()
-    counts = ", ".join(f"{count} {standing}" for standing, count in overview.counts.items())
+    counts = ", ".join(f"{count} {level}" for level, count in overview.counts.items())
     lines = [f"{counted(len(overview.modules), 'module')}: {counts}"]
     lines += [f"{module.name}: {module.status}" for module in overview.modules if not module.evidence]
     modules = [
-        {"name": each.name, "status": each.status, "units": {one.id: one.standing for one in each.entries}}
+        {"name": each.name, "status": each.status, "units": {one.id: one.level for one in each.targets}}
         for each in overview.modules
     ]
     data = {"file": str(path), "counts": overview.counts, "modules": modules}

@@ -26,10 +26,10 @@ def mutants_of(module: Module) -> tuple[list[Variant], int]:
             by_unit[units[0]].append(
                 Variant("mutant", tuple(units), edit.description, source, line=start + edit.line)
             )
-    taken = [rival for rivals in by_unit.values() for rival in _sample(rivals)]
+    taken = [variant for variants in by_unit.values() for variant in _sample(variants)]
     return taken, sum(map(len, by_unit.values())) - len(taken)
 
 
-def _sample(rivals: list[Variant]) -> list[Variant]:
-    count = min(len(rivals), MOST_MUTANTS)
-    return [rivals[index * len(rivals) // count] for index in range(count)]
+def _sample(variants: list[Variant]) -> list[Variant]:
+    count = min(len(variants), MOST_MUTANTS)
+    return [variants[index * len(variants) // count] for index in range(count)]

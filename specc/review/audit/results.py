@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specc.findings import Finding, errors_in
-from specc.review.behaviour import Difference
+from specc.review.differences.compare import Difference
 
-Kind = Literal["trivial", "mutant", "partial", "against", "opinion"]
+VariantKind = Literal["trivial", "mutant", "partial", "against", "opinion"]
 """A `partial` program is the accepted code up to the size of the examples, and something else beyond."""
 
-Fate = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecided"]
+VariantStatus = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecided"]
 """`covered` differs too, and what settles a gap that is shown settles it."""
 
 
@@ -18,7 +18,7 @@ Fate = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecide
 class Variant:
     """The whole module, with other code for some `units`."""
 
-    kind: Kind
+    kind: VariantKind
     units: tuple[str, ...]
     description: str
     source: str
@@ -28,7 +28,7 @@ class Variant:
     """Of the change, in the built module."""
 
     @property
-    def is_judged(self) -> bool:
+    def passed_gate(self) -> bool:
         """Whether the gate had to accept it before it became a rival."""
         return self.kind in ("against", "opinion")
 
@@ -37,7 +37,7 @@ class Variant:
 class Gap:
     """A rival that the gate accepts, and that answers one call of `unit` differently."""
 
-    rival: Variant
+    variant: Variant
     unit: str
     difference: Difference
     entry: str | None
@@ -53,7 +53,7 @@ class Audit:
     name: str
     findings: Sequence[Finding]
     gaps: Sequence[Gap] = ()
-    fates: Mapping[Fate, int] = field(default_factory=dict)
+    statuses: Mapping[VariantStatus, int] = field(default_factory=dict)
     untried: int = 0
     """Mutants beyond the limit for one unit."""
 

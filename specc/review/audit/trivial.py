@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from specc.emit.units import Module
 from specc.pycode.source import Source, is_text, unparse
-from specc.review.audit.results import Kind, Variant
+from specc.review.audit.results import Variant, VariantKind
 from specc.spec.model import Function, Spec
 from specc.spec.names import Def, last_name
 
@@ -29,7 +29,7 @@ _CONSTANTS = {
     "iterator": ["iter(())"],
 }
 _REORDERED = ["result[::-1]", "result[:-1]", "result[:1] * len(result)"]
-_SPOILED = {
+_ALTERED_RESULTS = {
     "bool": ["not result"],
     "int": ["result + 1", "result - 1"],
     "float": ["result + 1", "result / 2"],
@@ -57,23 +57,23 @@ def trivial_programs(module: Module) -> Iterator[Variant]:
                 yield Variant(kind, (unit,), description, source, member, node.lineno)
 
 
-def _bodies(spec: Spec, function: Function, node: Def) -> Iterator[tuple[Kind, str, list[ast.stmt]]]:
+def _bodies(spec: Spec, function: Function, node: Def) -> Iterator[tuple[VariantKind, str, list[ast.stmt]]]:
     code = list(itertools.dropwhile(is_text, node.body))
     checks = list(itertools.takewhile(_only_raises, code))
     work = code[len(checks) :]
-    lazy = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _own_nodes(work))
+    is_generator = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _own_nodes(work))
     returns, answers = _kinds(node.returns), _answers(node)
     for answer in answers:
         yield "trivial", f"`return {answer}`", [*checks, *_parsed(f"return {answer}")]
-    for guard in _guards(spec, function):
-        for answer in ["None"] if lazy else answers:
-            early = _parsed(f"if {guard}: return {answer}")
-            yield "partial", f"`return{f' {answer}' * (not lazy)}` when `{guard}`", [*checks, *early, *work]
-        for spoiled in _SPOILED.get(returns[0], ()) if len(returns) == 1 and not lazy else ():
-            body = _Spoiler(spoiled).generic_visit(ast.Module(copy.deepcopy(work), []))
+    for beyond in _beyond_examples(spec, function):
+        for answer in ["None"] if is_generator else answers:
+            early = _parsed(f"if {beyond}: return {answer}")
+            yield "partial", f"`return{f' {answer}' * (not is_generator)}` when `{beyond}`", [*checks, *early, *work]
+        for altered in _ALTERED_RESULTS.get(returns[0], ()) if len(returns) == 1 and not is_generator else ():
+            body = _ResultAlterer(altered).generic_visit(ast.Module(copy.deepcopy(work), []))
             assert isinstance(body, ast.Module)
-            marked = [*checks, *_parsed(f"{_BEYOND} = {guard}"), *body.body]
-            yield "partial", f"`{spoiled}` in place of the result when `{guard}`", marked
+            marked = [*checks, *_parsed(f"{_BEYOND} = {beyond}"), *body.body]
+            yield "partial", f"`{altered}` in place of the result when `{beyond}`", marked
 
 
 def _answers(node: Def) -> list[str]:
@@ -101,7 +101,7 @@ def _kinds(annotation: ast.expr | None) -> list[str]:
     return [_SYNONYMS.get(name) or (name.lower() if name.lower() in _SIZED else name)]
 
 
-def _guards(spec: Spec, function: Function) -> Iterator[str]:
+def _beyond_examples(spec: Spec, function: Function) -> Iterator[str]:
     """Conditions on one parameter each that no literal argument in an example or a holdout meets."""
     shown = list(_arguments_shown(spec, function))
     for parameter in _parameters(function.node):
@@ -142,16 +142,16 @@ def _own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
         yield from _own_nodes(list(ast.iter_child_nodes(node)))
 
 
-class _Spoiler(ast.NodeTransformer):
+class _ResultAlterer(ast.NodeTransformer):
     """Changes what a function returns, and leaves the functions in it alone."""
 
-    def __init__(self, spoiled: str) -> None:
-        self.spoiled = spoiled.replace("result", _RESULT)
+    def __init__(self, altered: str) -> None:
+        self.altered = altered.replace("result", _RESULT)
 
     def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
         match node:
             case ast.Return(ast.expr() as value):
-                ending = f"return {self.spoiled} if {_BEYOND} else {_RESULT}"
+                ending = f"return {self.altered} if {_BEYOND} else {_RESULT}"
                 keep = ast.copy_location(ast.Assign([ast.Name(_RESULT, ast.Store())], value), node)
                 return [keep, *_parsed(ending)]
         return node if isinstance(node, Def) else self.generic_visit(node)

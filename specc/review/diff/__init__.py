@@ -19,7 +19,7 @@ _ORDER = ("error", "warning", "note")
 
 
 @dataclass(frozen=True)
-class Review:
+class Diff:
     """Breaking changes come first, then what lowers the bar or could not be compared, then the rest."""
 
     ref: str
@@ -63,7 +63,7 @@ class Review:
         ]
 
 
-def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> Review:
+def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> Diff:
     """Compare the work tree with `ref`, writing nothing. Raises `SpeccError` for a bad ref or a bad spec."""
     read = cache(partial(disk.read, settings.root))
     with open_commit(settings.root, ref) as commit:
@@ -77,14 +77,14 @@ def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> R
                 touched.add(name)
         names = [*sorted(old.paths.keys() - new.paths.keys()), *filter(touched.__contains__, present.order)]
         if names:
-            from specc.review.diff.changes import changes
+            from specc.review.diff.module_changes import module_changes
 
-            findings += changes(old, new, names, progress)
+            findings += module_changes(old, new, names, progress)
     outdated = {name: state.problems for name, state in present.states.items() if not state.current}
     for problems in outdated.values():
         findings += (replace(problem, severity="warning", breaking=False) for problem in problems)
     findings.sort(key=lambda finding: _ORDER.index(finding.severity))
-    return Review(ref, commit.id, findings, settings.out, list(outdated))
+    return Diff(ref, commit.id, findings, settings.out, list(outdated))
 
 
 def _survey(settings: Settings, *, had_specs: bool) -> Survey:

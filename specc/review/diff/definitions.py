@@ -8,7 +8,7 @@ from specc.pycode.source import is_text
 from specc.spec.fingerprint import canonical
 from specc.spec.names import bindings
 
-LOOSE = ""
+UNNAMED = ""
 """Stands for the statements that bind no name, and so may bear on any."""
 
 
@@ -27,7 +27,9 @@ class Definitions:
                 continue
             meaning = canonical(ast.unparse(node))
             reads = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-            for name in [name for name, _ in bindings([node])] or [LOOSE] * (not isinstance(node, ast.Pass)):
+            for name in [name for name, _ in bindings([node])] or [UNNAMED] * (
+                not isinstance(node, ast.Pass)
+            ):
                 self.nodes[name] = node
                 self.meanings[name].append(meaning)
                 self.reads[name] |= reads

@@ -13,7 +13,7 @@ from specc.project.evidence import Evidence
 from specc.project.evidence_files import parse_evidence
 from specc.project.settings import PYPROJECT, Settings, settings_at
 from specc.review.diff.git import Commit
-from specc.review.diff.wording import about_file
+from specc.review.diff.messages import about_file
 from specc.spec.graph import needed_by
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Version:
     paths: Mapping[str, str]
     read: Read
     specs: dict[str, "Spec"] = field(default_factory=dict)
-    faults: list[Finding] = field(default_factory=list)
+    errors: list[Finding] = field(default_factory=list)
     _code: dict[str, str | None] = field(default_factory=dict)
 
     def spec_bytes(self, name: str) -> bytes | None:
@@ -54,8 +54,8 @@ class Version:
 
     def load(self, names: Collection[str]) -> None:
         """Parse the named specs and all that they use. Those at fault are left out of `specs`."""
-        from specc.spec.load import load_specs
         from specc.spec.reader import read_spec
+        from specc.spec.load import load_specs
 
         files: dict[str, tuple[str, bytes]] = {}
         pending = list(names)
@@ -66,7 +66,7 @@ class Version:
                 files[name] = path, self.read(path) or b""
                 spec = read_spec(files[name][1], name, path).spec
                 pending += spec.used if spec else ()
-        self.specs, self.faults = load_specs(files)
+        self.specs, self.errors = load_specs(files)
 
     def used(self, name: str) -> list[str]:
         """All that a loaded spec uses, in build order."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from specc.findings import Finding, SpeccError
 from specc.project import disk, layout
 from specc.project.settings import Settings
-from specc.review.report.gathering import gather
+from specc.review.report.overview import gather
 from specc.review.report.page import OPENING, render
 from specc.review.report.views import Overview
 

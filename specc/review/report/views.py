@@ -7,13 +7,13 @@ from typing import Literal, get_args
 from specc.findings import Finding
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord
 
-Standing = Literal["proved", "tested", "unchecked", "stale"]
+EvidenceLevel = Literal["proved", "tested", "unchecked", "stale"]
 """`stale` is whatever no evidence vouches for: also what is edited, not built or broken."""
-STANDINGS: tuple[Standing, ...] = get_args(Standing)
+LEVELS: tuple[EvidenceLevel, ...] = get_args(EvidenceLevel)
 
 
 @dataclass(frozen=True)
-class Clause:
+class ClauseView:
     """One line of a contract, and what is known about it."""
 
     key: str
@@ -21,18 +21,18 @@ class Clause:
     text: str
     line: int | None = None
     evidence: str = ""
-    tone: Standing | Literal["given"] = "given"
+    tone: EvidenceLevel | Literal["given"] = "given"
     counts: tuple[tuple[str, int], ...] = ()
     """How often each check put it to the test."""
 
 
 @dataclass(frozen=True)
-class Contract:
+class ContractView:
     """The spec of a function, a class without its methods, a method or a law."""
 
     signature: str
     description: str
-    clauses: Sequence[Clause]
+    clauses: Sequence[ClauseView]
 
 
 @dataclass(frozen=True)
@@ -52,25 +52,25 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TargetView:
     """A function, a class or a law."""
 
     id: str
     """As the evidence names it: `clamp`, or `invariants/0`."""
     name: str
     kind: Literal["function", "class", "law"]
-    standing: Standing
+    level: EvidenceLevel
     line: int
-    contracts: Sequence[Contract]
+    contracts: Sequence[ContractView]
     code: Sequence[Line] = ()
     checks: Sequence[CheckRecord] = ()
     record: UnitRecord | None = None
-    doubts: Sequence[str] = ()
+    caveats: Sequence[str] = ()
     """Why a reviewer should look closer."""
 
 
 @dataclass(frozen=True)
-class Module:
+class ModuleView:
     """One spec, and what was built from it."""
 
     name: str
@@ -80,10 +80,10 @@ class Module:
     code_path: str = ""
     description: str = ""
     findings: Sequence[Finding] = ()
-    entries: Sequence[Entry] = ()
+    targets: Sequence[TargetView] = ()
     uses: Sequence[str] = ()
     dependencies: Sequence[str] = ()
-    declarations: Sequence[Clause] = ()
+    declarations: Sequence[ClauseView] = ()
     """The spec's `types` and `helpers`."""
     rest: Sequence[Line] = ()
     """The code that belongs to no unit."""
@@ -93,9 +93,9 @@ class Module:
     """Only when it vouches for the module as it is now."""
 
     @property
-    def standings(self) -> list[Standing]:
+    def levels(self) -> list[EvidenceLevel]:
         """One for each entry. A module whose entries are not known counts once."""
-        return [entry.standing for entry in self.entries] or ([] if self.evidence else ["stale"])
+        return [target.level for target in self.targets] or ([] if self.evidence else ["stale"])
 
 
 @dataclass(frozen=True)
@@ -103,15 +103,15 @@ class Overview:
     """A project."""
 
     project: str
-    modules: Sequence[Module]
+    modules: Sequence[ModuleView]
 
     @property
-    def counts(self) -> dict[Standing, int]:
+    def counts(self) -> dict[EvidenceLevel, int]:
         """How many functions, classes and laws have each standing."""
-        standings = [standing for module in self.modules for standing in module.standings]
-        return {standing: standings.count(standing) for standing in STANDINGS}
+        levels = [level for module in self.modules for level in module.levels]
+        return {level: levels.count(level) for level in LEVELS}
 
     @property
     def records(self) -> list[UnitRecord]:
         """Of every unit whose author is known."""
-        return [entry.record for module in self.modules for entry in module.entries if entry.record]
+        return [target.record for module in self.modules for target in module.targets if target.record]

@@ -14,7 +14,7 @@ from specc.contracts.values.plans import array_kind
 
 def alike(one: Any, other: Any, *, digits: int = 0) -> bool:
     """Structural equality, with classes told apart by name. Floats are rounded to `digits`, if any."""
-    return same(_neutral(one, digits), _neutral(other, digits))
+    return same(_normalised(one, digits), _normalised(other, digits))
 
 
 def is_own(kind: Any) -> bool:
@@ -41,9 +41,9 @@ class _Named:
         return same(self.parts, other.parts)
 
 
-def _neutral(value: Any, digits: int) -> Any:
+def _normalised(value: Any, digits: int) -> Any:
     def inner(part: Any) -> Any:
-        return _neutral(part, digits)
+        return _normalised(part, digits)
 
     kind: Any = type(value)
     if kind in (int, str, bool, bytes) or value is None or array_kind(value):

@@ -45,12 +45,12 @@ class Call:
 
 
 @dataclass
-class Reply:
+class CallResult:
     """What one version made of a call."""
 
     result: Any = None
     error: BaseException | None = None
-    trouble: str = ""
+    failure: str = ""
     """What it did in place of answering."""
     stalled: Expensive | None = None
     args: tuple[Any, ...] = ()
@@ -61,10 +61,10 @@ class Reply:
     @property
     def returned(self) -> bool:
         """Whether `result` is its answer."""
-        return self.error is None and not self.trouble
+        return self.error is None and not self.failure
 
 
-class Side:
+class LoadedVersion:
     """One version. It can also name what only the `other` one imports."""
 
     def __init__(self, session: Session, other: Session) -> None:
@@ -86,31 +86,31 @@ class Side:
         args, kwargs = eval(_compiled(f"__arguments__({call.arguments or ''})", "eval"), self.names)
         return args, kwargs
 
-    def reply(self, call: Call) -> Reply:
+    def perform(self, call: Call) -> CallResult:
         """Make the call, with no contract in the way."""
-        reply = Reply()
+        outcome = CallResult()
 
         def make() -> Any:
-            reply.args, reply.kwargs = self.arguments(call)
-            reply.called = True
+            outcome.args, outcome.kwargs = self.arguments(call)
+            outcome.called = True
             result = eval(_compiled(call.callee, "eval"), self.names)
             if call.arguments is not None:
-                result = result(*reply.args, **reply.kwargs)
+                result = result(*outcome.args, **outcome.kwargs)
             return readable(waited(result) if call.contract and call.contract.is_async else result)
 
         try:
-            reply.result, reply.error = self.session.run.candidate("it", make)
+            outcome.result, outcome.error = self.session.run.candidate("it", make)
         except Expensive as why:
             why.culprit = "it"
-            reply.stalled = why
-            reply.trouble = "does not finish" if why.endless else unfinished(why).removeprefix("it ")
+            outcome.stalled = why
+            outcome.failure = "does not finish" if why.endless else unfinished(why).removeprefix("it ")
         except Breach as breach:
-            reply.trouble = breach.message.replace("the code tried", "tries")
+            outcome.failure = breach.message.replace("the code tried", "tries")
         if call.binds:
-            self.names[call.binds] = reply.result
-        return reply
+            self.names[call.binds] = outcome.result
+        return outcome
 
-    def lend_coverage(self, session: Session) -> None:
+    def add_coverage_to(self, session: Session) -> None:
         """Let a search of `session` see what this version reached, under sites that cannot be its own."""
         own, meter = self.session.run.meter, session.run.meter
         meter.hits.update({~site: count for site, count in own.hits.items()})

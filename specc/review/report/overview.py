@@ -9,9 +9,9 @@ from specc.project.evidence import digest
 from specc.project.settings import Settings, project_table
 from specc.project.sources import lint_specs, select
 from specc.project.status import State, survey
-from specc.review.report.entries import entries
 from specc.review.report.listings import divide, numbered
-from specc.review.report.views import Clause, Module, Overview
+from specc.review.report.targets import target_views
+from specc.review.report.views import ClauseView, ModuleView, Overview
 from specc.spec.model import Spec
 
 _GRAVEST_FIRST = ("orphaned", "unreadable", "foreign", "edited", "stale")
@@ -29,13 +29,13 @@ def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
     modules = [
         *(_readable(settings, specs[name], states[name], findings) for name in sound),
         *(_broken(settings, name, path, findings) for name, path in faulty.items()),
-        *(Module(name, "orphaned", findings=states[name].problems) for name in selection.orphans),
+        *(ModuleView(name, "orphaned", findings=states[name].problems) for name in selection.orphans),
     ]
     project = str(project_table(settings).get("name", settings.root.name))
     return Overview(project, sorted(modules, key=lambda module: module.name))
 
 
-def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[Finding]) -> Module:
+def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[Finding]) -> ModuleView:
     evidence, path = state.evidence, layout.module_path(settings, spec.name)
     data = disk.read(settings.root, path)
     as_built = evidence if evidence and data and digest(data) == evidence.files[evidence.module] else None
@@ -44,18 +44,18 @@ def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[F
     unreached = [line for check in checks or () for line in check.unreached]
     code, rest = divide(spec, data.decode("utf-8", "replace"), unreached) if data else ({}, [])
     declared = {"types": spec.types, "helpers": spec.helpers}
-    return Module(
+    return ModuleView(
         name=spec.name,
         status="accepted" if vouching else _status(state),
         spec_path=spec.path,
         code_path=path if data else "",
         description=spec.description,
         findings=[*state.problems, *(finding for finding in findings if finding.path == spec.path)],
-        entries=list(entries(spec, checks, as_built.units if as_built else {}, code)),
+        targets=list(target_views(spec, checks, as_built.units if as_built else {}, code)),
         uses=spec.used,
         dependencies=[dependency.text for dependency in spec.dependencies],
         declarations=[
-            Clause(key, each.text, each.line) for key, each in declared.items() if each.text.strip()
+            ClauseView(key, each.text, each.line) for key, each in declared.items() if each.text.strip()
         ],
         rest=rest,
         evidence=vouching,
@@ -67,7 +67,7 @@ def _status(state: State) -> str:
     return next((rule for rule in _GRAVEST_FIRST if rule in state.rules), otherwise)
 
 
-def _broken(settings: Settings, name: str, path: str, findings: Sequence[Finding]) -> Module:
+def _broken(settings: Settings, name: str, path: str, findings: Sequence[Finding]) -> ModuleView:
     own = [finding for finding in findings if finding.path == path]
     if not errors_in(own):
         message = f"{name} uses a spec that has a fault"
@@ -77,4 +77,4 @@ def _broken(settings: Settings, name: str, path: str, findings: Sequence[Finding
     source = [
         replace(line, mark="fault") if line.number in at_fault else line for line in numbered(text, "yaml")
     ]
-    return Module(name, "broken", spec_path=path, findings=own, source=source)
+    return ModuleView(name, "broken", spec_path=path, findings=own, source=source)

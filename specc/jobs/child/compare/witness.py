@@ -9,8 +9,15 @@ from specc.contracts.exceptions import Problem
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
 from specc.jobs.child.common import Answer, Payload, job, open_session
-from specc.jobs.child.compare.answers import Answers
-from specc.jobs.child.compare.probes import Admission, Demands, Found, Laws, Probe, States
+from specc.jobs.child.compare.condition_targets import (
+    ConditionTarget,
+    InvariantTarget,
+    LawPairTarget,
+    PreconditionTarget,
+    RaisesTarget,
+    WitnessFound,
+)
+from specc.jobs.child.compare.postcondition_target import PostconditionTarget
 from specc.jobs.child.compare.versions import constants_of
 from specc.sandbox import Channel
 from specc.search.engine import Budget, Search
@@ -24,15 +31,15 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
     """For the conditions under `key` of the two `owners`. The inputs are those of the payload's own spec."""
     own, other = open_session(payload, channel), open_session(payload["other"], channel)
     key, (owner, other_owner) = payload["key"], payload["owners"]
-    target: Probe | Laws
+    target: ConditionTarget | LawPairTarget
     if key == "law":
-        target = Laws(own, other, owner, other_owner)
+        target = LawPairTarget(own, other, owner, other_owner)
     elif key == "raises":
-        target = Demands(own, other, owner, is_old=payload["is_old"])
+        target = RaisesTarget(own, other, owner, is_old=payload["is_old"])
     elif key == "postconditions":
-        target = Answers(own, other, owner, old_code=payload["is_old"] and payload["own_code"])
+        target = PostconditionTarget(own, other, owner, old_code=payload["is_old"] and payload["own_code"])
     else:
-        target = {"preconditions": Admission, "invariants": States}[key](own, other, owner)
+        target = {"preconditions": PreconditionTarget, "invariants": InvariantTarget}[key](own, other, owner)
     seeds = _examples(own)
     seeds[owner] = target.seeds(seeds)
     constants = constants_of(own, other)
@@ -48,9 +55,9 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
     try:
         stretched = _stretched(seeds[owner], _lengths(own, other, owner))
         valid = search(stretched, Budget(payload["inputs"], payload["seed"]))
-        if isinstance(target, Probe) and (more := list(target.last_resorts(valid))):
+        if isinstance(target, ConditionTarget) and (more := list(target.fallback_inputs(valid))):
             search(more, Budget(len(more), payload["seed"], sources=()))
-    except Found as found:
+    except WitnessFound as found:
         answer["witness"] = found.words
 
 

@@ -4,49 +4,49 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from specc.printable import counted
 from specc.project.evidence import CheckRecord, UnitRecord
-from specc.review.report.views import Clause, Contract, Entry, Line, Standing
+from specc.review.report.views import ClauseView, ContractView, EvidenceLevel, Line, TargetView
 from specc.spec.model import Class, Code, Function, Law, Spec, Unit
 from specc.spec.names import members
 
 _RUN_THE_CODE = ("examples", "properties", "symbolic", "holdout")
 
 
-def entries(
+def target_views(
     spec: Spec,
     checks: Sequence[CheckRecord] | None,
     records: Mapping[str, UnitRecord],
     code: Mapping[str, Sequence[Line]],
-) -> Iterator[Entry]:
+) -> Iterator[TargetView]:
     """`checks` is None when no evidence vouches for the module: then nothing is claimed of any clause."""
     for unit in spec.units:
-        facts = _Facts(unit.name, checks)
+        recorded = _TargetEvidence(unit.name, checks)
         lines = code.get(unit.name, ())
-        yield Entry(
+        yield TargetView(
             id=unit.name,
             name=unit.name,
             kind="class" if isinstance(unit, Class) else "function",
-            standing=facts.standing(_promises(unit)),
+            level=recorded.level(_constrains_result(unit)),
             line=unit.signature.line,
-            contracts=[_contract(unit, member, facts) for member in members(unit)],
+            contracts=[_contract(unit, member, recorded) for member in members(unit)],
             code=lines,
-            checks=facts.own,
+            checks=recorded.own,
             record=records.get(unit.name),
-            doubts=list(_doubts(unit, lines, facts)),
+            caveats=list(_caveats(unit, lines, recorded)),
         )
     for index, law in enumerate(spec.invariants):
-        facts = _Facts(f"invariants/{index}", checks)
-        yield Entry(
-            id=facts.target,
+        recorded = _TargetEvidence(f"invariants/{index}", checks)
+        yield TargetView(
+            id=recorded.target,
             name=f"law {index + 1}",
             kind="law",
-            standing=facts.standing(True) if law.holds else "unchecked",
+            level=recorded.level(True) if law.holds else "unchecked",
             line=(law.holds or law.says).line,
-            contracts=[Contract("", law.says.text, list(_law(law, facts)))],
-            checks=facts.own,
+            contracts=[ContractView("", law.says.text, list(_law(law, recorded)))],
+            checks=recorded.own,
         )
 
 
-class _Facts:
+class _TargetEvidence:
     """The evidence about one target."""
 
     def __init__(self, target: str, checks: Sequence[CheckRecord] | None) -> None:
@@ -56,17 +56,17 @@ class _Facts:
         self.own = [check for check in self._checks if check.target == target]
         self._proved = any(check.result == "proved" for check in self.own)
 
-    def standing(self, promises: bool) -> Standing:
+    def level(self, constrains_result: bool) -> EvidenceLevel:
         """To follow every path of code that promises no result proves only that it does not crash."""
         if not self.known:
             return "stale"
-        if self._proved and promises:
+        if self._proved and constrains_result:
             return "proved"
         ran = any(check.name in _RUN_THE_CODE and check.count for check in self.own)
         mentioned = (id for check in self._checks for id in check.clauses)
         return "tested" if ran or any(id.startswith(f"{self.target}/") for id in mentioned) else "unchecked"
 
-    def condition(self, id: str, key: str, code: Code, prefix: str = "") -> Clause:
+    def condition(self, id: str, key: str, code: Code, prefix: str = "") -> ClauseView:
         """A clause that has to hold on every input."""
         counts = self._counts(id)
         total = sum(count for _, count in counts)
@@ -74,20 +74,20 @@ class _Facts:
             return self._unreached(key, prefix + code.text, code.line)
         verb = "raised" if key == "raises" else "held"
         evidence = "proved" if self._proved else f"{verb} {counted(total, 'time')}"
-        return Clause(
+        return ClauseView(
             key, prefix + code.text, code.line, evidence, "proved" if self._proved else "tested", counts
         )
 
-    def once(self, id: str, key: str, text: str, line: int, evidence: str) -> Clause:
+    def once(self, id: str, key: str, text: str, line: int, evidence: str) -> ClauseView:
         """A clause that is run as it is written."""
         return (
-            Clause(key, text, line, evidence, "tested")
+            ClauseView(key, text, line, evidence, "tested")
             if self._counts(id)
             else self._unreached(key, text, line)
         )
 
-    def _unreached(self, key: str, text: str, line: int) -> Clause:
-        return Clause(key, text, line, "not reached" if self.known else "", "unchecked")
+    def _unreached(self, key: str, text: str, line: int) -> ClauseView:
+        return ClauseView(key, text, line, "not reached" if self.known else "", "unchecked")
 
     def _counts(self, id: str) -> tuple[tuple[str, int], ...]:
         counts: dict[str, int] = {}
@@ -96,56 +96,60 @@ class _Facts:
         return tuple(counts.items())
 
 
-def _promises(unit: Unit) -> bool:
+def _constrains_result(unit: Unit) -> bool:
     return any(each.invariants if isinstance(each, Class) else each.postconditions for each in members(unit))
 
 
-def _contract(unit: Unit, member: Unit, facts: _Facts) -> Contract:
+def _contract(unit: Unit, member: Unit, recorded: _TargetEvidence) -> ContractView:
     owner = unit.name if member is unit else f"{unit.name}.{member.name}"
-    clauses = list(_class(member, facts) if isinstance(member, Class) else _function(owner, member, facts))
+    clauses = list(
+        _class(member, recorded) if isinstance(member, Class) else _function(owner, member, recorded)
+    )
     for key, examples in (("examples", member.examples), ("holdout", member.holdout)):
         for index, example in enumerate(examples):
             text = example.code.text.strip() + (f"  # raises {example.raises}" if example.raises else "")
-            clauses.append(facts.once(f"{owner}/{key}/{index}", key, text, example.code.line, "passed"))
-    clauses += (Clause("skip", check, None, "not run", "unchecked") for check in member.skip)
-    return Contract(member.signature.text, member.description, clauses)
+            clauses.append(recorded.once(f"{owner}/{key}/{index}", key, text, example.code.line, "passed"))
+    clauses += (ClauseView("skip", check, None, "not run", "unchecked") for check in member.skip)
+    return ContractView(member.signature.text, member.description, clauses)
 
 
-def _class(cls: Class, facts: _Facts) -> Iterator[Clause]:
-    yield from (Clause("attributes", f"{name}: {code.text}", code.line) for name, code in cls.attributes)
+def _class(cls: Class, recorded: _TargetEvidence) -> Iterator[ClauseView]:
+    yield from (ClauseView("attributes", f"{name}: {code.text}", code.line) for name, code in cls.attributes)
     for index, code in enumerate(cls.invariants):
-        yield facts.condition(f"{cls.name}/invariants/{index}", "invariants", code)
+        yield recorded.condition(f"{cls.name}/invariants/{index}", "invariants", code)
 
 
-def _function(owner: str, function: Function, facts: _Facts) -> Iterator[Clause]:
-    yield from (Clause("preconditions", code.text, code.line, "assumed") for code in function.preconditions)
+def _function(owner: str, function: Function, recorded: _TargetEvidence) -> Iterator[ClauseView]:
+    yield from (
+        ClauseView("preconditions", code.text, code.line, "assumed") for code in function.preconditions
+    )
     for index, (name, code) in enumerate(function.raises):
-        yield facts.condition(f"{owner}/raises/{index}", "raises", code, f"{name}: ")
+        yield recorded.condition(f"{owner}/raises/{index}", "raises", code, f"{name}: ")
     for index, code in enumerate(function.postconditions):
-        yield facts.condition(f"{owner}/postconditions/{index}", "postconditions", code)
-    yield from (Clause("mutates", name) for name in function.mutates)
+        yield recorded.condition(f"{owner}/postconditions/{index}", "postconditions", code)
+    yield from (ClauseView("mutates", name) for name in function.mutates)
     yield from _inputs(function.inputs)
     if bounds := function.complexity:
         stated = (f"{kind} O({bound})" for kind in ("time", "memory") if (bound := getattr(bounds, kind)))
         text = f"{bounds.call.text.strip()}  # {', '.join(stated)}"
-        yield facts.once(f"{owner}/complexity", "complexity", text, bounds.call.line, "measured")
+        yield recorded.once(f"{owner}/complexity", "complexity", text, bounds.call.line, "measured")
 
 
-def _law(law: Law, facts: _Facts) -> Iterator[Clause]:
+def _law(law: Law, recorded: _TargetEvidence) -> Iterator[ClauseView]:
     if law.for_all.text.strip():
-        yield Clause("for_all", law.for_all.text, law.for_all.line)
-    yield from (Clause("given", code.text, code.line, "assumed") for code in law.given)
+        yield ClauseView("for_all", law.for_all.text, law.for_all.line)
+    yield from (ClauseView("given", code.text, code.line, "assumed") for code in law.given)
     yield from _inputs(law.inputs)
     if law.holds:
-        yield facts.condition(facts.target, "holds", law.holds)
+        yield recorded.condition(recorded.target, "holds", law.holds)
 
 
-def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[Clause]:
+def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[ClauseView]:
     for name, code in inputs:
-        yield Clause("inputs", f"{name}: {code.text}", code.line, "narrows the search")
+        yield ClauseView("inputs", f"{name}: {code.text}", code.line, "narrows the search")
 
 
-def _doubts(unit: Unit, lines: Sequence[Line], facts: _Facts) -> Iterator[str]:
+def _caveats(unit: Unit, lines: Sequence[Line], recorded: _TargetEvidence) -> Iterator[str]:
     if missed := sum(line.mark == "unreached" for line in lines):
         yield f"{counted(missed, 'line')} not reached"
     if isinstance(unit, Function) and not unit.postconditions:
@@ -153,5 +157,5 @@ def _doubts(unit: Unit, lines: Sequence[Line], facts: _Facts) -> Iterator[str]:
     yield from (
         f"skips {check}" for check in sorted({check for each in members(unit) for check in each.skip})
     )
-    if expensive := sum(check.expensive for check in facts.own):
+    if expensive := sum(check.expensive for check in recorded.own):
         yield f"{counted(expensive, 'input')} too expensive"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from specc.findings import Finding
 from specc.lower.constructors import init_of
 from specc.printable import counted
-from specc.review.diff.declarations import declaration_changes, stated
-from specc.review.diff.signatures import class_changes, renames, signature_changes
-from specc.review.diff.wording import Place, edit, quoted
+from specc.review.diff.declaration_changes import declaration_changes, signature_findings
+from specc.review.diff.messages import Place, patch_lines, quoted
+from specc.review.diff.signature_changes import class_changes, renames, signature_changes
 from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
 from specc.spec.syntax import parameters_source
@@ -17,7 +17,7 @@ from specc.spec.syntax import parameters_source
 _GROWTH = ("1", "log n", "n", "n log n", "n^2", None)
 
 
-class Question(NamedTuple):
+class ConditionChange(NamedTuple):
     """A list of conditions that has changed, in a direction that only an input can show."""
 
     place: Place
@@ -31,23 +31,23 @@ class Question(NamedTuple):
     """The changed types and helpers that the other conditions name."""
 
 
-Said = Iterator[Finding | Question]
+Changes = Iterator[Finding | ConditionChange]
 
 
-def spec_changes(old: Spec, new: Spec, redefined: set[str]) -> Said:
+def spec_changes(old: Spec, new: Spec, redefined: set[str]) -> Changes:
     """Comments, quoting, spacing and the order of keys, units, conditions and examples are no change."""
     yield from declaration_changes(old, new)
-    reader = _Reader(new, redefined)
-    yield from reader.units(Place(new), old.units, new.units)
-    yield from reader.laws(old.invariants, new.invariants)
+    comparison = _SpecComparison(new, redefined)
+    yield from comparison.units(Place(new), old.units, new.units)
+    yield from comparison.laws(old.invariants, new.invariants)
 
 
-class _Reader:
+class _SpecComparison:
     def __init__(self, spec: Spec, redefined: set[str]) -> None:
         self.spec = spec
         self.redefined = redefined
 
-    def units(self, parent: Place, old: Sequence[Unit], new: Sequence[Unit]) -> Said:
+    def units(self, parent: Place, old: Sequence[Unit], new: Sequence[Unit]) -> Changes:
         """The units of a module, or the methods of a class."""
         before, after = ({unit.name: unit for unit in units} for units in (old, new))
         for name, unit in {**before, **after}.items():
@@ -55,9 +55,11 @@ class _Reader:
             place = Place(self.spec, owner, unit.signature if name in after else parent.code)
             was = before.get(name)
             if name not in after:
-                yield place.says("breaking", "unit-removed", f"{place.name} is gone")
+                yield place.finding("breaking", "unit-removed", f"{place.name} is gone")
             elif was is None:
-                yield place.says("note", "unit-added", f"{place.name} is new: {quoted(unit.signature.text)}")
+                yield place.finding(
+                    "note", "unit-added", f"{place.name} is new: {quoted(unit.signature.text)}"
+                )
                 yield from skip_changes(place, (), unit.skip)
             elif isinstance(was, Class) and isinstance(unit, Class):
                 yield from self._class(place, was, unit)
@@ -65,9 +67,9 @@ class _Reader:
                 yield from self._function(place, was, unit)
             else:
                 message = f"{place.name} is now a {type(unit).__name__.lower()}"
-                yield place.says("breaking", "signature-changed", message)
+                yield place.finding("breaking", "signature-changed", message)
 
-    def laws(self, old: Sequence[Law], new: Sequence[Law]) -> Said:
+    def laws(self, old: Sequence[Law], new: Sequence[Law]) -> Changes:
         """A law is followed to the one that has its condition, or else its variables."""
         gone, fresh = dict(enumerate(old)), dict(enumerate(new))
         for depth in (3, 2, 1):
@@ -78,32 +80,36 @@ class _Reader:
                     yield from self._law(owners, gone.pop(index), fresh.pop(match))
         place = Place(self.spec)
         for law in gone.values():
-            message = f"{place.name} is weaker: it drops a law{edit([(law.holds or law.says).text], ())}"
-            yield place.says("warning", "law-removed", message)
+            message = (
+                f"{place.name} is weaker: it drops a law{patch_lines([(law.holds or law.says).text], ())}"
+            )
+            yield place.finding("warning", "law-removed", message)
         for law in fresh.values():
             code, unchecked = law.holds or law.says, ", which nothing checks" * (not law.holds)
-            message = f"{place.name} adds a law{unchecked}{edit((), [code.text])}"
-            yield place.at(code).says("note", "law-added", message)
+            message = f"{place.name} adds a law{unchecked}{patch_lines((), [code.text])}"
+            yield place.at(code).finding("note", "law-added", message)
 
-    def _law(self, owners: tuple[str, str], old: Law, new: Law) -> Said:
+    def _law(self, owners: tuple[str, str], old: Law, new: Law) -> Changes:
         place = Place(self.spec).at(new.holds or new.says)
         if old.says.text.split() != new.says.text.split():
-            message = f"{place.name} has reworded a law{edit([old.says.text], [new.says.text])}"
-            yield place.at(new.says).says("note", "description-changed", message)
+            message = f"{place.name} has reworded a law{patch_lines([old.says.text], [new.says.text])}"
+            yield place.at(new.says).finding("note", "description-changed", message)
         if old.holds and new.holds:
             yield from _inputs(place, old.inputs, new.inputs, {})
             before, after = ([("", law.holds), *(("given ", c) for c in law.given)] for law in (old, new))
             yield from self._conditions(place, "law", before, after, {}, owners)
 
-    def _class(self, place: Place, old: Class, new: Class) -> Said:
-        yield from stated(place, place.name, class_changes(_outline(old), _outline(new)))
+    def _class(self, place: Place, old: Class, new: Class) -> Changes:
+        yield from signature_findings(place, place.name, class_changes(_outline(old), _outline(new)))
         yield from _common(place, old, new)
         yield from self._conditions(place, "invariants", _plain(old.invariants), _plain(new.invariants), {})
         yield from self.units(place, _with_init(old, new), _with_init(new, old))
 
-    def _function(self, place: Place, old: Function, new: Function) -> Said:
+    def _function(self, place: Place, old: Function, new: Function) -> Changes:
         renamed = renames(old.node, new.node)
-        yield from stated(place, place.name, signature_changes(old.node, new.node, method="." in place.owner))
+        yield from signature_findings(
+            place, place.name, signature_changes(old.node, new.node, method="." in place.owner)
+        )
         yield from _common(place, old, new)
         before, after = _plain(old.preconditions), _plain(new.preconditions)
         named = _names(new.node.args) & _names(old.node.args)
@@ -116,9 +122,11 @@ class _Reader:
         yield from _complexity(place, old.complexity, new.complexity)
         mutable = {renamed.get(name, name) for name in old.mutates}
         for name in sorted(set(new.mutates) - mutable):
-            yield place.says("warning", "mutates-added", f"{place.name} may now change its argument `{name}`")
+            yield place.finding(
+                "warning", "mutates-added", f"{place.name} may now change its argument `{name}`"
+            )
         for name in sorted(mutable - set(new.mutates)):
-            yield place.says("note", "mutates-removed", f"{place.name} may no longer change `{name}`")
+            yield place.finding("note", "mutates-removed", f"{place.name} may no longer change `{name}`")
 
     def _conditions(
         self,
@@ -129,7 +137,7 @@ class _Reader:
         renamed: Mapping[str, str],
         owners: tuple[str, str] | None = None,
         also: Iterable[str] = (),
-    ) -> Said:
+    ) -> Changes:
         """Each condition comes with a label that is part of its meaning."""
         before = {(label, _meaning(code.text, renamed)): code for label, code in old if code}
         after = {(label, _meaning(code.text, {})): code for label, code in new if code}
@@ -140,14 +148,14 @@ class _Reader:
         if added or removed or through:
             texts = [[label + code.text for (label, _), code in each.items()] for each in (added, removed)]
             at = place.at(next(iter(added.values()), None))
-            yield Question(at, key, owners or (place.owner, place.owner), texts[0], texts[1], through)
+            yield ConditionChange(at, key, owners or (place.owner, place.owner), texts[0], texts[1], through)
 
 
 def _common(place: Place, old: Unit, new: Unit) -> Iterator[Finding]:
     if old.description.split() != new.description.split():
         help = "no check can read prose, so see that the code still does what it says"
-        message = f"{place.name} has a new description{edit([old.description], [new.description])}"
-        yield place.says("note", "description-changed", message, help=help)
+        message = f"{place.name} has a new description{patch_lines([old.description], [new.description])}"
+        yield place.finding("note", "description-changed", message, help=help)
     yield from skip_changes(place, old.skip, new.skip)
     yield from _examples(place, "example", old.examples, new.examples)
     yield from _examples(place, "holdout", old.holdout, new.holdout)
@@ -156,9 +164,9 @@ def _common(place: Place, old: Unit, new: Unit) -> Iterator[Finding]:
 def skip_changes(place: Place, old: Sequence[str], new: Sequence[str]) -> Iterator[Finding]:
     """The checks that a unit has begun or ceased to skip."""
     for check in sorted(set(new) - set(old)):
-        yield place.says("warning", "skip-added", f"{place.name} now skips the `{check}` check")
+        yield place.finding("warning", "skip-added", f"{place.name} now skips the `{check}` check")
     for check in sorted(set(old) - set(new)):
-        yield place.says("note", "skip-removed", f"{place.name} no longer skips the `{check}` check")
+        yield place.finding("note", "skip-removed", f"{place.name} no longer skips the `{check}` check")
 
 
 def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Example]) -> Iterator[Finding]:
@@ -170,16 +178,16 @@ def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Exa
         call, answer = _claim(was) or ("", None)
         if call in claims and claims[call][1] != answer:
             now = claims.pop(call)[0]
-            message = f"{place.name} must answer differently{edit([_written(was)], [_written(now)])}"
-            yield place.at(now.code).says("breaking", f"{noun}-changed", message, call)
+            message = f"{place.name} must answer differently{patch_lines([_written(was)], [_written(now)])}"
+            yield place.at(now.code).finding("breaking", f"{noun}-changed", message, call)
             added.remove(now)
             removed.remove(was)
     if removed:
-        message = f"{place.name} drops {counted(len(removed), noun)}{edit(map(_written, removed), ())}"
-        yield place.says("warning", f"{noun}-removed", message)
+        message = f"{place.name} drops {counted(len(removed), noun)}{patch_lines(map(_written, removed), ())}"
+        yield place.finding("warning", f"{noun}-removed", message)
     if added:
-        message = f"{place.name} adds {counted(len(added), noun)}{edit((), map(_written, added))}"
-        yield place.at(added[0].code).says("note", f"{noun}-added", message)
+        message = f"{place.name} adds {counted(len(added), noun)}{patch_lines((), map(_written, added))}"
+        yield place.at(added[0].code).finding("note", f"{noun}-added", message)
 
 
 def _claim(example: Example) -> tuple[str, object] | None:
@@ -208,10 +216,10 @@ def _inputs(
         if was is None or _meaning(was.text, {}) != _meaning(code.text, {}):
             instead = f"where it was {quoted(was.text)}" if was else "where it was any value of its type"
             message = f"{place.name} is now checked only on `{name}` from {quoted(code.text)}, {instead}"
-            yield place.at(code).says("warning", "inputs-changed" if was else "inputs-narrowed", message)
+            yield place.at(code).finding("warning", "inputs-changed" if was else "inputs-narrowed", message)
     for name, code in before.items():
         message = f"{place.name} is no longer checked only on `{name}` from {quoted(code.text)}"
-        yield place.says("note", "inputs-widened", message)
+        yield place.finding("note", "inputs-widened", message)
 
 
 def _complexity(place: Place, old: Complexity | None, new: Complexity | None) -> Iterator[Finding]:
@@ -223,10 +231,10 @@ def _complexity(place: Place, old: Complexity | None, new: Complexity | None) ->
             words = [f"`{bound}`" if bound else "unbounded" for bound in (now, was)]
             message = f"the growth in {resource} of {place.name} is now {words[0]}, where it was {words[1]}"
             rule = "complexity-weaker" if looser else "complexity-stronger"
-            yield place.says("warning" if looser else "note", rule, message)
+            yield place.finding("warning" if looser else "note", rule, message)
     if old and new and _meaning(old.call.text, {}) != _meaning(new.call.text, {}):
         calls = f"{quoted(new.call.text)} in place of {quoted(old.call.text)}"
-        yield place.says(
+        yield place.finding(
             "warning", "complexity-changed", f"the growth of {place.name} is measured on {calls}"
         )
 

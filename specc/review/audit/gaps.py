@@ -13,9 +13,9 @@ from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
 from specc.progress import Progress
-from specc.review.audit.entries import entry_for, example_for
-from specc.review.audit.results import Fate, Gap, Variant
-from specc.review.behaviour import Difference, compare, failure_in
+from specc.review.audit.results import Gap, Variant, VariantStatus
+from specc.review.differences.compare import Difference, compare, failure_in
+from specc.review.differences.examples import entry_for, example_for
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,143 +27,145 @@ _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 
 
 @dataclass(eq=False)
-class _Suspect:
+class _DifferingVariant:
     """A rival that is known to differ."""
 
-    rival: Variant
+    variant: Variant
     unit: str
     difference: Difference
     entry: str | None = None
     failed: set[str] = field(default_factory=set)
     """The entries, its own among them, that it does not pass."""
 
-    def covers(self, other: "_Suspect") -> bool:
+    def covers(self, other: "_DifferingVariant") -> bool:
         """No example closes the gap of a partial program for good, so one of them stands for all."""
-        ours, theirs = self.rival, other.rival
+        ours, theirs = self.variant, other.variant
         if ours.kind == theirs.kind == "partial" and ours.member == theirs.member:
             return True
         return self.entry in other.failed if self.entry else self.difference.call == other.difference.call
 
 
-class Contest:
+class GapFinder:
     """Its results do not depend on the order in which jobs end."""
 
-    def __init__(self, gate: Gate, subject: Candidate, pool: Executor, voice: Progress) -> None:
+    def __init__(self, gate: Gate, candidate: Candidate, pool: Executor, progress: Progress) -> None:
         self.gate = gate
-        self.subject = subject
-        self.fates: dict[Variant, Fate] = {}
-        self.obstacles: dict[str, str] = {}
+        self.candidate = candidate
+        self.statuses: dict[Variant, VariantStatus] = {}
+        self.undecided: dict[str, str] = {}
         """By unit, why a rival is `undecided`."""
         self._brief = copy.copy(gate)
         """For comparing mutants: most that come so far are equal, and each of those uses the whole budget."""
         inputs = gate.settings.inputs
         self._brief.settings = replace(gate.settings, inputs=max(inputs // 4, min(inputs, FEWEST_INPUTS)))
         self._pool = pool
-        self._voice = voice
+        self._progress = progress
         self._passed: set[Variant] = set()
 
-    def run(self, rivals: Sequence[Variant]) -> list[Gap]:
+    def run(self, variants: Sequence[Variant]) -> list[Gap]:
         """Give each rival its fate. Raises `SpeccError` if the accepted code itself no longer passes."""
-        self._passed.update(rival for rival in rivals if rival.is_judged)
-        batches = _batches((each for each in rivals if not each.is_judged), lambda rival: rival.units)
+        self._passed.update(variant for variant in variants if variant.passed_gate)
+        batches = _batches((each for each in variants if not each.passed_gate), lambda variant: variant.units)
         self._each("screening", self._screen, batches)
-        survivors = [rival for rival in rivals if rival not in self.fates]
-        suspects = [each for each in self._each("comparing", self._compare, survivors) if each]
+        survivors = [variant for variant in variants if variant not in self.statuses]
+        differing = [each for each in self._each("comparing", self._compare, survivors) if each]
         self._each(
-            "writing examples", self._settle, _batches(suspects, lambda each: each.unit, len(suspects))
+            "writing examples", self._settle, _batches(differing, lambda each: each.unit, len(differing))
         )
         while True:
-            cover = _cover([each for each in suspects if each.rival not in self.fates])
-            if not (due := [each.rival for each in cover if each.rival not in self._passed]):
+            cover = _cover([each for each in differing if each.variant not in self.statuses])
+            if not (due := [each.variant for each in cover if each.variant not in self._passed]):
                 break
             self._each("running the gate", self._judge, due)
         for shown, others in cover.items():
-            self.fates |= {shown.rival: "gap", **{other.rival: "covered" for other in others}}
+            self.statuses |= {shown.variant: "gap", **{other.variant: "covered" for other in others}}
         return [
-            Gap(each.rival, each.unit, each.difference, each.entry, len(cover[each]))
-            for each in suspects
+            Gap(each.variant, each.unit, each.difference, each.entry, len(cover[each]))
+            for each in differing
             if each in cover
         ]
 
     def _each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         def told(number: int, item: T) -> R:
-            self._voice.doing(f"{self.subject.spec.name}: {doing}, {number} of {len(items)}")
+            self._progress.doing(f"{self.candidate.spec.name}: {doing}, {number} of {len(items)}")
             return work(item)
 
         return list(self._pool.map(told, range(1, len(items) + 1), items))
 
-    def _screen(self, rivals: Sequence[Variant]) -> None:
+    def _screen(self, variants: Sequence[Variant]) -> None:
         """If the job does not answer, the later tests decide."""
-        answer = self.gate.trial(self.subject).run(
+        answer = self.gate.trial(self.candidate).run(
             "specc.jobs.child.screening.audit:screen",
-            rivals=[rival.source for rival in rivals],
-            targets=self._affected(rivals[0].units),
-            past={target: list(cases) for target, cases in self.subject.past.items()},
+            variants=[variant.source for variant in variants],
+            targets=self._affected(variants[0].units),
+            past={target: list(cases) for target, cases in self.candidate.past.items()},
         )
         if "problem" in answer:
             raise self._unsound(failure_in(answer) or "")
-        self.fates |= {
-            rival: fate for rival, fate in zip(rivals, answer.get("fates", ()), strict=False) if fate
+        self.statuses |= {
+            variant: status
+            for variant, status in zip(variants, answer.get("fates", ()), strict=False)
+            if status
         }
 
-    def _compare(self, rival: Variant) -> _Suspect | None:
-        fate: Fate = "same"
-        gate = self.gate if rival.is_judged else self._brief
-        for unit in rival.units:
-            found = compare(gate, self.subject, replace(self.subject, source=rival.source), unit)
+    def _compare(self, variant: Variant) -> _DifferingVariant | None:
+        status: VariantStatus = "same"
+        gate = self.gate if variant.passed_gate else self._brief
+        for unit in variant.units:
+            found = compare(gate, self.candidate, replace(self.candidate, source=variant.source), unit)
             if found.difference and _is_rounding(found.difference):
-                fate = "rounding"
+                status = "rounding"
             elif found.difference:
-                return _Suspect(rival, unit, found.difference)
+                return _DifferingVariant(variant, unit, found.difference)
             elif found.failure:
-                if rival in self._passed or self._judge(rival):
-                    self._undecided(rival, found.failure)
+                if variant in self._passed or self._judge(variant):
+                    self._undecided(variant, found.failure)
                 return None
-        self.fates[rival] = fate
+        self.statuses[variant] = status
         return None
 
-    def _settle(self, suspects: Sequence[_Suspect]) -> None:
+    def _settle(self, differing: Sequence[_DifferingVariant]) -> None:
         """Try the example of each suspect of a unit on all of them."""
-        unit, own = suspects[0].unit, [example_for(each.difference) for each in suspects]
+        unit, own = differing[0].unit, [example_for(each.difference) for each in differing]
         entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each, unit))}
         examples = list(entries)
-        answer = self.gate.trial(self.subject).run(
+        answer = self.gate.trial(self.candidate).run(
             "specc.jobs.child.screening.audit:settle",
-            rivals=[each.rival.source for each in suspects],
+            variants=[each.variant.source for each in differing],
             examples=[(each.code.text, each.raises) for each in examples],
             own=[examples.index(each) if each in entries else None for each in own],
         )
-        for suspect, example, failed in zip(suspects, own, answer.get("failed", ()), strict=False):
-            suspect.failed = {entries[examples[index]] for index in failed}
-            if example and entries.get(example) in suspect.failed:
-                suspect.entry = entries[example]
+        for differing_variant, example, failed in zip(differing, own, answer.get("failed", ()), strict=False):
+            differing_variant.failed = {entries[examples[index]] for index in failed}
+            if example and entries.get(example) in differing_variant.failed:
+                differing_variant.entry = entries[example]
 
-    def _judge(self, rival: Variant) -> bool:
+    def _judge(self, variant: Variant) -> bool:
         """Whether the gate accepts it. If not, it has its fate."""
         report = self.gate.judge(
-            replace(self.subject, source=rival.source, focus=self._affected(rival.units))
+            replace(self.candidate, source=variant.source, focus=self._affected(variant.units))
         )
         if report.verdict == "accepted":
-            self._passed.add(rival)
+            self._passed.add(variant)
         elif crashes := [each for each in report.errors if each.rule == "crashed"]:
-            self._undecided(rival, crashes[0].message)
+            self._undecided(variant, crashes[0].message)
         elif self._baseline.verdict == "accepted":
-            self.fates[rival] = "caught"
+            self.statuses[variant] = "caught"
         else:
             raise self._unsound(self._baseline.errors[0].message)
-        return rival in self._passed
+        return variant in self._passed
 
-    def _undecided(self, rival: Variant, why: str) -> None:
-        self.fates[rival] = "undecided"
-        self.obstacles[rival.units[0]] = min(why, self.obstacles.get(rival.units[0], why))
+    def _undecided(self, variant: Variant, why: str) -> None:
+        self.statuses[variant] = "undecided"
+        self.undecided[variant.units[0]] = min(why, self.undecided.get(variant.units[0], why))
 
     @cached_property
     def _baseline(self) -> Report:
         """That the gate rejects a rival says nothing unless it accepts the code that the rival came from."""
-        return self.gate.judge(self.subject)
+        return self.gate.judge(self.candidate)
 
     def _unsound(self, why: str) -> SpeccError:
-        spec = self.subject.spec
+        spec = self.candidate.spec
         message = f"the built code of {spec.name} no longer passes the gate: {why}"
         help = f"`specc check --full {spec.name}` shows the failure"
         return SpeccError(Finding("audit", "not-accepted", message, path=spec.path, help=help))
@@ -171,7 +173,7 @@ class Contest:
     @cached_property
     def _texts(self) -> dict[str, str]:
         """All the Python through which each target of the gate could reach a unit."""
-        spec, codes = self.subject.spec, split(self.subject.spec, self.subject.source)
+        spec, codes = self.candidate.spec, split(self.candidate.spec, self.candidate.source)
         texts = {unit.name: f"{unit!r} {codes[unit.name]}" for unit in spec.units}
         texts |= {name: repr(law) for name, law in spec.laws.items()}
         return {target: f"{text} {spec.helpers.text} {spec.types.text}" for target, text in texts.items()}
@@ -191,23 +193,23 @@ def _batches(items: Iterable[T], key: Callable[[T], object], size: int = BATCH) 
     return [group[start : start + size] for group in groups.values() for start in range(0, len(group), size)]
 
 
-def _cover(suspects: list[_Suspect]) -> dict[_Suspect, list[_Suspect]]:
+def _cover(differing: list[_DifferingVariant]) -> dict[_DifferingVariant, list[_DifferingVariant]]:
     """Few suspects whose examples settle all, each with the others that it stands for.
 
     A whole program that is wrong says more than a partial one, and a short call more than a long one.
     """
     cover = {}
-    while suspects:
+    while differing:
         covered = {
-            one: [each for each in suspects if each is not one and one.covers(each)] for one in suspects
+            one: [each for each in differing if each is not one and one.covers(each)] for one in differing
         }
         _, _, _, index = min(
-            (one.rival.kind == "partial", -len(covered[one]), len(one.difference.call), index)
-            for index, one in enumerate(suspects)
+            (one.variant.kind == "partial", -len(covered[one]), len(one.difference.call), index)
+            for index, one in enumerate(differing)
         )
-        best = suspects[index]
+        best = differing[index]
         cover[best] = covered[best]
-        suspects = [each for each in suspects if each is not best and each not in cover[best]]
+        differing = [each for each in differing if each is not best and each not in cover[best]]
     return cover
 
 

@@ -13,24 +13,24 @@ from specc.contracts.session import Session
 from specc.contracts.values.plans import Case, Recipe
 from specc.contracts.values.printing import Writer
 from specc.jobs.child.common import Answer, Payload, job, open_session
+from specc.jobs.child.compare.describe import ComparedCall, described, left_differently
 from specc.jobs.child.compare.equality import alike
-from specc.jobs.child.compare.transcript import Exchange, described, left_differently
-from specc.jobs.child.compare.versions import Call, Reply, Side, constants_of
+from specc.jobs.child.compare.versions import Call, CallResult, LoadedVersion, constants_of
 from specc.sandbox import Channel
 from specc.search.engine import Budget, Search
 from specc.search.targets import ClassTarget, FunctionTarget
 
 
-class _Look(NamedTuple):
+class _Strictness(NamedTuple):
     """How closely two replies are compared: to so many digits of a float, or to all with 0."""
 
     digits: int
     arguments: bool
 
 
-_LOOKS = _Look(9, False), _Look(9, True), _Look(0, True)
+_STRICTNESS_LEVELS = _Strictness(9, False), _Strictness(9, True), _Strictness(0, True)
 """What only a later look shows is reported only if no input shows more."""
-_CLOSEST = _LOOKS[-1]
+_STRICTEST = _STRICTNESS_LEVELS[-1]
 
 
 @job
@@ -41,8 +41,8 @@ def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
         _opened(payload["other"], channel, "new"),
         payload["target"],
     )
-    seeds, pair = Seeds(old).cases, _Pair(old, new)
-    target = _Sequences(pair, name) if name in old.classes else _Calls(pair, name)
+    seeds, pair = Seeds(old).cases, _VersionPair(old, new)
+    target = _ClassComparison(pair, name) if name in old.classes else _FunctionComparison(pair, name)
     past = list(payload["past"])
     if payload["other"]["spec"] != payload["spec"]:
         with contextlib.suppress(Problem):
@@ -59,11 +59,11 @@ def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
             answer.setdefault("count", search.tried)
         return []
 
-    calls = found_among(payload["inputs"], past) or pair.stall
-    for look in _LOOKS:
-        if not calls and look in pair.slight:
-            pair.look = look
-            calls = found_among(1, [pair.slight[look]])
+    calls = found_among(payload["inputs"], past) or pair.stalled_calls
+    for strictness in _STRICTNESS_LEVELS:
+        if not calls and strictness in pair.minor_differences:
+            pair.strictness = strictness
+            calls = found_among(1, [pair.minor_differences[strictness]])
     if calls:
         answer["count"] = answer["count"] or 1
         answer.update(_replayed(old, new, calls))
@@ -85,15 +85,15 @@ class _Differs(Problem):
         self.calls = calls
 
 
-class _Pair:
+class _VersionPair:
     """Puts the calls of one input to both versions."""
 
     def __init__(self, old: Session, new: Session) -> None:
-        self.old, self.new = Side(old, new), Side(new, old)
-        self.look = _LOOKS[0]
-        self.slight: dict[_Look, str] = {}
+        self.old, self.new = LoadedVersion(old, new), LoadedVersion(new, old)
+        self.strictness = _STRICTNESS_LEVELS[0]
+        self.minor_differences: dict[_Strictness, str] = {}
         """For each closer look, the first input on which it shows a difference."""
-        self.stall: list[Call] = []
+        self.stalled_calls: list[Call] = []
         """The first calls that only one of them finished."""
         self.obstacle: str | None = None
         """Why some valid input could not be compared."""
@@ -101,47 +101,47 @@ class _Pair:
     def compare(self, case: Case, calls: Iterator[Call]) -> None:
         """Raise `_Differs` at the first call that is answered differently."""
         session, made = self.old.session, []
-        for side in (self.old, self.new):
-            side.restart(session.run.steps)
+        for version in (self.old, self.new):
+            version.restart(session.run.steps)
         try:
             for call in calls:
                 made.append(call)
-                old, new = self._replies(made)
-                if not _agree(call, old, new, _CLOSEST):
-                    if not _agree(call, old, new, self.look):
+                old, new = self._outcomes(made)
+                if not _agree(call, old, new, _STRICTEST):
+                    if not _agree(call, old, new, self.strictness):
                         raise _Differs(made)
-                    look = next(each for each in _LOOKS if not _agree(call, old, new, each))
-                    self.slight.setdefault(look, session.stored(case))
+                    strictness = next(each for each in _STRICTNESS_LEVELS if not _agree(call, old, new, each))
+                    self.minor_differences.setdefault(strictness, session.stored(case))
                 if call.binds and not old.returned:
                     return
                 if inspect.isfunction(old.result):
                     self.obstacle = "it returns functions, which cannot be compared"
                     raise Dropped("")
         finally:
-            self.new.lend_coverage(session)
+            self.new.add_coverage_to(session)
 
-    def _replies(self, made: list[Call]) -> tuple[Reply, Reply]:
+    def _outcomes(self, made: list[Call]) -> tuple[CallResult, CallResult]:
         """Both answers. Only an `Expensive` with a culprit is tried again, with more patience."""
-        old = self.old.reply(made[-1])
+        old = self.old.perform(made[-1])
         if old.stalled and not old.stalled.endless:
             self.obstacle = "the old code does not finish on any input that was tried"
             raise Expensive(old.stalled.resource)
         if not old.called:
             self.obstacle = "its inputs cannot be written as Python"
             raise Dropped("")
-        new = self.new.reply(made[-1])
+        new = self.new.perform(made[-1])
         why = old.stalled or new.stalled
         if why is None or (why.endless and not old.stalled):
             return old, new
-        if not (self.stall or (old.stalled and new.stalled)):
+        if not (self.stalled_calls or (old.stalled and new.stalled)):
             if self.old.session.run.steps < PATIENT_STEPS:
                 raise why
-            self.stall = made
+            self.stalled_calls = made
         raise Expensive(why.resource)
 
 
-class _Calls(FunctionTarget):
-    def __init__(self, pair: _Pair, name: str) -> None:
+class _FunctionComparison(FunctionTarget):
+    def __init__(self, pair: _VersionPair, name: str) -> None:
         super().__init__(pair.old.session, name)
         self.pair = pair
 
@@ -154,10 +154,10 @@ class _Calls(FunctionTarget):
         yield Call.of(self.contract, case, writer, self.name)
 
 
-class _Sequences(ClassTarget):
+class _ClassComparison(ClassTarget):
     """After each call, the attributes are read too. Members that the new version lacks are left out."""
 
-    def __init__(self, pair: _Pair, name: str) -> None:
+    def __init__(self, pair: _VersionPair, name: str) -> None:
         super().__init__(pair.old.session, name)
         self.pair = pair
         kept = pair.new.session.classes.get(name)
@@ -197,17 +197,17 @@ def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> N
         raise Expensive(why.resource) from None
 
 
-def _agree(call: Call, old: Reply, new: Reply, look: _Look) -> bool:
+def _agree(call: Call, old: CallResult, new: CallResult, strictness: _Strictness) -> bool:
     """An exception may have new words, or be a subclass of the old one."""
-    if old.trouble or new.trouble:
-        return old.trouble == new.trouble
+    if old.failure or new.failure:
+        return old.failure == new.failure
     if old.error or new.error:
         names = [kind.__name__ for kind in type(new.error).__mro__]
         if type(old.error).__name__ not in names:
             return False
-    elif not call.binds and not alike(old.result, new.result, digits=look.digits):
+    elif not call.binds and not alike(old.result, new.result, digits=strictness.digits):
         return False
-    return not (look.arguments and left_differently(call, old, new, look.digits))
+    return not (strictness.arguments and left_differently(call, old, new, strictness.digits))
 
 
 def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
@@ -215,23 +215,23 @@ def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
     if old.note:
         old.note("replay")
     runs = [_replay(one, other, calls) for one, other in ((old, new), (new, old), (old, new))]
-    sides, replies = zip(*runs, strict=True)
-    last, (before, after, again) = calls[-1], (each[-1] for each in replies)
-    if not _agree(last, before, again, _CLOSEST):
+    versions, outcomes = zip(*runs, strict=True)
+    last, (before, after, again) = calls[-1], (each[-1] for each in outcomes)
+    if not _agree(last, before, again, _STRICTEST):
         return {"failure": f"the old code does not repeat its own answer to {last.text}"}
-    if _agree(last, before, after, _CLOSEST):
+    if _agree(last, before, after, _STRICTEST):
         return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
-    exchanges = [Exchange(*each) for each in zip(calls, *replies[:2], strict=True)]
-    return {"difference": described(exchanges, sides[0].session, sides[1].session)}
+    compared = [ComparedCall(*each) for each in zip(calls, *outcomes[:2], strict=True)]
+    return {"difference": described(compared, versions[0].session, versions[1].session)}
 
 
-def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Side, list[Reply]]:
+def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[LoadedVersion, list[CallResult]]:
     """A loop that comes back to where it was needs no more patience."""
     for steps in (QUICK_STEPS, PATIENT_STEPS):
-        side = Side(session.fresh(), other)
-        side.restart(steps)
-        with side.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
-            replies = [side.reply(call) for call in calls]
-        if all(not each.stalled or each.stalled.endless for each in replies):
+        version = LoadedVersion(session.fresh(), other)
+        version.restart(steps)
+        with version.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
+            outcomes = [version.perform(call) for call in calls]
+        if all(not each.stalled or each.stalled.endless for each in outcomes):
             break
-    return side, replies
+    return version, outcomes

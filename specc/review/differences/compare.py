@@ -33,7 +33,7 @@ def compare(gate: Gate, old: Candidate, new: Candidate, unit: str) -> Comparison
     """Search the inputs that are valid under the old spec for the smallest that is answered differently."""
     past = [*old.past.get(unit, ()), *new.past.get(unit, ())]
     answer = run_together(
-        gate, "specc.jobs.child.compare.behaviour:difference", old, new, target=unit, past=past
+        gate, "specc.jobs.child.compare.difference:difference", old, new, target=unit, past=past
     )
     if "difference" in answer:
         return Comparison(answer["count"], None, Difference(**answer["difference"]))

@@ -8,17 +8,17 @@ from functools import partial
 from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.printable import counted
-from specc.review.diff.code import Task, code_changes
-from specc.review.diff.declarations import dependency_changes, redefined
-from specc.review.diff.direction import direction
-from specc.review.diff.meaning import Question, skip_changes, spec_changes
+from specc.review.diff.code_changes import SandboxTask, code_changes
+from specc.review.diff.condition_changes import condition_changes
+from specc.review.diff.declaration_changes import dependency_changes, redefined
+from specc.review.diff.messages import Place, about_file, listed
+from specc.review.diff.spec_changes import ConditionChange, skip_changes, spec_changes
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Place, about_file, listed
 from specc.spec.model import Spec
 from specc.spec.names import exports, members
 
 
-def changes(
+def module_changes(
     old: Version, new: Version, names: Sequence[str], progress: Callable[[str], object]
 ) -> list[Finding]:
     """`names` are in build order. The sandbox starts only if some question needs it."""
@@ -29,7 +29,7 @@ def changes(
         tasks = [each for each in said if not isinstance(each, Finding)]
         if not tasks:
             return [each for each in said if isinstance(each, Finding)]
-        progress(f"searching for inputs to answer {counted(len(tasks), 'question')}")
+        progress(f"searching for inputs to answer {counted(len(tasks), 'change')}")
         # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
         gate = Gate(new.settings)
         with ThreadPoolExecutor(gate.cores) as pool, gate:
@@ -39,7 +39,7 @@ def changes(
             ]
 
 
-def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | Task]:
+def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | SandboxTask]:
     offered: dict[str, set[str]] = {}
     """The public names of each spec that mean something else now."""
     recoded: set[str] = set()
@@ -54,7 +54,9 @@ def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding 
             changed = redefined(before, after, {each for use in uses for each in offered.get(use, ())})
             offered[name] = changed.intersection(exports(after))
             for each in spec_changes(before, after, changed):
-                yield partial(direction, old, new, each) if isinstance(each, Question) else each
+                yield (
+                    partial(condition_changes, old, new, each) if isinstance(each, ConditionChange) else each
+                )
         elif name in old.paths:
             yield _unreadable(old, after)
         else:
@@ -67,16 +69,18 @@ def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding 
 
 def _unreadable(old: Version, spec: Spec) -> Finding:
     place = Place(spec)
-    fault = next((each for each in errors_in(old.faults) if each.path == old.paths[spec.name]), None)
+    fault = next((each for each in errors_in(old.errors) if each.path == old.paths[spec.name]), None)
     why = f"line {fault.line}: {fault.message}" if fault else "a spec that it used is at fault"
     message = f"the meaning of {place.name} was not compared, as its old spec cannot be read ({why})"
-    return place.says("warning", "not-compared", message, help="review the whole spec as if it were new")
+    return place.finding("warning", "not-compared", message, help="review the whole spec as if it were new")
 
 
 def _added(spec: Spec) -> Iterator[Finding]:
     """A new spec, and what in it would lower the bar if it were a change."""
     place = Place(spec)
-    yield place.says("note", "spec-added", f"{place.name} is new, with {listed(exports(spec)) or 'no names'}")
+    yield place.finding(
+        "note", "spec-added", f"{place.name} is new, with {listed(exports(spec)) or 'no names'}"
+    )
     yield from dependency_changes(Spec(spec.name, spec.path), spec)
     for unit in spec.units:
         for member in members(unit):

@@ -8,9 +8,9 @@ from dataclasses import replace
 from specc.findings import Finding
 from specc.gate.checks.static.imports import prefixes
 from specc.gate.checks.static.policy import PURE_STDLIB
-from specc.review.diff.definitions import LOOSE, Definitions
-from specc.review.diff.signatures import Change, class_changes, signature_changes
-from specc.review.diff.wording import Place, edit, listed, quoted
+from specc.review.diff.definitions import UNNAMED, Definitions
+from specc.review.diff.messages import Place, listed, patch_lines, quoted
+from specc.review.diff.signature_changes import SignatureChange, class_changes, signature_changes
 from specc.spec.model import Code, Spec
 from specc.spec.names import Def, declared_modules
 
@@ -19,8 +19,8 @@ def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:
     """All but the units and the laws."""
     place = Place(new)
     if old.description.split() != new.description.split():
-        message = f"{place.name} has a new description{edit([old.description], [new.description])}"
-        yield place.says("note", "description-changed", message)
+        message = f"{place.name} has a new description{patch_lines([old.description], [new.description])}"
+        yield place.finding("note", "description-changed", message)
     yield from dependency_changes(old, new)
     yield from _types(old, new)
     yield from _helpers(old, new)
@@ -30,14 +30,14 @@ def redefined(old: Spec, new: Spec, inherited: set[str]) -> set[str]:
     """The types and helpers that mean something else now. `inherited` are those of the used specs."""
     before, after = (Definitions(f"{spec.types.text}\n{spec.helpers.text}") for spec in (old, new))
     changed = before.differing(after) | inherited
-    if LOOSE in changed:
-        changed |= before.reads[LOOSE] | after.reads[LOOSE]
+    if UNNAMED in changed:
+        changed |= before.reads[UNNAMED] | after.reads[UNNAMED]
     return changed | {name for name in after.meanings if after.reach([name]) & changed}
 
 
-def stated(place: Place, name: str, changes: Iterator[Change]) -> Iterator[Finding]:
+def signature_findings(place: Place, name: str, changes: Iterator[SignatureChange]) -> Iterator[Finding]:
     """Changes of a signature as findings."""
-    return (place.says("breaking" if c.breaking else "note", c.rule, f"{name} {c.words}") for c in changes)
+    return (place.finding("breaking" if c.breaking else "note", c.rule, f"{name} {c.words}") for c in changes)
 
 
 def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -48,13 +48,15 @@ def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
             continue
         if name in after:
             code = next((each for each in new.dependencies if each.text == name), new.types)
-            yield place.at(code).says("warning", "dependency-added", f"{place.name} may now import `{name}`")
+            yield place.at(code).finding(
+                "warning", "dependency-added", f"{place.name} may now import `{name}`"
+            )
         else:
-            yield place.says("note", "dependency-removed", f"{place.name} no longer depends on `{name}`")
+            yield place.finding("note", "dependency-removed", f"{place.name} no longer depends on `{name}`")
     for use in (use for use in new.uses if use not in old.uses):
-        yield place.at(use).says("warning", "dependency-added", f"{place.name} now uses `{use.text}`")
+        yield place.at(use).finding("warning", "dependency-added", f"{place.name} now uses `{use.text}`")
     for use in (use for use in old.uses if use not in new.uses):
-        yield place.says("note", "dependency-removed", f"{place.name} no longer uses `{use.text}`")
+        yield place.finding("note", "dependency-removed", f"{place.name} no longer uses `{use.text}`")
 
 
 def _types(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -65,18 +67,18 @@ def _types(old: Spec, new: Spec) -> Iterator[Finding]:
             continue
         if now is None:
             message = f"{title} is gone from `types`" if name else f"{title} no longer runs {_text(was)}"
-            yield place.says("breaking" if public else "note", "type-removed", message)
+            yield place.finding("breaking" if public else "note", "type-removed", message)
         elif was is None:
-            yield place.says("note", "type-added", f"{place.name} adds {_text(now)} to `types`")
-        elif public and (findings := list(stated(place, title, _shape_changes(was, now)))):
+            yield place.finding("note", "type-added", f"{place.name} adds {_text(now)} to `types`")
+        elif public and (findings := list(signature_findings(place, title, _shape_changes(was, now)))):
             yield from findings
         else:
             kind_changed = public and type(was) is not type(now) and isinstance(was, Def | ast.ClassDef)
-            message = f"{title} is defined differently in `types`{_edit(was, now)}"
-            yield place.says("breaking" if kind_changed else "warning", "type-changed", message)
+            message = f"{title} is defined differently in `types`{_changed_lines(was, now)}"
+            yield place.finding("breaking" if kind_changed else "warning", "type-changed", message)
 
 
-def _shape_changes(old: ast.stmt, new: ast.stmt) -> Iterator[Change]:
+def _shape_changes(old: ast.stmt, new: ast.stmt) -> Iterator[SignatureChange]:
     if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
         yield from class_changes(old, new)
     elif isinstance(old, Def) and isinstance(new, Def):
@@ -93,13 +95,13 @@ def _helpers(old: Spec, new: Spec) -> Iterator[Finding]:
         else:
             what = f"the helper `{name}`" if name else "a statement of `helpers`"
             message = f"{place.name} has changed {what}, and with it every check that relies on it"
-            message += _edit(was, now)
-            yield place.says("warning", "helper-changed", message)
+            message += _changed_lines(was, now)
+            yield place.finding("warning", "helper-changed", message)
     place = Place(new).at(new.helpers)
     if added:
-        yield place.says("note", "helper-added", f"{place.name} adds to `helpers`: {listed(added)}")
+        yield place.finding("note", "helper-added", f"{place.name} adds to `helpers`: {listed(added)}")
     if removed:
-        yield place.says("note", "helper-removed", f"{place.name} drops from `helpers`: {listed(removed)}")
+        yield place.finding("note", "helper-removed", f"{place.name} drops from `helpers`: {listed(removed)}")
 
 
 def _differing(
@@ -115,11 +117,11 @@ def _differing(
             yield name, was, now, Place(spec).at(replace(new, line=new.line + now.lineno - 1) if now else new)
 
 
-def _edit(old: ast.stmt | None, new: ast.stmt | None) -> str:
+def _changed_lines(old: ast.stmt | None, new: ast.stmt | None) -> str:
     """The lines that only one of two statements has."""
     before, after = (ast.unparse(node).splitlines() if node else [] for node in (old, new))
     compared = list(difflib.Differ().compare(before, after))
-    return edit(*([line[2:] for line in compared if line[0] == mark] for mark in "-+"))
+    return patch_lines(*([line[2:] for line in compared if line[0] == mark] for mark in "-+"))
 
 
 def _text(node: ast.stmt | None) -> str:

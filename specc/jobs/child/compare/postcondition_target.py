@@ -13,9 +13,9 @@ from specc.contracts.session import Session
 from specc.contracts.values.compare import Reader, readable
 from specc.contracts.values.plans import Case, Stream, parts_of
 from specc.contracts.values.printing import Writer, brief
+from specc.jobs.child.compare.condition_targets import ConditionTarget, Examples, WitnessFound, pasted
 from specc.jobs.child.compare.equality import alike
-from specc.jobs.child.compare.probes import Examples, Found, Probe, pasted
-from specc.jobs.child.compare.versions import Call, Side
+from specc.jobs.child.compare.versions import Call, LoadedVersion
 from specc.search.case_runner import CaseRunner
 
 _IDLE, _AFTER = "it_is_idle", "afterwards_"
@@ -23,7 +23,7 @@ _CALLS, _MISSES = 40, 25
 """How many calls get near misses of their true answer, and how many each."""
 
 
-class Answers(Probe):
+class PostconditionTarget(ConditionTarget):
     """An answer that meets these postconditions and not the other's. What is not made up is the code's."""
 
     def __init__(self, own: Session, other: Session, name: str, *, old_code: bool) -> None:
@@ -51,9 +51,9 @@ class Answers(Probe):
         guessed = ({**seed, "result": each} for seed in seeds[:10] for each in self._literals())
         return seeds + (true or [case for case in guessed if "result" in self.made_up and self.fits(case)])
 
-    def last_resorts(self, valid: Sequence[Case]) -> Iterator[Case]:
+    def fallback_inputs(self, valid: Sequence[Case]) -> Iterator[Case]:
         """The shortest calls, each with answers that are nearly its true one, or nearly an allowed one."""
-        yield from super().last_resorts(valid)
+        yield from super().fallback_inputs(valid)
         known = {}
         for case in (*valid, *self._allowed):
             call = {key: case[key] for key in case if key not in self.made_up}
@@ -92,10 +92,10 @@ class Answers(Probe):
         writer.lines = []
         texts = {key: writer.value(case[key]) for key in self.made_up if key in case}
         call = replace(call, setup=[*call.setup, *writer.lines])
-        holds, answer = self._judged(self.sides[0], call, case, texts)
+        holds, answer = self._judged(self.versions[0], call, case, texts)
         if not holds:
             return
-        also, other_answer = self._judged(self.sides[1], call, case, texts)
+        also, other_answer = self._judged(self.versions[1], call, case, texts)
         if also and texts:
             self._allowed.append(case)
         elif not also and alike(list(answer.values()), list(other_answer.values())):
@@ -105,34 +105,38 @@ class Answers(Probe):
             words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
             words += ["leave the instance as it was"] * bool(case.get(_IDLE))
             actual = self._old_code and not texts and not case.get(_IDLE)
-            found = Found(pasted(call), brief(" and ".join(words) or "leave this state", 600), actual=actual)
-            self.show(case, found, second_best=self._old_code and not actual)
+            found = WitnessFound(
+                pasted(call), brief(" and ".join(words) or "leave this state", 600), actual=actual
+            )
+            self.show(case, found, weak=self._old_code and not actual)
 
-    def _judged(self, side: Side, call: Call, case: Case, texts: Mapping[str, str]) -> tuple[bool, Case]:
+    def _judged(
+        self, version: LoadedVersion, call: Call, case: Case, texts: Mapping[str, str]
+    ) -> tuple[bool, Case]:
         """Whether the postconditions hold, and the answer that they were asked about."""
-        contract, after = self.admitted(side, call)
+        contract, after = self.admitted(version, call)
         if contract.due(after):
             raise Dropped(self.name)
         before = {key: copied(value, None, self.name) for key, value in after.items()}
         result = None
         if any(key not in texts for key in self.made_up) or (contract.is_bound and not case.get(_IDLE)):
-            reply = side.reply(call)
-            if not reply.returned:
+            outcome = version.perform(call)
+            if not outcome.returned:
                 raise Dropped(self.name)
-            instance = side.names[call.callee.partition(".")[0]] if self.has_instance else reply.result
+            instance = version.names[call.callee.partition(".")[0]] if self.has_instance else outcome.result
             after = contract.values(
-                (instance, *reply.args) if contract.is_bound else reply.args, reply.kwargs
+                (instance, *outcome.args) if contract.is_bound else outcome.args, outcome.kwargs
             )
             after |= {key: value for key, value in before.items() if type(value) is Reader}
-            result = None if self.method == "__init__" else reply.result
+            result = None if self.method == "__init__" else outcome.result
         assert self.contract
         names = dict(zip(self.contract.variables, contract.variables, strict=False))
         mutated = {key: names.get(key, key) for key in self.contract.spec.mutates if key != "self"}
-        if side is self.sides[0]:
+        if version is self.versions[0]:
             true = {"result": result, **{_AFTER + key: after[key] for key in mutated}}
             self._true = {key: true[key] for key in self.made_up}
         for key, text in texts.items():
-            value = readable(self.evaluated(side, text))
+            value = readable(self.evaluated(version, text))
             if key == "result":
                 result = value
             else:

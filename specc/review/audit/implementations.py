@@ -10,41 +10,42 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
 from specc.models import OverBudget
 from specc.progress import Progress
-from specc.review.audit.results import Kind, Variant
+from specc.review.audit.results import Variant, VariantKind
 from specc.synth.attempts import topic_of
 from specc.synth.loop import module_of, synthesize
 from specc.synth.model_client import ModelClient
 from specc.synth.task import SUPPLIED, Outcome, Task, UnitCode
 
 
-class Others:
-    """Collects the `rivals` that the gate accepts, and `findings` on those that it does not."""
+class Implementations:
+    """Collects the `variants` that the gate accepts, and `findings` on those that it does not."""
 
-    def __init__(self, gate: Gate, subject: Candidate, voice: Progress) -> None:
-        self.rivals: list[Variant] = []
+    def __init__(self, gate: Gate, candidate: Candidate, progress: Progress) -> None:
+        self.variants: list[Variant] = []
         self.findings: list[Finding] = []
         self.caught = 0
         self.identical = 0
         """Units whose code is the accepted code."""
         self._gate = gate
-        self._subject = subject
-        self._voice = voice
-        self._codes = split(subject.spec, subject.source)
+        self._candidate = candidate
+        self._progress = progress
+        self._codes = split(candidate.spec, candidate.source)
 
     def add_file(self, path: str, text: str) -> None:
         """Units that the file lacks keep their accepted code."""
-        self._add("against", path, split(self._subject.spec, text))
+        self._add("against", path, split(self._candidate.spec, text))
 
     def add_opinions(self, client: ModelClient, count: int) -> None:
         """The model writes the module anew each time, and is shown none of the accepted code."""
-        subject = self._subject
+        candidate = self._candidate
         tasks = [
-            Task(subject.spec, subject.used, counterexamples=subject.past, sample=k + 1) for k in range(count)
+            Task(candidate.spec, candidate.used, counterexamples=candidate.past, sample=k + 1)
+            for k in range(count)
         ]
 
         def sample(task: Task) -> Outcome | Finding:
             try:
-                return synthesize(task, self._gate, client, self._voice)
+                return synthesize(task, self._gate, client, self._progress)
             except OverBudget as error:
                 help = "raise the limit and audit again; replies that were paid for are not asked for twice"
                 return Finding("audit", "over-budget", str(error), help=help)
@@ -62,12 +63,12 @@ class Others:
         if stops := [each for each in outcomes if isinstance(each, Finding)]:
             self.findings.append(stops[0])
             return
-        for task, unit in ((task, unit) for task in tasks for unit in subject.spec.units):
+        for task, unit in ((task, unit) for task in tasks for unit in candidate.spec.units):
             client.ledger.settle(topic_of(task, unit.name))
-        if not (self.rivals or self.identical):
-            message = f"no opinion on {subject.spec.name} passed the gate, so nothing was compared"
+        if not (self.variants or self.identical):
+            message = f"no opinion on {candidate.spec.name} passed the gate, so nothing was compared"
             help = "try more `--attempts`, or another `--model`"
-            self.findings.append(Finding("audit", "no-opinion", message, path=subject.spec.path, help=help))
+            self.findings.append(Finding("audit", "no-opinion", message, path=candidate.spec.path, help=help))
 
     def _add_opinion(self, label: str, outcome: Outcome) -> None:
         for failure in outcome.failures:
@@ -76,16 +77,18 @@ class Others:
         failed = {failure.unit for failure in outcome.failures}
         codes = {name: draft.code for name, draft in outcome.units.items() if name not in failed}
         if outcome.report:
-            self._keep("opinion", label, outcome.source, self._new(split(self._subject.spec, outcome.source)))
+            self._keep(
+                "opinion", label, outcome.source, self._new(split(self._candidate.spec, outcome.source))
+            )
         else:
             self._add("opinion", label, codes)
 
-    def _add(self, kind: Kind, label: str, codes: Mapping[str, str]) -> None:
+    def _add(self, kind: VariantKind, label: str, codes: Mapping[str, str]) -> None:
         """All the units together, since they may depend on each other, or else each that passes alone."""
         new = self._new(codes)
         groups = [list(new), *([name] for name in new if len(new) > 1)] if new else []
         for group in groups:
-            self._voice.doing(f"{self._subject.spec.name}: running the gate on {label}")
+            self._progress.doing(f"{self._candidate.spec.name}: running the gate on {label}")
             source, report = self._judged({name: new[name] for name in group})
             if report.verdict == "accepted":
                 self._keep(kind, label, source, {name: new[name] for name in group})
@@ -105,15 +108,15 @@ class Others:
         return new
 
     def _judged(self, codes: Mapping[str, str]) -> tuple[str, Report]:
-        subject = self._subject
+        candidate = self._candidate
         present = {name: UnitCode(code, SUPPLIED) for name, code in self._codes.items()}
         drafts = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
-        task = Task(subject.spec, subject.used, present)
-        source = module_of(task, subject.spec, drafts, self._gate.settings.python)
-        return source, self._gate.judge(replace(subject, source=source))
+        task = Task(candidate.spec, candidate.used, present)
+        source = module_of(task, candidate.spec, drafts, self._gate.settings.python)
+        return source, self._gate.judge(replace(candidate, source=source))
 
-    def _keep(self, kind: Kind, label: str, source: str, codes: Mapping[str, str]) -> None:
-        self.rivals += [Variant(kind, (name,), label, source) for name in codes]
+    def _keep(self, kind: VariantKind, label: str, source: str, codes: Mapping[str, str]) -> None:
+        self.variants += [Variant(kind, (name,), label, source) for name in codes]
 
     def _refused(self, label: str, unit: str, why: Finding | None, undecided: bool = False) -> None:
         """A line in code that was assembled for the gate would mean nothing, so only the spec's is kept."""

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from specc.review.diff.wording import quoted
+from specc.review.diff.messages import quoted
 from specc.spec.names import Def
 
 _CALLING = ("property", "cached_property", "staticmethod", "classmethod")
@@ -27,7 +27,7 @@ _WIDER = {
 }
 
 
-class Change(NamedTuple):
+class SignatureChange(NamedTuple):
     """`words` follow the name of what has changed."""
 
     rule: str
@@ -53,55 +53,57 @@ def renames(old: Def, new: Def) -> dict[str, str]:
     return {each.name: places[place] for each in gone if (place := (each.position, each.stars)) in places}
 
 
-def signature_changes(old: Def, new: Def, *, method: bool = False) -> Iterator[Change]:
+def signature_changes(old: Def, new: Def, *, method: bool = False) -> Iterator[SignatureChange]:
     """Each difference between two `def` lines."""
     if type(old) is not type(new):
         now = "now" if isinstance(new, ast.AsyncFunctionDef) else "no longer"
-        yield Change("signature-changed", f"is {now} `async`", True)
+        yield SignatureChange("signature-changed", f"is {now} `async`", True)
     yield from _heading_changes(old, new)
     before, after, renamed = _parameters(old), _parameters(new), renames(old, new)
     receiver = method and "staticmethod" not in map(_head, old.decorator_list)
     for name, was in before.items():
         if (kept := after.pop(renamed.get(name, name), None)) is None:
-            yield Change("parameter-removed", f"has lost its parameter `{was.stars}{name}`", True)
+            yield SignatureChange("parameter-removed", f"has lost its parameter `{was.stars}{name}`", True)
         elif not (receiver and was.position == 0):
             yield from _parameter_changes(was, kept)
     for name, added in after.items():
         optional = bool(added.default or added.stars)
         shifts = added.position is not None and any(each.stars == "*" for each in before.values())
         words = f"has a new {'optional' if optional else 'required'} parameter `{added.stars}{name}`"
-        yield Change("parameter-added", words, not optional or shifts)
+        yield SignatureChange("parameter-added", words, not optional or shifts)
     if change := type_change(old.returns, new.returns):
-        yield Change("return-type-changed", f"returns {change}", not includes(old.returns, new.returns))
+        yield SignatureChange(
+            "return-type-changed", f"returns {change}", not includes(old.returns, new.returns)
+        )
 
 
-def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[Change]:
+def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[SignatureChange]:
     """Differences in the decorators, the bases, the public members, and the fields of a record."""
     yield from _heading_changes(old, new)
     before, after = _members(old), _members(new)
     for name, was in before.items():
         if (kept := after.get(name)) is None:
-            yield Change("member-removed", f"has lost `{name}`", True)
+            yield SignatureChange("member-removed", f"has lost `{name}`", True)
         elif isinstance(was, Def) and isinstance(kept, Def):
             for change in signature_changes(was, kept, method=True):
                 yield change._replace(words=f"has a method `{name}` that {change.words}")
         elif isinstance(was, ast.AnnAssign) and isinstance(kept, ast.AnnAssign):
             if words := type_change(was.annotation, kept.annotation):
-                yield Change("attribute-changed", f"gives `{name}` the type {words}", True)
+                yield SignatureChange("attribute-changed", f"gives `{name}` the type {words}", True)
             if _is_record(old) and was.value and _text(was.value) != _text(kept.value):
-                yield Change(
+                yield SignatureChange(
                     "default-changed", f"no longer has the default {_text(was.value)} for `{name}`", True
                 )
         elif ast.dump(was) != ast.dump(kept):
-            yield Change("member-changed", f"has {_text(kept)} in place of {_text(was)}", True)
+            yield SignatureChange("member-changed", f"has {_text(kept)} in place of {_text(was)}", True)
     for name in (name for name in after if name not in before):
         required = _is_record(new) and name in _fields(new) and getattr(after[name], "value", None) is None
-        yield Change(
+        yield SignatureChange(
             "member-added", f"has a new {'required field' if required else 'member'} `{name}`", required
         )
     order = [name for name in _fields(old) if name in after]
     if _is_record(old) and _is_record(new) and order != _fields(new)[: len(order)]:
-        yield Change("parameter-moved", "takes its fields in another order", True)
+        yield SignatureChange("parameter-moved", "takes its fields in another order", True)
 
 
 def type_change(old: ast.expr | None, new: ast.expr | None) -> str:
@@ -156,27 +158,29 @@ def _covers(wide: _Option, narrow: _Option) -> bool:
     )
 
 
-def _parameter_changes(old: _Parameter, new: _Parameter) -> Iterator[Change]:
+def _parameter_changes(old: _Parameter, new: _Parameter) -> Iterator[SignatureChange]:
     name = f"`{new.stars}{new.name}`"
     if old.name != new.name:
-        yield Change("parameter-renamed", f"has renamed its parameter `{old.name}` to {name}", old.by_name)
+        yield SignatureChange(
+            "parameter-renamed", f"has renamed its parameter `{old.name}` to {name}", old.by_name
+        )
     if old.stars != new.stars or (old.position is not None and old.position != new.position):
         how = "by name only" if new.position is None and not new.stars else "in another position"
-        yield Change("parameter-moved", f"takes {name} {how}", True)
+        yield SignatureChange("parameter-moved", f"takes {name} {how}", True)
     elif old.by_name and not new.by_name:
-        yield Change("parameter-moved", f"takes {name} by position only", True)
+        yield SignatureChange("parameter-moved", f"takes {name} by position only", True)
     elif (old.position, old.by_name) != (new.position, new.by_name):
-        yield Change("parameter-moved", f"takes {name} by position or by name", False)
+        yield SignatureChange("parameter-moved", f"takes {name} by position or by name", False)
     if words := type_change(old.annotation, new.annotation):
         widened = includes(new.annotation, old.annotation)
-        yield Change("parameter-type-changed", f"takes {name} as {words}", not widened)
+        yield SignatureChange("parameter-type-changed", f"takes {name} as {words}", not widened)
     if _text(old.default) != _text(new.default):
         words = f"gives {name} the default {_text(new.default)}" if new.default else f"now requires {name}"
         was = f", where the default was {_text(old.default)}" if old.default else ""
-        yield Change("default-changed", words + was, old.default is not None)
+        yield SignatureChange("default-changed", words + was, old.default is not None)
 
 
-def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterator[Change]:
+def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterator[SignatureChange]:
     """Decorators, bases and type parameters."""
     before, after = _heading(old), _heading(new)
     kept = {_head(node) for node in after.values()}
@@ -190,11 +194,11 @@ def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterat
             and not _extends(text, after)
         )
         if lost or name not in {_head(after[each]) for each in after.keys() - before.keys()}:
-            yield Change("signature-changed", f"no longer has {quoted(text)}", lost)
+            yield SignatureChange("signature-changed", f"no longer has {quoted(text)}", lost)
     for text in sorted(after.keys() - before.keys()):
         limits = (word for word in ("frozen=True", "kw_only=True") if word not in "".join(before))
         limiting = _head(after[text]) in _CALLING or any(word in text for word in limits)
-        yield Change("signature-changed", f"now has {quoted(text)}", limiting)
+        yield SignatureChange("signature-changed", f"now has {quoted(text)}", limiting)
 
 
 def _extends(text: str, after: dict[str, ast.AST]) -> bool:

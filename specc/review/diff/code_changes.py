@@ -10,16 +10,16 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.printable import counted
 from specc.project.evidence import Evidence, digest
-from specc.review.behaviour import compare
-from specc.review.diff.definitions import LOOSE, Definitions
+from specc.review.diff.definitions import UNNAMED, Definitions
+from specc.review.diff.messages import Place, listed
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Place, listed
+from specc.review.differences.compare import compare
 
-Task = Callable[[Gate], list[Finding]]
+SandboxTask = Callable[[Gate], list[Finding]]
 """A question that takes the sandbox to answer."""
 
 
-def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iterator[Finding | Task]:
+def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iterator[Finding | SandboxTask]:
     """`inherited` says that the code of a module which it uses has changed."""
     spec, before, after = new.specs[name], old.code(name), new.code(name)
     place, units = Place(spec), [unit.name for unit in spec.units]
@@ -33,13 +33,13 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         why = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else repr(error)
         message = f"the code of {place.name} was not compared, as one version is not Python ({why})"
-        yield place.says("warning", "not-compared", message)
+        yield place.finding("warning", "not-compared", message)
         return
     changed, built = was.differing(now), [unit for unit in units if unit in now.nodes]
     given = {*units, *Definitions(spec.types.text).meanings}
     reached = was.reach(given) | now.reach(given) | was.imports.keys() | now.imports.keys()
     # What no unit reads can still act on them, as a decorator that fills a table does.
-    everywhere = LOOSE in changed or any(
+    everywhere = UNNAMED in changed or any(
         each.startswith("_") for each in changed - reached if each in now.nodes
     )
     rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
@@ -47,23 +47,26 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     if before is None:
         if name in old.paths:
             message = f"the behaviour of {place.name} was not compared: the commit has no code for it"
-            yield place.says("note", "not-compared", message, help="commit the built code with its spec")
+            yield place.finding("note", "not-compared", message, help="commit the built code with its spec")
         return
     if inherited:
         changed |= {each for each, node in now.imports.items() if getattr(node, "level", 0)}
     # An old spec that cannot be read any more gives way to the new one.
-    first, second = _subject(old if name in old.specs else new, old, name, was), _subject(new, new, name, now)
+    first, second = (
+        _candidate(old if name in old.specs else new, old, name, was),
+        _candidate(new, new, name, now),
+    )
     for unit in built:
         if unit in was.nodes and (everywhere or changed & (was.reach([unit]) | now.reach([unit]))):
             at = Place(spec, unit, spec.unit(unit).signature)
             if not (first and second):
                 message = f"the behaviour of {at.name} was not compared: a module that it uses is not built"
-                yield at.says("warning", "not-compared", message)
+                yield at.finding("warning", "not-compared", message)
             elif any(each.name == unit for each in first.spec.units):
                 yield partial(_behaviour, at, first, second)
 
 
-def _subject(specs: Version, code: Version, name: str, defined: Definitions) -> Candidate | None:
+def _candidate(specs: Version, code: Version, name: str, defined: Definitions) -> Candidate | None:
     """The module under its spec, less the units that a stale module lacks. None if a used one is unbuilt."""
     spec, evidence = specs.specs[name], code.evidence(name)
     classes = tuple(each for each in spec.classes if each.name in defined.nodes)
@@ -83,7 +86,7 @@ def _origins(
     if new is None or new.files[new.module] != digest(code):
         message = f"{place.name} has new code that specc did not write or accept, in {listed(units)}"
         help = f"run `specc adopt {place.spec.name}` to put it through the gate"
-        yield place.says("warning", "code-unchecked", message, help=help)
+        yield place.finding("warning", "code-unchecked", message, help=help)
         return
     for unit in filter(new.units.__contains__, units):
         record, at = new.units[unit], Place(place.spec, unit, place.spec.unit(unit).signature)
@@ -94,14 +97,14 @@ def _origins(
         words = "supplied by a person or an agent" if record.origin == "supplied" else author
         source = "supplied" if was and was.origin == "supplied" else was and f"by `{was.origin}`"
         before = f"; the old code was {source}" if was and was.origin != record.origin else ""
-        yield at.says("note", "code-changed", f"{at.name} has new code, {words}{before}")
+        yield at.finding("note", "code-changed", f"{at.name} has new code, {words}{before}")
 
 
 def _budgets(place: Place, old: Evidence, new: Evidence) -> Iterator[Finding]:
     for key in ("inputs", "paths"):
         if (now := new.budget.get(key, 0)) < (then := old.budget.get(key, 0)):
             message = f"{place.name} was accepted on a budget of {now:,} {key}, down from {then:,}"
-            yield place.says("warning", "budget-lowered", message)
+            yield place.finding("warning", "budget-lowered", message)
 
 
 def _keeping(example: str) -> str:
@@ -115,9 +118,9 @@ def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list
     if difference := found.difference:
         message = f"{place.name} answers differently\nold: {difference.old}\nnew: {difference.new}"
         help = difference.example and _keeping(difference.example)
-        return [place.says("breaking", "behaviour-changed", message, difference.call, help)]
+        return [place.finding("breaking", "behaviour-changed", message, difference.call, help)]
     if found.failure:
         message = f"the behaviour of {place.name} was not compared: {found.failure}"
-        return [place.says("warning", "not-compared", message)]
+        return [place.finding("warning", "not-compared", message)]
     message = f"the old and the new {place.name} agree on the {counted(found.tried, 'input')} tried"
-    return [place.says("note", "behaviour-alike", message)]
+    return [place.finding("note", "behaviour-alike", message)]

@@ -10,10 +10,10 @@ from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.printable import counted
-from specc.review.behaviour import failure_in, run_together
-from specc.review.diff.meaning import Question
+from specc.review.diff.messages import Impact, listed, patch_lines
+from specc.review.diff.spec_changes import ConditionChange
 from specc.review.diff.versions import Version
-from specc.review.diff.wording import Weight, edit, listed
+from specc.review.differences.compare import failure_in, run_together
 from specc.spec.model import Class, Unit
 
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
@@ -41,19 +41,19 @@ class _Search(NamedTuple):
     witness: dict[str, Any] | None = None
 
 
-def direction(old: Version, new: Version, question: Question, gate: Gate) -> list[Finding]:
+def condition_changes(old: Version, new: Version, change: ConditionChange, gate: Gate) -> list[Finding]:
     """One finding, or one for each direction if both are shown."""
-    key, added, removed, through = question.key, question.added, question.removed, question.through
+    key, added, removed, through = change.key, change.added, change.removed, change.through
     # Conditions that are only added to cannot get weaker, but for a law's `given`.
     either = bool(through) or key == "law"
-    stronger = _search(gate, old, new, question, weaker=False) if added or either else None
-    weaker = _search(gate, old, new, question, weaker=True) if removed or either else None
+    stronger = _search(gate, old, new, change, weaker=False) if added or either else None
+    weaker = _search(gate, old, new, change, weaker=True) if removed or either else None
     searches = {word: found for word, found in (("stronger", stronger), ("weaker", weaker)) if found}
     shown = {word: found.witness for word, found in searches.items() if found.witness}
-    place, noun = question.place, _NOUNS.get(key, key)
+    place, noun = change.place, _NOUNS.get(key, key)
     subject = f"a law of {place.name} is" if key == "law" else f"the `{key}` of {place.name} are"
     cause = f", through {listed(through)}" if through else ""
-    lines = edit(removed, added)
+    lines = patch_lines(removed, added)
     unshown = [_nothing_found(word, found) for word, found in searches.items() if not found.witness]
     if not shown:
         if not (added or removed or any(found.failure for found in searches.values())):
@@ -62,19 +62,19 @@ def direction(old: Version, new: Version, question: Question, gate: Gate) -> lis
         verdict = f"{next(iter(searches))} or the same" if len(searches) == 1 else "different"
         message = f"{subject} {verdict}{cause}: {_nothing_shown(list(searches.values()))}{lines}"
         rule = "not-compared" if any(found.failure for found in searches.values()) else f"{noun}-changed"
-        return [place.says("note" if harmless else "warning", rule, message)]
+        return [place.finding("note" if harmless else "warning", rule, message)]
     findings = []
     for word, witness in shown.items():
         verdict = "neither stronger nor weaker" if len(shown) == 2 else word
         evidence = _SHOWN[key][word == "weaker"].format(**witness)
         evidence += ", as the old code does" * witness["actual"]
-        weight = "breaking" if witness["actual"] else _weight(key, word)
+        impact = "breaking" if witness["actual"] else _impact(key, word)
         message = "\n".join([f"{subject} {verdict}{cause}: {evidence}{lines}", *unshown])
-        findings.append(place.says(weight, f"{noun}-{word}", message, witness["call"]))
+        findings.append(place.finding(impact, f"{noun}-{word}", message, witness["call"]))
     return findings
 
 
-def _weight(key: str, word: str) -> Weight:
+def _impact(key: str, word: str) -> Impact:
     if key == "raises" or (key, word) == ("preconditions", "stronger"):
         return "breaking"
     return "warning" if word == "weaker" and key != "preconditions" else "note"
@@ -92,23 +92,23 @@ def _nothing_shown(searches: list[_Search]) -> str:
     return f"no input was found that tells them apart, in {sum(each.tried for each in searches):,} tried"
 
 
-def _search(gate: Gate, old: Version, new: Version, question: Question, *, weaker: bool) -> _Search:
+def _search(gate: Gate, old: Version, new: Version, change: ConditionChange, *, weaker: bool) -> _Search:
     """Both specs stand over the same code, so that only their conditions can tell an input apart."""
-    name, (old_owner, new_owner) = question.place.spec.name, question.owners
+    name, (old_owner, new_owner) = change.place.spec.name, change.owners
     sides = [(old, old_owner), (new, new_owner)]
     (lenient, lenient_owner), (strict, strict_owner) = sides[::-1] if weaker else sides
     # A law asks most where it applies, so its inputs come from the strict side.
-    one, other = (strict, lenient) if question.key == "law" else (lenient, strict)
+    one, other = (strict, lenient) if change.key == "law" else (lenient, strict)
     owners = [strict_owner, lenient_owner] if one is strict else [lenient_owner, strict_owner]
     first = None
     for author, donor in _donors(name, lenient, strict):
-        if _is_about_state(question) and question.place.owner.partition(".")[0] not in donor:
+        if _is_about_state(change) and change.place.owner.partition(".")[0] not in donor:
             first = first or _Search(failure="the class has no built code")
             continue
         subjects = _over(one, donor, name), _over(other, donor, name)
-        job = "specc.jobs.child.compare.conditions:witness"
+        job = "specc.jobs.child.compare.witness:witness"
         whose: dict[str, Any] = {"is_old": one is old, "own_code": author is one}
-        answer = run_together(gate, job, *subjects, key=question.key, owners=owners, **whose)
+        answer = run_together(gate, job, *subjects, key=change.key, owners=owners, **whose)
         found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
         if found.witness or not found.failure:
             return found
@@ -117,9 +117,9 @@ def _search(gate: Gate, old: Version, new: Version, question: Question, *, weake
     return first
 
 
-def _is_about_state(question: Question) -> bool:
+def _is_about_state(change: ConditionChange) -> bool:
     """Whether it takes a real instance."""
-    return question.key == "invariants" or (question.key == "postconditions" and "." in question.place.owner)
+    return change.key == "invariants" or (change.key == "postconditions" and "." in change.place.owner)
 
 
 def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dict[str, str]]]:

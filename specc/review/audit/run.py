@@ -17,19 +17,19 @@ from specc.project import layout
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
 from specc.project.status import survey
-from specc.review.audit.contest import Contest
+from specc.review.audit.gaps import GapFinder
+from specc.review.audit.implementations import Implementations
+from specc.review.audit.messages import gap_finding, obstacle_finding
 from specc.review.audit.mutants import mutants_of
-from specc.review.audit.others import Others
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
-from specc.review.audit.wording import gap_finding, obstacle_finding
 from specc.spec.model import Spec
 from specc.spec.scope import missing_dependencies
 from specc.synth.model_client import ModelClient
 
 
 @dataclass(frozen=True)
-class Sources:
+class VariantSources:
     """Where rivals come from. With neither a file nor a model, they are mutants and trivial programs."""
 
     against: str | None = None
@@ -37,7 +37,9 @@ class Sources:
     client: ModelClient | None = None
 
 
-def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Progress) -> Iterator[Audit]:
+def audit(
+    settings: Settings, names: Sequence[str], sources: VariantSources, progress: Progress
+) -> Iterator[Audit]:
     """Changes no output. Raises `SpeccError` for bad names, bad specs and a file that is of no use."""
     if sources.opinions and not (sources.client and sources.client.models):
         message = "`--opinions` needs a model, and the model is `none`"
@@ -59,48 +61,48 @@ def audit(settings: Settings, names: Sequence[str], sources: Sources, voice: Pro
                 if problems := found.states[name].problems:
                     yield Audit(name, problems)
                     continue
-                subject = subject_of(settings, specs, name)
-                gate.warm([subject.spec, *(spec for spec, _ in subject.used.values())], symbolic=False)
-                yield _audited(gate, subject, file, sources, pool, voice)
+                candidate = subject_of(settings, specs, name)
+                gate.warm([candidate.spec, *(spec for spec, _ in candidate.used.values())], symbolic=False)
+                yield _audited(gate, candidate, file, sources, pool, progress)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _audited(
     gate: Gate,
-    subject: Candidate,
+    candidate: Candidate,
     file: tuple[str, str] | None,
-    sources: Sources,
+    sources: VariantSources,
     pool: Executor,
-    voice: Progress,
+    progress: Progress,
 ) -> Audit:
-    spec, others = subject.spec, Others(gate, subject, voice)
+    spec, implementations = candidate.spec, Implementations(gate, candidate, progress)
     if file:
         try:
-            others.add_file(*file)
+            implementations.add_file(*file)
         except SyntaxError as error:
             raise SpeccError(syntax_finding("audit", error, file[0])) from None
     if sources.client and sources.opinions:
-        others.add_opinions(sources.client, sources.opinions)
-    rivals, untried = others.rivals, 0
+        implementations.add_opinions(sources.client, sources.opinions)
+    variants, untried = implementations.variants, 0
     if not (file or sources.opinions):
-        module = Module(spec, subject.source)
+        module = Module(spec, candidate.source)
         mutants, untried = mutants_of(module)
-        rivals = [*trivial_programs(module), *mutants]
-    contest = Contest(gate, subject, pool, voice)
+        variants = [*trivial_programs(module), *mutants]
+    finder = GapFinder(gate, candidate, pool, progress)
     try:
-        gaps = contest.run(rivals)
+        gaps = finder.run(variants)
     except SpeccError as error:
         return Audit(spec.name, error.findings)
-    gaps.sort(key=lambda gap: spec.clauses()[gap.rival.member or gap.unit].line)
+    gaps.sort(key=lambda gap: spec.clauses()[gap.variant.member or gap.unit].line)
     findings = [
         *(gap_finding(spec, layout.module_path(gate.settings, spec.name), gap) for gap in gaps),
-        *(obstacle_finding(spec, unit, why) for unit, why in sorted(contest.obstacles.items())),
-        *others.findings,
+        *(obstacle_finding(spec, unit, why) for unit, why in sorted(finder.undecided.items())),
+        *implementations.findings,
     ]
-    fates = Counter(contest.fates.values())
-    fates.update({"caught": others.caught, "same": others.identical})
-    return Audit(spec.name, findings, gaps, fates, untried)
+    statuses = Counter(finder.statuses.values())
+    statuses.update({"caught": implementations.caught, "same": implementations.identical})
+    return Audit(spec.name, findings, gaps, statuses, untried)
 
 
 def _implemented(path: str, text: str, specs: Mapping[str, Spec]) -> list[str]:

@@ -12,23 +12,25 @@ from specc.contracts.values.compare import DRAIN_CAP, Reader
 from specc.contracts.values.printing import Writer, brief
 from specc.jobs.child.common import Answer
 from specc.jobs.child.compare.equality import alike
-from specc.jobs.child.compare.versions import Call, Reply
+from specc.jobs.child.compare.versions import Call, CallResult
 
 LONGEST = 400
 """Characters of an answer. Two longer ones are shown from just before they part."""
 
 
-class Exchange(NamedTuple):
+class ComparedCall(NamedTuple):
     """A call, and what each version made of it."""
 
     call: Call
-    old: Reply
-    new: Reply
+    old: CallResult
+    new: CallResult
 
 
-def left_differently(call: Call, old: Reply, new: Reply, digits: int = 0) -> dict[str, tuple[Any, Any]]:
+def left_differently(
+    call: Call, old: CallResult, new: CallResult, digits: int = 0
+) -> dict[str, tuple[Any, Any]]:
     """The arguments that differ after the call, by name."""
-    if not (call.contract and old.called and new.called) or old.trouble or new.trouble:
+    if not (call.contract and old.called and new.called) or old.failure or new.failure:
         return {}
     if alike((old.args, old.kwargs), (new.args, new.kwargs), digits=digits):
         return {}
@@ -36,9 +38,9 @@ def left_differently(call: Call, old: Reply, new: Reply, digits: int = 0) -> dic
     return {key: (ones[key], others[key]) for key in ones if not alike(ones[key], others[key], digits=digits)}
 
 
-def described(exchanges: Sequence[Exchange], old: Session, new: Session) -> Answer:
+def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answer:
     """The fields of a `Difference`, for exchanges of which only the last is in dispute."""
-    *earlier, (call, before, after) = exchanges
+    *earlier, (call, before, after) = calls
     last, results = call.text, [before.result, after.result]
     readers = [result for result in results if isinstance(result, Reader)]
     if readers and len(readers) == before.returned + after.returned:
@@ -47,25 +49,25 @@ def described(exchanges: Sequence[Exchange], old: Session, new: Session) -> Answ
         results = [result.seen if isinstance(result, Reader) else result for result in results]
     changed = left_differently(call, before, after)
     answers = [
-        _answer(session, reply, result, {key: values[index] for key, values in changed.items()})
-        for index, (session, reply, result) in enumerate(
+        _answer(session, outcome, result, {key: values[index] for key, values in changed.items()})
+        for index, (session, outcome, result) in enumerate(
             zip((old, new), (before, after), results, strict=True)
         )
     ]
-    pins = _pins(call, last, before, results[0], changed, Writer(old.run.spell, {}))
-    example = "\n".join([*_lines(earlier, example=True), *call.setup, *pins])
+    assertions = _assertions(call, last, before, results[0], changed, Writer(old.run.spell, {}))
+    example = "\n".join([*_lines(earlier, example=True), *call.setup, *assertions])
     return {
         "call": "\n".join([*_lines(earlier, example=False), *call.setup, last]),
         **dict(zip(("old", "new"), _abridged(*answers), strict=True)),
-        "example": example if pins and len(example) < 2 * LONGEST and _holds(old, example) else None,
+        "example": example if assertions and len(example) < 2 * LONGEST and _holds(old, example) else None,
     }
 
 
-def _lines(exchanges: Sequence[Exchange], *, example: bool) -> Iterator[str]:
-    for call, reply, _ in (each for each in exchanges if each.call.contract):
+def _lines(calls: Sequence[ComparedCall], *, example: bool) -> Iterator[str]:
+    for call, outcome, _ in (each for each in calls if each.call.contract):
         yield from call.setup
-        if reply.error:
-            kind = type(reply.error)
+        if outcome.error:
+            kind = type(outcome.error)
             yield from (
                 "try:",
                 f"    {call.text}",
@@ -74,16 +76,16 @@ def _lines(exchanges: Sequence[Exchange], *, example: bool) -> Iterator[str]:
             )
         elif call.binds:
             yield f"{call.binds} = {call.text}"
-        elif isinstance(reply.result, Reader):
+        elif isinstance(outcome.result, Reader):
             yield f"list(__import__('itertools').islice({call.text}, {DRAIN_CAP}))"
         else:
-            yield f"not {call.text}" if example and reply.result is False else call.text
+            yield f"not {call.text}" if example and outcome.result is False else call.text
 
 
-def _answer(session: Session, reply: Reply, result: Any, changed: dict[str, Any]) -> str:
-    if reply.trouble:
-        return reply.trouble
-    text = f"raises {session.run.show(reply.error)}" if reply.error else _shown(session, result)
+def _answer(session: Session, outcome: CallResult, result: Any, changed: dict[str, Any]) -> str:
+    if outcome.failure:
+        return outcome.failure
+    text = f"raises {session.run.show(outcome.error)}" if outcome.error else _shown(session, result)
     return text + "".join(f", and leaves {key} as {_shown(session, value)}" for key, value in changed.items())
 
 
@@ -104,28 +106,33 @@ def _abridged(one: str, other: str) -> tuple[str, str]:
     return brief(one, LONGEST), brief(other, LONGEST)
 
 
-def _pins(
-    call: Call, last: str, reply: Reply, result: Any, changed: dict[str, tuple[Any, Any]], writer: Writer
+def _assertions(
+    call: Call,
+    last: str,
+    outcome: CallResult,
+    result: Any,
+    changed: dict[str, tuple[Any, Any]],
+    writer: Writer,
 ) -> list[str]:
     """Statements that hold of the old answer. An exception needs a `raises` condition instead."""
-    if not reply.returned or call.binds:
+    if not outcome.returned or call.binds:
         return []
 
-    def pinned(text: str, value: Any) -> str:
+    def assertion(text: str, value: Any) -> str:
         return f"{text} is None" if value is None else f"{text} == {writer.value(value)}"
 
     if not changed:
-        return [pinned(last, result)]
+        return [assertion(last, result)]
     assert call.contract
-    names = list(call.contract.signature.bind(*reply.args, **reply.kwargs).arguments)
-    if len(names) != len(reply.args) or reply.kwargs:
+    names = list(call.contract.signature.bind(*outcome.args, **outcome.kwargs).arguments)
+    if len(names) != len(outcome.args) or outcome.kwargs:
         return []
     return [
         f"{', '.join(names)} = {call.arguments}",
-        pinned(
+        assertion(
             last.replace(f"{call.callee}({call.arguments})", f"{call.callee}({', '.join(names)})"), result
         ),
-        *(pinned(key, value) for key, (value, _) in changed.items()),
+        *(assertion(key, value) for key, (value, _) in changed.items()),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Targets that put one input to two versions of some conditions, and raise `Found` if they disagree."""
+"""Search targets that look for a witness: an input on which two versions of some conditions disagree."""
 
 import ast
 from abc import abstractmethod
@@ -15,14 +15,14 @@ from specc.contracts.values.compare import readable
 from specc.contracts.values.plans import Case, Recipe
 from specc.contracts.values.printing import Writer
 from specc.contracts.values.type_checks import Conformance
-from specc.jobs.child.compare.versions import Call, Side
+from specc.jobs.child.compare.versions import Call, LoadedVersion
 from specc.search.targets import LawTarget, Target
 
 Examples = Mapping[str, Sequence[Case]]
 _RECEIVER = "the_instance"
 
 
-class Found(Problem):
+class WitnessFound(Problem):
     """`lenient` and `strict` say what each version makes of the call, where that needs saying.
 
     `actual` says that the old code itself gives the answer that is no longer allowed.
@@ -33,15 +33,15 @@ class Found(Problem):
         self.words = {"call": call, "lenient": lenient, "strict": strict, "actual": actual}
 
 
-class Probe(Target):
+class ConditionTarget(Target):
     """Its inputs are a call's arguments, an instance if it takes one, and the optional values in `more`."""
 
     def __init__(
         self, own: Session, other: Session, name: str, more: Mapping[str, str] | None = None
     ) -> None:
-        self._second_best: list[Case] = []
-        self._any_will_do = False
-        self.sides = Side(own, other), Side(other, own)
+        self._weak_witnesses: list[Case] = []
+        self._accepts_weak = False
+        self.versions = LoadedVersion(own, other), LoadedVersion(other, own)
         self.contract = contract = own.contracts.get(name)
         self.cls, _, self.method = name.partition(".")
         self.has_instance = contract is None or (contract.is_bound and self.method != "__init__")
@@ -84,20 +84,20 @@ class Probe(Target):
             self.domain.learn(seed, example=True)
         return seeds
 
-    def last_resorts(self, valid: Sequence[Case]) -> Iterable[Case]:
+    def fallback_inputs(self, valid: Sequence[Case]) -> Iterable[Case]:
         """More inputs, for when a search has tried those and found nothing."""
-        self._any_will_do = True
-        return self._second_best[:1]
+        self._accepts_weak = True
+        return self._weak_witnesses[:1]
 
-    def show(self, case: Case, found: Found, *, second_best: bool) -> None:
+    def show(self, case: Case, found: WitnessFound, *, weak: bool) -> None:
         """Raise `found`, or keep its input in case the search finds nothing better."""
-        if self._any_will_do or not second_best:
+        if self._accepts_weak or not weak:
             raise found
-        self._second_best.append(case)
+        self._weak_witnesses.append(case)
 
     def check(self, case: Case) -> None:
-        for side in self.sides:
-            side.restart(self.session.run.steps)
+        for version in self.versions:
+            version.restart(self.session.run.steps)
         try:
             self.session.built(case)
             writer = Writer(self.session.run.spell, self.session.contracts)
@@ -108,35 +108,35 @@ class Probe(Target):
                 made = Call.of(self.contract, case, writer, callee)
                 call = replace(made, setup=[*call.setup, *made.setup])
             self.compare(case, call, writer)
-        except Found:
+        except WitnessFound:
             raise
         except (Problem, Expensive):  # a condition that gives no answer shows nothing
             raise Dropped(self.name) from None
         finally:
-            self.sides[1].lend_coverage(self.session)
+            self.versions[1].add_coverage_to(self.session)
 
     @abstractmethod
     def compare(self, case: Case, call: Call, writer: Writer) -> None:
-        """Raise `Found`, or `Dropped` if the input says nothing."""
+        """Raise `WitnessFound`, or `Dropped` if the input says nothing."""
 
-    def values(self, side: Side, call: Call) -> tuple[Contract, Case]:
+    def values(self, version: LoadedVersion, call: Call) -> tuple[Contract, Case]:
         """One version's contract, and the value of each of its parameters."""
-        contract = side.session.contracts[self.name]
-        args, kwargs = self.evaluated(side, lambda: side.arguments(call))
-        instance = side.names[call.callee.partition(".")[0]] if self.has_instance else None
+        contract = version.session.contracts[self.name]
+        args, kwargs = self.evaluated(version, lambda: version.arguments(call))
+        instance = version.names[call.callee.partition(".")[0]] if self.has_instance else None
         args = tuple(readable(value, drain=False) for value in args)
         return contract, contract.values((instance, *args) if contract.is_bound else args, kwargs)
 
-    def admitted(self, side: Side, call: Call) -> tuple[Contract, Case]:
+    def admitted(self, version: LoadedVersion, call: Call) -> tuple[Contract, Case]:
         """Like `values`, for a call that meets the preconditions."""
-        contract, values = self.values(side, call)
+        contract, values = self.values(version, call)
         contract.admit(values)
         return contract, values
 
-    def evaluated(self, side: Side, make: Any) -> Any:
+    def evaluated(self, version: LoadedVersion, make: Any) -> Any:
         """What `make` returns, or the value of some text, in one version."""
-        made = (lambda: eval(make, side.names)) if isinstance(make, str) else make
-        value, error = side.session.run.candidate(self.name, made)
+        made = (lambda: eval(make, version.names)) if isinstance(make, str) else make
+        value, error = version.session.run.candidate(self.name, made)
         if error is not None:
             raise Dropped(self.name)
         return value
@@ -145,25 +145,25 @@ class Probe(Target):
         return writer.value(case)
 
 
-class Admission(Probe):
+class PreconditionTarget(ConditionTarget):
     """A valid call that the other version's preconditions, or the meaning of its types, exclude.
 
     One that had to raise is second best.
     """
 
     def compare(self, case: Case, call: Call, writer: Writer) -> None:
-        own, own_values = self.admitted(self.sides[0], call)
-        other, values = self.values(self.sides[1], call)
+        own, own_values = self.admitted(self.versions[0], call)
+        other, values = self.values(self.versions[1], call)
         # An annotation that reads differently is reported with the signature.
         unchanged = (key for key, hint in own.annotations.items() if other.annotations.get(key) == hint)
         if all(_fits(other, values, key) or not _fits(own, own_values, key) for key in unchanged):
             with suppress(Dropped):
                 other.admit(values)
                 return
-        self.show(case, Found(pasted(call)), second_best=bool(own.due(own_values)))
+        self.show(case, WitnessFound(pasted(call)), weak=bool(own.due(own_values)))
 
 
-class Demands(Probe):
+class RaisesTarget(ConditionTarget):
     """A call that both admit, on which the other version demands an exception that changes the answer."""
 
     def __init__(self, own: Session, other: Session, name: str, *, is_old: bool) -> None:
@@ -171,7 +171,7 @@ class Demands(Probe):
         self.is_old = is_old
 
     def compare(self, case: Case, call: Call, writer: Writer) -> None:
-        pairs = [self.admitted(side, call) for side in self.sides]
+        pairs = [self.admitted(version, call) for version in self.versions]
         own, other = ([kind for kind, _ in contract.due(values)] for contract, values in pairs)
         old, new = (own, other) if self.is_old else (other, own)
         caught = {kind.__name__ for kind in old}
@@ -179,10 +179,10 @@ class Demands(Probe):
         # A change from one exception to another is reported once, by the search of the old version.
         if other and not kept and (self.is_old or not own):
             words = [" or ".join(dict.fromkeys(kind.__name__ for kind in kinds)) for kinds in (own, other)]
-            raise Found(pasted(call), *(f"raise {each}" if each else "return" for each in words))
+            raise WitnessFound(pasted(call), *(f"raise {each}" if each else "return" for each in words))
 
 
-class States(Probe):
+class InvariantTarget(ConditionTarget):
     """An instance that meets these invariants and not the other's. Its attributes may be set by hand."""
 
     def __init__(self, own: Session, other: Session, name: str) -> None:
@@ -193,16 +193,16 @@ class States(Probe):
             line = f"object.__setattr__({call.callee}, {key!r}, {writer.value(case[key])})"
             writer.lines.append(line)
         call = replace(call, setup=writer.lines)
-        if self._holds(self.sides[0], call) and not self._holds(self.sides[1], call):
-            raise Found("\n".join(call.setup))
+        if self._holds(self.versions[0], call) and not self._holds(self.versions[1], call):
+            raise WitnessFound("\n".join(call.setup))
 
-    def _holds(self, side: Side, call: Call) -> bool:
-        self.evaluated(side, lambda: side.arguments(call))
-        values = {"self": side.names[call.callee]}
-        return all(each.holds(values, Breach) for each in side.session.classes[self.name].invariants)
+    def _holds(self, version: LoadedVersion, call: Call) -> bool:
+        self.evaluated(version, lambda: version.arguments(call))
+        values = {"self": version.names[call.callee]}
+        return all(each.holds(values, Breach) for each in version.session.classes[self.name].invariants)
 
 
-class Laws(LawTarget):
+class LawPairTarget(LawTarget):
     """An input on which this law asks for more: the other does not apply to it, or holds where this fails."""
 
     def __init__(self, own: Session, other: Session, name: str, other_name: str) -> None:
@@ -214,17 +214,21 @@ class Laws(LawTarget):
         return []
 
     def check(self, case: Case) -> None:
-        own = _standing(super().check, case)
+        own = _law_outcome(super().check, case)
         self.other.session.run.steps = self.session.run.steps
         copy = self.other.session.stored_case(self.session.stored(case))
-        other = None if copy is None or own in (None, "does not apply") else _standing(self.other.check, copy)
+        other = (
+            None if copy is None or own in (None, "does not apply") else _law_outcome(self.other.check, copy)
+        )
         if other is None:
             raise Dropped(self.name)
         if other == "does not apply" or (own, other) == ("is false", "holds"):
-            raise Found(self.written(case), other, "applies" if other == "does not apply" else own or "")
+            raise WitnessFound(
+                self.written(case), other, "applies" if other == "does not apply" else own or ""
+            )
 
 
-def _standing(check: Any, case: Case) -> str | None:
+def _law_outcome(check: Any, case: Case) -> str | None:
     try:
         check(case)
     except Dropped as dropped:

@@ -8,7 +8,7 @@ from specc.spec.model import Code, Spec
 
 _MOST_LINES = 12
 
-Weight = Literal["breaking", "warning", "note"]
+Impact = Literal["breaking", "warning", "note"]
 """A warning is a change that lowers the bar, or something that could not be compared."""
 
 
@@ -28,30 +28,30 @@ class Place(NamedTuple):
         """The same owner, at another line if there is one."""
         return self._replace(code=code) if code and code.text else self
 
-    def says(
-        self, weight: Weight, rule: str, message: str, call: str | None = None, help: str | None = None
+    def finding(
+        self, impact: Impact, rule: str, message: str, call: str | None = None, help: str | None = None
     ) -> Finding:
         """A finding here."""
         line = self.code.line if self.code else None
-        unit, severity = self.owner.partition(".")[0] or None, severity_of(weight)
-        path, breaking = self.spec.path, weight == "breaking"
+        unit, severity = self.owner.partition(".")[0] or None, severity_of(impact)
+        path, breaking = self.spec.path, impact == "breaking"
         return Finding("diff", rule, message, call, path, line, None, help, unit, None, severity, breaking)
 
 
-def about_file(weight: Weight, rule: str, message: str, path: str, help: str | None = None) -> Finding:
+def about_file(impact: Impact, rule: str, message: str, path: str, help: str | None = None) -> Finding:
     """A finding with no line."""
-    breaking = weight == "breaking"
+    breaking = impact == "breaking"
     return Finding(
-        "diff", rule, message, path=path, help=help, severity=severity_of(weight), breaking=breaking
+        "diff", rule, message, path=path, help=help, severity=severity_of(impact), breaking=breaking
     )
 
 
-def severity_of(weight: Weight) -> Severity:
+def severity_of(impact: Impact) -> Severity:
     """Only a breaking change is an error."""
-    return "error" if weight == "breaking" else weight
+    return "error" if impact == "breaking" else impact
 
 
-def edit(removed: Iterable[str], added: Iterable[str]) -> str:
+def patch_lines(removed: Iterable[str], added: Iterable[str]) -> str:
     """The lines that follow a message, marked as in a patch."""
     lines = []
     for mark, texts in (("-", removed), ("+", added)):

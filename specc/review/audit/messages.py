@@ -12,13 +12,15 @@ _ENTRY_INDENT = " " * 6
 
 def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
     """At the signature of the function, method or class."""
-    rival, difference = gap.rival, gap.difference
-    member = rival.member or gap.unit
+    variant, difference = gap.variant, gap.difference
+    member = variant.member or gap.unit
     other = (
-        f"{rival.description} ({module_path}:{rival.line})" if rival.kind == "mutant" else rival.description
+        f"{variant.description} ({module_path}:{variant.line})"
+        if variant.kind == "mutant"
+        else variant.description
     )
     lines = [
-        f"{member} is also accepted {'as it is in' if rival.is_judged else 'with'} {other}",
+        f"{member} is also accepted {'as it is in' if variant.passed_gate else 'with'} {other}",
         f"the built code: {difference.old}",
         f"the other code: {difference.new}",
     ]
@@ -41,6 +43,6 @@ def _help(gap: Gap) -> str:
         return "no example could be written for this; add a condition that only the right answer meets"
     entry = textwrap.indent(gap.entry, _ENTRY_INDENT)
     paste = f"if the built code is right, add to the `examples` of {gap.unit}"
-    if gap.rival.kind == "partial":
+    if gap.variant.kind == "partial":
         return f"only a postcondition covers inputs of every size; for this input, {paste}:\n{entry}"
     return f"{paste}:\n{entry}"
