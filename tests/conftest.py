@@ -4,6 +4,12 @@ import pytest
 
 from tests.projects import Project
 
+collect_ignore = ["recorded"]  # It holds generated tests, as data.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh-recorded", action="store_true", help="rewrite tests/recorded/*/expected")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def ctrl_c_works():

@@ -1,0 +1,2 @@
+def shortfall(stock: int) -> int:
+    return max(5 - stock, 0)

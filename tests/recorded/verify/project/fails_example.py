@@ -1,0 +1,2 @@
+def magnitude(n: int) -> int:
+    return n * n

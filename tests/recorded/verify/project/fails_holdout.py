@@ -1,0 +1,2 @@
+def magnitude(n: int) -> int:
+    return max(abs(n), 1)

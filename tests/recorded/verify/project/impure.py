@@ -1,0 +1,5 @@
+import os
+
+
+def magnitude(n: int) -> int:
+    return abs(n) + len(os.listdir())
