@@ -1,19 +1,25 @@
-"""Runs a spec's examples, and keeps their arguments as the seeds of the input search."""
+"""Runs a spec's examples."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from specc.contracts.conditions.clauses import raised_within
 from specc.contracts.conditions.expressions import Explainer, compiled
-from specc.contracts.exceptions import Breach, Dropped, Expensive, Problem, SpecFault, exhausted_by
+from specc.contracts.exceptions import (
+    CheckFailure,
+    InvalidInput,
+    InvalidSpec,
+    ResourceExhausted,
+    Violation,
+    exhausted_by,
+)
 from specc.contracts.execution.instrument import hook_call
-from specc.contracts.execution.meter import PATIENT_STEPS
+from specc.contracts.execution.meter import EXAMPLE_STEPS
+from specc.contracts.execution.run import Observer
 from specc.contracts.lowered import Class, Example, Function, Module
 from specc.contracts.session import Session
-from specc.contracts.values.compare import DRAIN_CAP, Reader, clone, is_bool
-from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind, parts_of
+from specc.contracts.values.compare import is_bool
 from specc.contracts.values.printing import brief
 
 EXAMPLE_SECONDS = 15.0
@@ -37,8 +43,8 @@ def check_examples(session: Session, key: str = "examples") -> int:
     try:
         for id, example in reversed(listed):
             run_example(session, id, example)
-    except Breach as breach:
-        raise breach.helped("it passed the first time, so the code keeps state between calls") from None
+    except Violation as breach:
+        raise breach.with_help("it passed the first time, so the code keeps state between calls") from None
     plain = session.fresh("none")
     for id, example in listed:
         run_example(plain, id, example)
@@ -46,10 +52,10 @@ def check_examples(session: Session, key: str = "examples") -> int:
     try:
         for id, example in listed:
             run_example(turned, id, example)
-    except Breach as breach:
+    except Violation as breach:
         breach.rule = "set-order"
         breach.message += ", when a set gives its items in another order"
-        raise breach.helped(
+        raise breach.with_help(
             "that order changes with each run of Python: sort the set, or use a dict"
         ) from None
     return len(listed)
@@ -59,45 +65,45 @@ def run_example(
     session: Session,
     id: str,
     example: Example,
-    seeds: "Seeds | None" = None,
+    observer: Observer = lambda *_: None,
     *,
-    steps: int = PATIENT_STEPS,
+    steps: int = EXAMPLE_STEPS,
     seconds: float = EXAMPLE_SECONDS,
 ) -> None:
-    """Raise a `Problem` unless the example holds."""
+    """Raise a `CheckFailure` unless the example holds."""
     run = session.run
     if session.note:
         session.note(id)
-    run.steps, run.observer, run.escaped = steps, seeds.observe if seeds else lambda *_: None, None
+    run.steps, run.observer, run.escaped = steps, observer, None
     try:
         with run.meter.clock(seconds, kill=session.note is not None):
             _run_statements(session, id, example)
         run.reached[id] += 1
-    except Dropped as dropped:
+    except InvalidInput as dropped:
         clauses = (each for contract in session.contracts.values() for each in contract.preconditions)
         text = next((each.text for each in clauses if each.id == dropped.clause), dropped.clause)
-        fault = SpecFault(
+        fault = InvalidSpec(
             "outside-preconditions", f"this example breaks the precondition {text}", id, example.code
         )
-        raise fault.helped("change the example, or move the condition to `raises`") from None
-    except Expensive as why:
+        raise fault.with_help("change the example, or move the condition to `raises`") from None
+    except ResourceExhausted as why:
         if why.culprit is None:
-            raise SpecFault(
+            raise InvalidSpec(
                 "too-expensive", f"this example ran out of {why.resource}", id, example.code
             ) from None
-        raise Breach("endless", unfinished(why), id, example.code) from None
-    except Problem as problem:
+        raise Violation("endless", describe_exhaustion(why), id, example.code) from None
+    except CheckFailure as problem:
         problem.call, problem.clause = example.code, problem.clause or id
         raise
     finally:
         run.observer = None
 
 
-def unfinished(why: Expensive) -> str:
+def describe_exhaustion(why: ResourceExhausted) -> str:
     """What to say of code that ran out of something on a small input."""
     if why.endless:
         return f"{why.culprit} loops for ever"
-    ending = {"steps": f"within {PATIENT_STEPS:,} steps", "stack": "before it recurses too deeply"}
+    ending = {"steps": f"within {EXAMPLE_STEPS:,} steps", "stack": "before it recurses too deeply"}
     return (
         f"{why.culprit} does not finish {ending.get(why.resource, f'before it runs out of {why.resource}')}"
     )
@@ -117,14 +123,16 @@ def _run_statements(session: Session, id: str, example: Example) -> None:
     except expected:
         return
     except (Exception, SystemExit) as error:
-        raise exhausted_by(error) or raised_within(run, text, id, error, Breach) from None
+        raise exhausted_by(error) or raised_within(run, text, id, error, Violation) from None
     finally:
         run.mode = "raw"
     if example.raises:
-        raise Breach("example", f"{text} must raise {example.raises}, but it did not", id)
+        raise Violation("example", f"{text} must raise {example.raises}, but it did not", id)
     if not expectations.met:
-        fault = SpecFault("not-a-bool", f"{text} checks nothing: no expression in it gives True or False", id)
-        raise fault.helped("compare the result with what it should be")
+        fault = InvalidSpec(
+            "not-a-bool", f"{text} checks nothing: no expression in it gives True or False", id
+        )
+        raise fault.with_help("compare the result with what it should be")
 
 
 class _Expectations(ast.NodeTransformer):
@@ -158,51 +166,7 @@ class _Expectations(ast.NodeTransformer):
         if truthy or is_bool(value):
             self.met += 1
             if not value:
-                raise Breach(
+                raise Violation(
                     "example", f"{text} is false{self.explainer.explanation(self.session.run.show)}", self.id
                 )
         self.explainer.kept.clear()
-
-
-class Seeds:
-    """The inputs in the examples, by function or class. The examples need not pass."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._histories: dict[int, tuple[Any, str, list[Step]]] = {}
-        self.cases: defaultdict[str, list[Case]] = defaultdict(list)
-        for id, example in examples_of(session.spec):
-            try:
-                run_example(session, id, example, self)
-            except Breach:
-                continue
-        for _, name, steps in self._histories.values():
-            self.cases[name].append({"self": Recipe(name, tuple(steps))})
-
-    def observe(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        """Keep the input of one call, if it can be made again."""
-        contract = self._session.contracts[name]
-        cls, _, method = name.rpartition(".")
-        given = contract.signature.bind(*args[contract.is_bound :], **kwargs).arguments
-        try:
-            case = {key: self._plan(value) for key, value in given.items()}
-        except LookupError:
-            return
-        contract.learn(case, example=True)
-        self.cases[name].append(case)
-        if method == "__init__":
-            self._histories[id(args[0])] = args[0], cls, []
-        if contract.is_bound and id(args[0]) in self._histories:
-            self._histories[id(args[0])][2].append(Step(method, case))
-
-    def _plan(self, value: Any) -> Any:
-        if type(value) in self._session.run.inspectors:
-            _, name, steps = self._histories[id(value)]
-            return Recipe(name, tuple(steps))
-        if type(value) is Reader:
-            items = value.drain().seen[value.position :]
-            if len(value.seen) >= DRAIN_CAP:
-                raise LookupError("the iterator may be endless")
-            return Stream(tuple(map(self._plan, items)))
-        parts = None if array_kind(value) else parts_of(value)
-        return parts.rebuild([self._plan(item) for item in parts.items]) if parts else clone(value)

@@ -8,15 +8,15 @@ from typing import Any
 from specc.contracts.conditions.classes import ClassContract
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.conditions.namespace import Scope
-from specc.contracts.exceptions import Breach, Dropped, Expensive
+from specc.contracts.conditions.namespace import SpecNamespace
+from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.loader import load_program
-from specc.contracts.execution.run import Run
+from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Module
-from specc.contracts.values.compare import AsyncReader, Reader, clone
+from specc.contracts.values.copying import AsyncReplayIterator, ReplayIterator, clone
 from specc.contracts.values.plans import SCALARS, Case, Recipe, Step, Stream, array_kind, parts_of
-from specc.contracts.values.printing import Writer, call_shape
+from specc.contracts.values.printing import ValuePrinter, call_shape
 
 
 class Session:
@@ -37,7 +37,7 @@ class Session:
         self.spec = spec
         self.sources = sources
         self.note = note
-        self.run = run = Run(metering, [] if effects is None else effects)
+        self.run = run = RunState(metering, [] if effects is None else effects)
         self.contracts: dict[str, Contract] = {}
         """By ids such as `clamp` and `Cache.get`."""
         self.classes: dict[str, ClassContract] = {}
@@ -54,7 +54,7 @@ class Session:
 
     def stored(self, case: Case) -> str:
         """An input as text, for `stored_case`."""
-        return Writer(self.run.spell).value(case)
+        return ValuePrinter(self.run.spell).value(case)
 
     def stored_case(self, text: str) -> Case | None:
         """None if it no longer means anything, or never did."""
@@ -63,7 +63,7 @@ class Session:
             from_text = self.run.enter(
                 "raw", eval, compiled(ast.parse(text, mode="eval"), self.run, plain=True), names
             )
-        except (Exception, Expensive):
+        except (Exception, ResourceExhausted):
             return None
         return from_text if type(from_text) is dict else None
 
@@ -80,7 +80,9 @@ class Session:
         if kind is list:
             return [item if type(item) in SCALARS else self.built(item) for item in plan]
         if kind is Stream:
-            return (AsyncReader if plan.is_async else Reader)(iter([self.built(item) for item in plan.items]))
+            return (AsyncReplayIterator if plan.is_async else ReplayIterator)(
+                iter([self.built(item) for item in plan.items])
+            )
         if kind is Recipe:
             return self.instance(plan, checked=False)
         if array_kind(plan) or (parts := parts_of(plan)) is None:
@@ -102,16 +104,18 @@ class Session:
                 step.ran, self.run.escaped = True, None
                 call = contract.checked if checked else contract.admitted
                 _, error = call((instance, *args) if contract.is_bound else args, kwargs)
-            except Dropped as dropped:
+            except InvalidInput as dropped:
                 step.ran = not dropped.clause.startswith(f"{contract.name}/pre") and step.ran
                 if step.method == "__init__":
                     raise
                 continue
             finally:
                 if self.run.escaped and self.run.escaped[1:] == (contract.name, True):
-                    step.raised = Writer(self.run.spell).name(type(self.run.escaped[0]))
+                    step.raised = ValuePrinter(self.run.spell).name(type(self.run.escaped[0]))
             if error is not None and not checked and (step.method == "__init__" or not step.raised):
-                raise Dropped(contract.name)  # the class's own check reports an exception that was not due
+                raise InvalidInput(
+                    contract.name
+                )  # the class's own check reports an exception that was not due
             if error is not None and step.method == "__init__":
                 break
         return instance
@@ -122,14 +126,16 @@ class Session:
         instance, error = self.run.candidate(cls.__name__, lambda: cls.__new__(cls, *args, **kwargs))
         if error is not None:
             message = f"{cls.__name__}.__new__ raised {self.run.show(error)}"
-            raise Breach("unexpected-exception", message, cls.__name__)
+            raise Violation("unexpected-exception", message, cls.__name__)
         return instance
 
-    def _scope(self, spec: Module, modules: Mapping[str, ModuleType], made: dict[str, Scope]) -> Scope:
+    def _scope(
+        self, spec: Module, modules: Mapping[str, ModuleType], made: dict[str, SpecNamespace]
+    ) -> SpecNamespace:
         if spec.name not in made:
             used = [self._scope(each, modules, made) for each in spec.uses]
             borrowed = {name: each.namespace[name] for each in used for name in each.spec.exports}
-            scope = made[spec.name] = Scope(self.run, spec, modules[spec.name], borrowed)
+            scope = made[spec.name] = SpecNamespace(self.run, spec, modules[spec.name], borrowed)
             for cls in scope.classes:
                 self.contracts.update({f"{cls.spec.name}.{each.spec.name}": each for each in cls.methods})
             self.contracts.update({contract.name: contract for contract in scope.functions})

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from specc.contracts.examples import EXAMPLE_SECONDS
-from specc.contracts.exceptions import Breach, Expensive, Signal, exhausted_by
-from specc.contracts.execution.meter import PATIENT_STEPS, QUICK_STEPS
+from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
+from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.values.plans import Case, size_of, walk_plan
 from specc.search.generate.scalars import LARGEST_FLOAT
 from specc.search.targets import Target, targets_of
@@ -22,17 +22,17 @@ class CaseRunner:
         self._target = target
         self._fatal = fatal
 
-    def quick(self, case: Case, key: str | None = None) -> Signal | None:
+    def run(self, case: Case, key: str | None = None) -> EarlyExit | None:
         """How it ended, or None if it passed."""
         return self._try(self._target, case, key, QUICK_STEPS, QUICK_SECONDS)
 
-    def patient(self, case: Case) -> Signal | None:
+    def run_as_example(self, case: Case) -> EarlyExit | None:
         """With the budget of an example."""
-        return self._try(self._target, case, None, PATIENT_STEPS, EXAMPLE_SECONDS / 3)
+        return self._try(self._target, case, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
 
-    def afresh(self, case: Case) -> Signal | None:
+    def run_in_new_module(self, case: Case) -> EarlyExit | None:
         """As the first call of a newly loaded module, which is how a pasted call runs."""
-        ending = self.quick(case)
+        ending = self.run(case)
         session = self._target.session.fresh()
         copy = session.stored_case(self._target.session.stored(case))
         if copy is None or type(self._target) is not type(
@@ -40,17 +40,19 @@ class CaseRunner:
         ):
             return ending
         assert target is not None
-        return self._try(target, copy, None, PATIENT_STEPS, EXAMPLE_SECONDS / 3)
+        return self._try(target, copy, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
 
-    def _try(self, target: Target, case: Case, key: str | None, steps: int, seconds: float) -> Signal | None:
+    def _try(
+        self, target: Target, case: Case, key: str | None, steps: int, seconds: float
+    ) -> EarlyExit | None:
         session, run = target.session, target.session.run
         key = key or session.stored(case)
         if (how := self._fatal.get(key)) == "time":
-            why = Expensive("time")
+            why = ResourceExhausted("time")
             why.culprit = target.name
             return why
         if how:
-            return Breach("exit", f"the code ended the process ({how})", target.name)
+            return Violation("exit", f"the code ended the process ({how})", target.name)
         if session.note:
             session.note(key)
         run.steps = steps
@@ -58,17 +60,17 @@ class CaseRunner:
         try:
             with run.meter.clock(seconds, kill=session.note is not None):
                 target.check(case)
-        except Signal as ending:
+        except EarlyExit as ending:
             return ending
         except (RecursionError, MemoryError) as error:
             return exhausted_by(error)
         finally:
-            run.mode, run.steps = "raw", PATIENT_STEPS
-            run.meter.grant(PATIENT_STEPS)
+            run.mode, run.steps = "raw", EXAMPLE_STEPS
+            run.meter.grant(EXAMPLE_STEPS)
         return None
 
 
-class Costs:
+class CostTracker:
     """Sizes are by parameter: the largest number in it, and its greatest length."""
 
     def __init__(self, seeds: Sequence[Case]) -> None:
@@ -96,7 +98,7 @@ class Costs:
                 return False
         return True
 
-    def is_worth_a_look(self, case: Case, why: Expensive) -> bool:
+    def is_worth_a_look(self, case: Case, why: ResourceExhausted) -> bool:
         """Whether to spend a shrink and a patient run on an expensive input. Each yes is counted."""
         small = self.is_small(case)
         if not why.endless and (self._is_above_a_ceiling(case) or self._looks[small] <= 0):
@@ -104,7 +106,7 @@ class Costs:
         self._looks[small] -= 1
         return True
 
-    def add(self, case: Case, why: Expensive) -> None:
+    def add(self, case: Case, why: ResourceExhausted) -> None:
         """Remember an expensive input. Only steps and stack are cheap to run out of."""
         self._allowance -= 1 if why.resource in ("steps", "stack") else 25
         if not self._is_above_a_ceiling(case):

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from specc.contracts.examples import unfinished
-from specc.contracts.exceptions import Breach, Dropped, Expensive, Problem, Signal
-from specc.contracts.execution.meter import PATIENT_STEPS
+from specc.contracts.examples import describe_exhaustion
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted, Violation
+from specc.contracts.execution.meter import EXAMPLE_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import Constants, boundary_cases, constants_in
-from specc.search.case_runner import CaseRunner, Costs
-from specc.search.generate.draws import drawn_cases, smallest_drawn
+from specc.search.case_runner import CaseRunner, CostTracker
+from specc.search.generate.draws import generate_cases, shrink_with_hypothesis
 from specc.search.generate.strategies import Strategies, own_strategy
-from specc.search.mutate.mutator import Editor
-from specc.search.shrinker import shrunk
+from specc.search.mutate.mutator import Mutator
+from specc.search.shrinker import shrink
 from specc.search.targets import ClassTarget, Target
 
 SOURCES = ("examples", "boundaries", "draws", "edits", "feedback")
@@ -34,7 +34,7 @@ class Budget:
 
 
 class Search:
-    """`seeds` are the examples' inputs, and `past` the stored counterexamples. See `CaseRunner` for `fatal`."""
+    """`seeds` are the inputs of the examples, and `past` the stored counterexamples."""
 
     def __init__(
         self,
@@ -56,11 +56,11 @@ class Search:
         self._seeds = list(seeds.get(target.name, ()))
         self._strategies = Strategies(target.session, seeds)
         self._trials = CaseRunner(target, fatal or {})
-        self._costs = Costs(self._seeds)
+        self._costs = CostTracker(self._seeds)
         self._meter = target.session.run.meter
         self._random = Random(f"{budget.seed} {target.name}")
         self._constants = constants or constants_in(target.session)
-        self._editor = Editor(self._random, self._constants, target.domain.optional)
+        self._editor = Mutator(self._random, self._constants, target.domain.optional)
         self._batches = itertools.count(0, 1000)
         self._aside = 0
         """The steps that went into telling slow code from endless code."""
@@ -70,7 +70,7 @@ class Search:
         """The inputs that reached something new, with the operands of their comparisons."""
 
     def run(self) -> None:
-        """Raise the smallest `Problem` that it finds."""
+        """Raise the smallest `CheckFailure` that it finds."""
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs
         for case in self._cases():
             self._offer(case)
@@ -109,7 +109,7 @@ class Search:
         count, batch = max(10, count), 80
         while count > 0 and "draws" in self._budget.sources:
             seed = self._budget.seed + next(self._batches)
-            yield from self._taught(drawn_cases(self.target, self._strategies, min(count, batch), seed))
+            yield from self._taught(generate_cases(self.target, self._strategies, min(count, batch), seed))
             count, batch = count - batch, batch * 4
 
     def _taught(self, cases: Iterable[Case]) -> Iterator[Case]:
@@ -129,7 +129,7 @@ class Search:
             try:
                 case = self._edit("edits" in sources, "feedback" in sources)
                 usable = self.target.fits(case) and self._costs.is_moderate(case)
-            except (Exception, Expensive):
+            except (Exception, ResourceExhausted):
                 usable = False
             if usable:
                 yield case
@@ -154,15 +154,15 @@ class Search:
         if self._costs.is_hopeless(case):
             self.expensive += 1
             return
-        ending = self._trials.quick(case, key)
-        if isinstance(ending, Expensive):
+        ending = self._trials.run(case, key)
+        if isinstance(ending, ResourceExhausted):
             before = self._meter.spent
             ending = self._too_slow(case, ending)
             self._aside += self._meter.spent - before
-        if isinstance(ending, Problem):
+        if isinstance(ending, CheckFailure):
             self.tried += 1
             raise self._smallest(case, ending)
-        if isinstance(ending, Dropped):
+        if isinstance(ending, InvalidInput):
             self.dropped += 1
         elif ending is None:
             self._keep(case)
@@ -179,34 +179,34 @@ class Search:
         elif self.tried < 100:
             self._editor.remember(case)
 
-    def _too_slow(self, case: Case, why: Expensive) -> Signal:
+    def _too_slow(self, case: Case, why: ResourceExhausted) -> EarlyExit:
         """Drop an expensive input, unless the smallest one like it is small and never finishes."""
         self.expensive += 1
         if why.culprit and self._costs.is_worth_a_look(case, why):
             if why.resource != "time":
                 case = self._shrunk(
-                    case, lambda ending: isinstance(ending, Expensive) and bool(ending.culprit), 120
+                    case, lambda ending: isinstance(ending, ResourceExhausted) and bool(ending.culprit), 120
                 )
             if why.endless or self._costs.is_small(case):
-                ending = self._trials.patient(case)
-                if isinstance(ending, Expensive) and ending.culprit:
-                    ending = Breach("endless", unfinished(ending), ending.culprit)
+                ending = self._trials.run_as_example(case)
+                if isinstance(ending, ResourceExhausted) and ending.culprit:
+                    ending = Violation("endless", describe_exhaustion(ending), ending.culprit)
                     raise self._reported(case, ending)
-                if isinstance(ending, Problem):
+                if isinstance(ending, CheckFailure):
                     raise self._reported(case, ending)
         self._costs.add(case, why)
         return why
 
-    def _shrunk(self, case: Case, matches: Callable[[Signal | None], bool], tries: int) -> Case:
+    def _shrunk(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:
         start = self._meter.spent
 
         met: set[str] = set()
 
         def fails(smaller: Case) -> bool:
             spent = self._meter.spent - start
-            worthwhile = spent < PATIENT_STEPS // 20 or self._costs.is_small(smaller)
-            affordable = worthwhile and spent < PATIENT_STEPS // 4 and not self._costs.is_hopeless(smaller)
-            return affordable and self.target.fits(smaller) and matches(self._trials.quick(smaller))
+            worthwhile = spent < EXAMPLE_STEPS // 20 or self._costs.is_small(smaller)
+            affordable = worthwhile and spent < EXAMPLE_STEPS // 4 and not self._costs.is_hopeless(smaller)
+            return affordable and self.target.fits(smaller) and matches(self._trials.run(smaller))
 
         def is_progress(smaller: Case) -> bool:
             if (stored := self.target.session.stored(smaller)) in met:
@@ -220,28 +220,28 @@ class Search:
 
         domain = self.target.domain
         for key in (key for key in domain.inputs if key in case):
-            smallest = smallest_drawn(
+            smallest = shrink_with_hypothesis(
                 own_strategy(domain, key), functools.partial(fails_with, key), case[key]
             )
             case = {**case, key: smallest}
         met.add(self.target.session.stored(case))
-        return shrunk(case, is_progress, domain.optional, tries)
+        return shrink(case, is_progress, domain.optional, tries)
 
-    def _smallest(self, case: Case, problem: Problem) -> Problem:
-        def matches(ending: Signal | None) -> bool:
-            return isinstance(ending, Problem) and (ending.rule, ending.clause) == (
+    def _smallest(self, case: Case, problem: CheckFailure) -> CheckFailure:
+        def matches(ending: EarlyExit | None) -> bool:
+            return isinstance(ending, CheckFailure) and (ending.rule, ending.clause) == (
                 problem.rule,
                 problem.clause,
             )
 
         if problem.rule != "exit":
             case = self._shrunk(case, matches, 3000)
-        again = self._trials.afresh(case)
-        if isinstance(again, Problem):
+        again = self._trials.run_in_new_module(case)
+        if isinstance(again, CheckFailure):
             return self._reported(case, again)
         problem.message += ", though only after other calls"
-        return self._reported(case, problem.helped("the code keeps state between calls"))
+        return self._reported(case, problem.with_help("the code keeps state between calls"))
 
-    def _reported(self, case: Case, problem: Problem) -> Problem:
+    def _reported(self, case: Case, problem: CheckFailure) -> CheckFailure:
         problem.call, problem.case = self.target.written(case), self.target.session.stored(case)
         return problem

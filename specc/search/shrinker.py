@@ -11,7 +11,7 @@ from typing import Any
 from specc.contracts.values.plans import Case, is_scalar, map_plan, parts_of, walk_plan
 
 
-def shrunk(case: Case, fails: Callable[[Case], bool], optional: Sequence[str], tries: int) -> Case:
+def shrink(case: Case, fails: Callable[[Case], bool], optional: Sequence[str], tries: int) -> Case:
     """The smallest input that still `fails`, within so many `tries`."""
     position = idle = 0
     while tries > 0 and idle < 2:

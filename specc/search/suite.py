@@ -5,11 +5,12 @@ import importlib.util
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from specc.contracts.examples import Seeds, check_examples
-from specc.contracts.exceptions import Problem
+from specc.contracts.examples import check_examples
+from specc.contracts.exceptions import CheckFailure
 from specc.contracts.lowered import Module
 from specc.contracts.session import Session
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
 
@@ -53,6 +54,6 @@ def load_order(spec: Module) -> list[str]:
 def _as_failure() -> Iterator[None]:
     try:
         yield
-    except Problem as problem:
+    except CheckFailure as problem:
         lines = [problem.message, problem.help, problem.call and f"To reproduce it:\n{problem.call}"]
         raise AssertionError("\n".join(filter(None, lines))) from None

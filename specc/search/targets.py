@@ -10,7 +10,7 @@ from specc.contracts.conditions.expressions import parse_expression
 from specc.contracts.lowered import Law
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case, Recipe, walk_plan
-from specc.contracts.values.printing import Writer, call_shape
+from specc.contracts.values.printing import ValuePrinter, call_shape
 
 
 class Target(ABC):
@@ -23,14 +23,14 @@ class Target(ABC):
 
     @abstractmethod
     def check(self, case: Case) -> None:
-        """Try one input. Any `Signal` can come out of it."""
+        """Try one input. Any `EarlyExit` can come out of it."""
 
     @abstractmethod
-    def _last_line(self, writer: Writer, case: Case) -> str: ...
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str: ...
 
     def written(self, case: Case) -> str:
         """Python that repeats the last `check` of this input."""
-        writer = Writer(self.session.run.spell, self.session.contracts)
+        writer = ValuePrinter(self.session.run.spell, self.session.contracts)
         last = self._last_line(writer, case)
         return "\n".join([*writer.lines, last]).strip()
 
@@ -73,7 +73,7 @@ class FunctionTarget(Target):
     def check(self, case: Case) -> None:
         self.contract.checked(*self.session.arguments(self.contract, case))
 
-    def _last_line(self, writer: Writer, case: Case) -> str:
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
         call = self.contract.written(writer, case)
         lazy = self.contract.signature.return_annotation.split("[")[0].rpartition(".")[2] in (
             "Iterator",
@@ -91,7 +91,7 @@ class ClassTarget(Target):
     def check(self, case: Case) -> None:
         self.session.instance(case["self"], checked=True)
 
-    def _last_line(self, writer: Writer, case: Case) -> str:
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
         writer.instance(case["self"], named=True)
         return ""
 
@@ -114,7 +114,7 @@ class LawTarget(Target):
         self.domain.admit(values)
         self.holds.require(values, "invariant")
 
-    def _last_line(self, writer: Writer, case: Case) -> str:
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
         """The law with the values in its variables' places, or as a function where that would change it."""
         tree = parse_expression(self.law.holds)
         names = [

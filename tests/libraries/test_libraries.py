@@ -7,7 +7,7 @@ import pytest
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
-from tests.runtime.support import parsed, pasted
+from tests.contracts.support import parsed, pasted
 
 pytestmark = pytest.mark.slow
 

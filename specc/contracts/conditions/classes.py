@@ -5,17 +5,17 @@ from typing import Any
 
 from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import Breach
-from specc.contracts.execution.run import Run
+from specc.contracts.exceptions import Violation
+from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Class
-from specc.contracts.values.compare import clone, readable
-from specc.contracts.values.type_checks import Conformance
+from specc.contracts.values.copying import clone, replayable
+from specc.contracts.values.type_checks import TypeChecker
 
 
 class ClassContract:
     """Replaces each declared method of `cls` with one that checks the calls from outside."""
 
-    def __init__(self, run: Run, namespace: dict[str, Any], spec: Class, cls: Any) -> None:
+    def __init__(self, run: RunState, namespace: dict[str, Any], spec: Class, cls: Any) -> None:
         self.spec = spec
         self.cls = cls
         self._run = run
@@ -49,9 +49,9 @@ class ClassContract:
             clause = f"{self.spec.name}/attributes/{name}"
             value, error = self._run.candidate(self.spec.name, lambda name=name: getattr(instance, name))  # type: ignore[misc]
             if error is not None:
-                raise Breach("attribute", f"reading `{name}` raised {self._run.show(error)}", clause)
-            if not Conformance(self._namespace, self._run.declared).fits(value, annotation):
-                raise Breach(
+                raise Violation("attribute", f"reading `{name}` raised {self._run.show(error)}", clause)
+            if not TypeChecker(self._namespace, self._run.declared).fits(value, annotation):
+                raise Violation(
                     "attribute", f"`{name}` is {self._run.show(value)}, which is not {annotation}", clause
                 )
         for invariant in self.invariants:
@@ -77,7 +77,7 @@ class ClassContract:
 
     def _answer(self, contract: Contract, instance: Any) -> Any:
         try:
-            answer = readable(contract.function(clone(instance)))
+            answer = replayable(contract.function(clone(instance)))
         except Exception as error:
             return type(error)
         return self.view(answer) if isinstance(answer, self.cls) else answer
@@ -85,7 +85,7 @@ class ClassContract:
     def _checked(self, contract: Contract) -> Any:
         name = contract.spec.name
         if not hasattr(self.cls, name):
-            raise Breach("missing-name", f"the code does not define {contract.name}", contract.name)
+            raise Violation("missing-name", f"the code does not define {contract.name}", contract.name)
         raw = inspect.getattr_static(self.cls, name)
         if not contract.is_bound:
             contract.function = getattr(self.cls, name)

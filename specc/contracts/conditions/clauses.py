@@ -5,16 +5,17 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from specc.contracts.conditions.expressions import Explainer, compiled, parse_expression
-from specc.contracts.exceptions import Breach, Problem, SpecFault
-from specc.contracts.execution.run import Run
-from specc.contracts.values.compare import clone, is_bool
+from specc.contracts.exceptions import CheckFailure, InvalidSpec, Violation
+from specc.contracts.execution.run import RunState
+from specc.contracts.values.compare import is_bool
+from specc.contracts.values.copying import clone
 
 
 class Clause:
     """A condition over some `variables`. The value before a call is the variable `old.NAME`."""
 
     def __init__(
-        self, run: Run, namespace: dict[str, Any], id: str, text: str, variables: Collection[str]
+        self, run: RunState, namespace: dict[str, Any], id: str, text: str, variables: Collection[str]
     ) -> None:
         self.id = id
         self.text = " ".join(map(str.strip, text.splitlines()))
@@ -28,7 +29,7 @@ class Clause:
         function = ast.Lambda(parameters, self._explainer.watched(body))
         self._function = eval(compiled(ast.Expression(function), run), namespace)
 
-    def holds(self, values: Mapping[str, Any], blame: type[Problem]) -> bool:
+    def holds(self, values: Mapping[str, Any], blame: type[CheckFailure]) -> bool:
         """Evaluate it on copies. If it raises, that is a `blame`, unless a call within it explains why."""
         memo: dict[int, Any] = {}
         copies = [copied(values[name], memo, self.id) for name in self.names]
@@ -40,16 +41,18 @@ class Clause:
         if is_bool(answer):
             return bool(answer)
         message = f"{self.text} must give True or False, and gives {self._run.show(answer)}"
-        raise SpecFault("not-a-bool", message, self.id).helped(
+        raise InvalidSpec("not-a-bool", message, self.id).with_help(
             "compare it with something, or use `bool(...)`"
         )
 
     def require(self, values: Mapping[str, Any], rule: str) -> None:
-        """Raise a `Breach` unless it holds."""
-        holds = self.holds(values, Breach)
+        """Raise a `Violation` unless it holds."""
+        holds = self.holds(values, Violation)
         self._run.reached[self.id] += 1
         if not holds:
-            raise Breach(rule, f"{self.text} is false{self._explainer.explanation(self._run.show)}", self.id)
+            raise Violation(
+                rule, f"{self.text} is false{self._explainer.explanation(self._run.show)}", self.id
+            )
 
 
 def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
@@ -60,20 +63,22 @@ def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
         raise
     except Exception as error:
         message = f"a {type(value).__name__} cannot be copied, so it cannot be checked: {error}"
-        raise Breach("uncopyable", message, clause) from None
+        raise Violation("uncopyable", message, clause) from None
 
 
-def raised_within(run: Run, text: str, clause: str, error: BaseException, blame: type[Problem]) -> Problem:
+def raised_within(
+    run: RunState, text: str, clause: str, error: BaseException, blame: type[CheckFailure]
+) -> CheckFailure:
     """Whose fault it is that a condition or an example raised."""
     shown = run.show(error)
     if not run.escaped or run.escaped[0] is not error:
         problem = blame("condition-raised", f"{text} raised {shown}", clause)
-        return problem.helped("guard it with an earlier precondition") if blame is SpecFault else problem
+        return problem.with_help("guard it with an earlier precondition") if blame is InvalidSpec else problem
     _, unit, due = run.escaped
     if due:
         message = f"{text} calls {unit} where its `raises` says that it must raise {type(error).__name__}"
-        return SpecFault("calls-to-raise", message, clause).helped("leave such inputs out of it")
-    return Breach("unexpected-exception", f"in {text}, {unit} raised {shown}", clause)
+        return InvalidSpec("calls-to-raise", message, clause).with_help("leave such inputs out of it")
+    return Violation("unexpected-exception", f"in {text}, {unit} raised {shown}", clause)
 
 
 class _OldValues(ast.NodeTransformer):

@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from specc.contracts.conditions.clauses import Clause
-from specc.contracts.exceptions import Dropped, SpecFault
-from specc.contracts.execution.run import Run
+from specc.contracts.exceptions import InvalidInput, InvalidSpec
+from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Hint
 from specc.contracts.values.plans import Case
-from specc.contracts.values.printing import Writer
-from specc.contracts.values.type_checks import Conformance
+from specc.contracts.values.printing import ValuePrinter
+from specc.contracts.values.type_checks import TypeChecker
 
 
 class Domain:
@@ -23,7 +23,7 @@ class Domain:
 
     def __init__(
         self,
-        run: Run,
+        run: RunState,
         namespace: dict[str, Any],
         name: str,
         definition: ast.FunctionDef | ast.AsyncFunctionDef,
@@ -60,10 +60,10 @@ class Domain:
         ]
 
     def admit(self, values: Mapping[str, Any]) -> None:
-        """Raise `Dropped` unless the preconditions hold."""
+        """Raise `InvalidInput` unless the preconditions hold."""
         for clause in self.preconditions:
-            if not clause.holds(values, SpecFault):
-                raise Dropped(clause.id)
+            if not clause.holds(values, InvalidSpec):
+                raise InvalidInput(clause.id)
 
     def learn(self, case: Case, *, example: bool = False) -> None:
         """Allow the values of `case` for parameters with their own strategy.
@@ -72,7 +72,7 @@ class Domain:
         """
         for key, value in case.items():
             if key in self._known:
-                self._known[key].add(Writer(self.run.spell).value(value))
+                self._known[key].add(ValuePrinter(self.run.spell).value(value))
             elif example and not self._conformance(True).fits(value, self.annotations[key]):
                 self._lenient.add(key)
 
@@ -87,7 +87,7 @@ class Domain:
             if key not in case:
                 fitting = key in self.optional
             elif key in self._known:
-                fitting = Writer(self.run.spell).value(case[key]) in self._known[key]
+                fitting = ValuePrinter(self.run.spell).value(case[key]) in self._known[key]
             else:
                 check = self._conformance(False) if key in self._lenient else strict
                 fitting = check.fits(case[key], annotation) and self._has_keywords(key, case[key])
@@ -95,8 +95,8 @@ class Domain:
                 return False
         return case.keys() <= self.annotations.keys()
 
-    def _conformance(self, is_input: bool) -> Conformance:
-        return Conformance(self.namespace, self.run.declared, is_input=is_input)
+    def _conformance(self, is_input: bool) -> TypeChecker:
+        return TypeChecker(self.namespace, self.run.declared, is_input=is_input)
 
     def _has_keywords(self, key: str, value: Any) -> bool:
         if self.signature.parameters[key].kind is not inspect.Parameter.VAR_KEYWORD:
@@ -123,7 +123,7 @@ def _binder(definition: ast.FunctionDef | ast.AsyncFunctionDef, namespace: dict[
     try:
         exec(compile(tree, "<spec>", "exec", flags, dont_inherit=True), namespace, found)
     except Exception as error:
-        raise SpecFault("bad-default", f"a default of {name} raised {error!r}", name) from None
+        raise InvalidSpec("bad-default", f"a default of {name} raised {error!r}", name) from None
     function = found[definition.name]
     namespace.update({each.__name__: each for each in getattr(function, "__type_params__", ())})
     return function

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from specc.contracts.execution.event_loop import waited
+from specc.contracts.execution.event_loop import run_async
 from specc.contracts.execution.instrument import hook_call, instrumented
 from specc.contracts.execution.meter import OPERATORS, Site
-from specc.contracts.execution.run import Run
+from specc.contracts.execution.run import RunState
 from specc.contracts.values.compare import same
 from specc.contracts.values.plans import array_kind
 
@@ -33,13 +33,13 @@ def parse_expression(text: str) -> ast.expr:
     return ast.parse(f"(\n{text}\n)", mode="eval").body
 
 
-def compiled(tree: ast.Module | ast.Expression, run: Run, *, plain: bool = False) -> Any:
+def compiled(tree: ast.Module | ast.Expression, run: RunState, *, plain: bool = False) -> Any:
     """Metered code. `plain` keeps Python's own `==`, for helpers."""
     tree = instrumented(_Dialect(run, plain).visit(tree), SPEC_CODE, run.meter, run.metering)
     return compile(tree, SPEC_CODE, "eval" if isinstance(tree, ast.Expression) else "exec", dont_inherit=True)
 
 
-def dialect_hooks(run: Run) -> dict[str, Any]:
+def dialect_hooks(run: RunState) -> dict[str, Any]:
     """The names that compiled code calls."""
 
     def equal(site: int, name: str, decides: bool, left: Any, right: Any) -> Any:
@@ -61,7 +61,7 @@ def dialect_hooks(run: Run) -> dict[str, Any]:
         function.__specc_source__ = source
         return function
 
-    return {"__equal__": equal, "__link__": _Link, "__sourced__": sourced, "__wait__": waited}
+    return {"__equal__": equal, "__link__": _Link, "__sourced__": sourced, "__wait__": run_async}
 
 
 class _Link:
@@ -125,7 +125,7 @@ def _has_plain_arguments(node: ast.Call) -> bool:
 
 
 class _Dialect(ast.NodeTransformer):
-    def __init__(self, run: Run, plain: bool) -> None:
+    def __init__(self, run: RunState, plain: bool) -> None:
         self.run = run
         self.plain = plain
 

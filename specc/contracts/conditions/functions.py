@@ -7,14 +7,15 @@ from typing import Any
 
 from specc.contracts.conditions.clauses import Clause, copied
 from specc.contracts.conditions.domain import Domain
-from specc.contracts.exceptions import Breach, Expensive, SpecFault
-from specc.contracts.execution.event_loop import waited
-from specc.contracts.execution.run import Run
+from specc.contracts.exceptions import InvalidSpec, ResourceExhausted, Violation
+from specc.contracts.execution.event_loop import run_async
+from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Function
-from specc.contracts.values.compare import DRAIN_CAP, Reader, readable, same
+from specc.contracts.values.compare import same
+from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, replayable
 from specc.contracts.values.plans import Case, is_scalar, walk_plan
-from specc.contracts.values.printing import Writer
-from specc.contracts.values.type_checks import Conformance, type_name
+from specc.contracts.values.printing import ValuePrinter
+from specc.contracts.values.type_checks import TypeChecker, type_name
 
 Outcome = tuple[Any, BaseException | None]
 """What a call returned, or raised."""
@@ -26,7 +27,7 @@ _NO_ITEM = object()
 class Contract(Domain):
     """The contract of `spec`, and the candidate's `function` for it. `owner` names a method's class."""
 
-    def __init__(self, run: Run, namespace: dict[str, Any], spec: Function, owner: str = "") -> None:
+    def __init__(self, run: RunState, namespace: dict[str, Any], spec: Function, owner: str = "") -> None:
         node: Any = ast.parse(f"{spec.signature}: ...").body[0]
         for part in (
             each for each in ast.walk(node) if owner and isinstance(each, ast.Name) and each.id == "Self"
@@ -61,8 +62,8 @@ class Contract(Domain):
             return self.function(*args, **kwargs)
         run.mode = "raw"
         try:
-            args = tuple(readable(value, drain=False) for value in args)
-            kwargs = {key: readable(value, drain=False) for key, value in kwargs.items()}
+            args = tuple(replayable(value, drain=False) for value in args)
+            kwargs = {key: replayable(value, drain=False) for key, value in kwargs.items()}
             result, error = self.checked(args, kwargs) if mode == "example" else self.admitted(args, kwargs)
         finally:
             run.mode = mode
@@ -104,54 +105,58 @@ class Contract(Domain):
         try:
             return dict(self.bind(*args, **kwargs))
         except TypeError as error:
-            fault = SpecFault("bad-call", f"a call does not fit the signature of {self.name}: {error}")
+            fault = InvalidSpec("bad-call", f"a call does not fit the signature of {self.name}: {error}")
             if self.spec.name == "__init__":
-                fault.helped("correct the call, or list `__init__` under `methods`, with its defaults")
+                fault.with_help("correct the call, or list `__init__` under `methods`, with its defaults")
             raise fault from None
 
     def due(self, values: Mapping[str, Any]) -> list[tuple[Any, Clause]]:
         """The exceptions whose conditions hold."""
-        return [(kind, clause) for kind, clause in self.raises if clause.holds(values, SpecFault)]
+        return [(kind, clause) for kind, clause in self.raises if clause.holds(values, InvalidSpec)]
 
     def outcome(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
         """Just call the candidate, wait for it and drain it."""
 
         def call() -> Any:
             result = self.function(*args, **kwargs)
-            return readable(waited(result) if self.is_async else result)
+            return replayable(run_async(result) if self.is_async else result)
 
         result, error = self.run.candidate(self.name, call)
-        if type(result) is Reader and len(result.seen) >= DRAIN_CAP:
+        if type(result) is ReplayIterator and len(result.seen) >= DRAIN_CAP:
             result.source = iter(functools.partial(self._one_more, result.source), _NO_ITEM)
         return result, error
 
     def judge_result(self, before: Case, after: Case, result: Any) -> None:
         """Check a result against the return type and the postconditions."""
         run = self.run
-        check = Conformance(self.namespace, run.declared)
+        check = TypeChecker(self.namespace, run.declared)
         if not check.fits(result, self.signature.return_annotation):
             value, annotation = check.offender or (result, self.signature.return_annotation)
             inner = f"has the type {type(value).__name__}, not {type_name(annotation)}"
             what = "which" if value is result else f"in which {run.show(value)}"
-            raise Breach("return-type", f"{self.name} returned {run.show(result)}, {what} {inner}", self.name)
+            raise Violation(
+                "return-type", f"{self.name} returned {run.show(result)}, {what} {inner}", self.name
+            )
         if run.inspectors:
             for value in walk_plan(result):
                 run.inspectors.get(type(value), id)(value)
-        values = {key: before[key] if isinstance(value, Reader) else value for key, value in after.items()}
+        values = {
+            key: before[key] if isinstance(value, ReplayIterator) else value for key, value in after.items()
+        }
         values |= {f"old.{key}": value for key, value in before.items()} | {"result": result}
         for clause in self.postconditions:
             try:
                 clause.require(values, "postcondition")
-            except Breach as breach:
+            except Violation as breach:
                 raise (
-                    breach.helped(f"it returned {run.show(result)}") if result is not None else breach
+                    breach.with_help(f"it returned {run.show(result)}") if result is not None else breach
                 ) from None
-            except Expensive as why:
+            except ResourceExhausted as why:
                 if why.culprit or not run.observer:  # an example stands without a condition that is too slow
                     raise
                 run.meter.grant(run.steps)
 
-    def written(self, writer: Writer, case: Case, receiver: str = "") -> str:
+    def written(self, writer: ValuePrinter, case: Case, receiver: str = "") -> str:
         """The call, as Python."""
         callee = f"{receiver}.{self.spec.name}" if receiver else self.name
         call = callee if self.is_property else f"{callee}({writer.arguments(self.signature, case)})"
@@ -164,7 +169,7 @@ class Contract(Domain):
         try:
             self.run.meter.charge(STEPS_PER_ITEM)
             return next(source, _NO_ITEM)
-        except Expensive as why:
+        except ResourceExhausted as why:
             why.culprit = why.culprit or self.name
             raise
 
@@ -174,21 +179,21 @@ class Contract(Domain):
     def _exception(self, name: str, clause: Clause) -> Any:
         kind = eval(name, self.namespace)
         if not (isinstance(kind, type) and issubclass(kind, Exception)):
-            raise SpecFault("not-an-exception", f"{name} is not a subclass of Exception", clause.id)
+            raise InvalidSpec("not-an-exception", f"{name} is not a subclass of Exception", clause.id)
         return kind
 
     def _judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
         run = self.run
         if not due:
             if error is not None:
-                raise Breach("unexpected-exception", f"{self.name} raised {run.show(error)}", self.name)
+                raise Violation("unexpected-exception", f"{self.name} raised {run.show(error)}", self.name)
             return
         run.reached.update(clause.id for _, clause in due)
         if not any(isinstance(error, kind) for kind, _ in due):
             kind, clause = due[0]
             instead = f"returned {run.show(result)}" if error is None else f"raised {run.show(error)}"
             message = f"{self.name} must raise {kind.__name__} when {clause.text}, but it {instead}"
-            raise Breach("missing-exception", message, clause.id)
+            raise Violation("missing-exception", message, clause.id)
         assert error is not None
         run.escaped = error, self.name, True
 
@@ -203,6 +208,6 @@ class Contract(Domain):
                     message = f"{self.name} raised {type(error).__name__}, but changed `{key}` {change}"
                 else:
                     message = f"{self.name} changed its argument `{key}` {change}"
-                raise Breach("mutation", message, self.name).helped(
+                raise Violation("mutation", message, self.name).with_help(
                     f"if that is meant, list `{key}` under `mutates`"
                 )

@@ -12,21 +12,22 @@ from hypothesis import strategies as st
 from specc.contracts.conditions.classes import ClassContract
 from specc.contracts.conditions.expressions import compiled, dialect_hooks
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import Breach, Expensive, SpecFault
+from specc.contracts.exceptions import InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.loader import new_module
-from specc.contracts.execution.run import Run
+from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Module
-from specc.contracts.values.compare import Approx, copy_by_state
+from specc.contracts.values.compare import Approx
+from specc.contracts.values.copying import copy_by_state
 
 ALWAYS_IMPORTED = ("collections", "functools", "itertools", "math", "re", "string")
 
 _SCOPES = itertools.count()
 
 
-class Scope:
+class SpecNamespace:
     """One spec, bound to the module that claims to meet it. `borrowed` holds the names of the used specs."""
 
-    def __init__(self, run: Run, spec: Module, module: ModuleType, borrowed: Mapping[str, Any]) -> None:
+    def __init__(self, run: RunState, spec: Module, module: ModuleType, borrowed: Mapping[str, Any]) -> None:
         self.spec = spec
         self._run = run
         self._module = module
@@ -69,7 +70,7 @@ class Scope:
 
     def _taken(self, name: str, clause: str) -> Any:
         if name not in vars(self._module):
-            raise Breach("missing-name", f"the code does not define {name}", clause)
+            raise Violation("missing-name", f"the code does not define {name}", clause)
         return vars(self._module)[name]
 
     def _execute(self, tree: ast.Module, clause: str) -> None:
@@ -77,10 +78,10 @@ class Scope:
             tree.body.insert(0, ast.parse("from __future__ import annotations").body[0])
         try:
             self._run.enter("condition", exec, compiled(tree, self._run, plain=True), self.namespace)
-        except Expensive:
-            raise SpecFault("spec-raised", f"`{clause}` does not finish", clause) from None
+        except ResourceExhausted:
+            raise InvalidSpec("spec-raised", f"`{clause}` does not finish", clause) from None
         except (Exception, SystemExit) as error:
-            raise SpecFault("spec-raised", f"`{clause}` raised {self._run.show(error)}", clause) from None
+            raise InvalidSpec("spec-raised", f"`{clause}` raised {self._run.show(error)}", clause) from None
 
 
 def _bound_by(statement: ast.stmt, before: dict[str, Any], after: dict[str, Any]) -> list[str]:

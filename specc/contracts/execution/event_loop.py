@@ -4,8 +4,8 @@ import inspect
 import selectors
 from typing import Any
 
-from specc.contracts.exceptions import Expensive
-from specc.contracts.values.compare import DRAIN_CAP
+from specc.contracts.exceptions import ResourceExhausted
+from specc.contracts.values.copying import DRAIN_CAP
 
 
 class _Jumping(selectors.SelectSelector):
@@ -13,12 +13,12 @@ class _Jumping(selectors.SelectSelector):
 
     def select(self, timeout: float | None = None) -> list[Any]:
         if timeout is None:
-            raise Expensive("steps", endless=True)
+            raise ResourceExhausted("steps", endless=True)
         self.now += timeout
         return []
 
 
-def waited(value: Any) -> Any:
+def run_async(value: Any) -> Any:
     """What an awaitable gives, or an iterator over what an asynchronous one yields. Others pass through."""
     if inspect.isasyncgen(value):
         return _yielded(value)
@@ -45,4 +45,4 @@ def _yielded(generator: Any) -> Any:
                 break
         return seen
 
-    return iter(waited(items()))
+    return iter(run_async(items()))

@@ -4,7 +4,7 @@ import ast
 from typing import Any, Literal
 
 from specc.contracts.execution.meter import Meter, Site
-from specc.contracts.execution.set_order import Turning
+from specc.contracts.execution.set_order import SetReverser
 
 Metering = Literal["full", "steps", "none", "turned"]
 """`steps` leaves operators alone, for symbolic values. `none` runs the bytes as they are, and `turned` does
@@ -20,7 +20,7 @@ def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
 def instrumented(tree: ast.AST, module: str, meter: Meter, metering: Metering) -> Any:
     """`tree`, changed in place. `module` labels its sites."""
     if metering == "turned":
-        tree = Turning().visit(tree)
+        tree = SetReverser().visit(tree)
     elif metering != "none":
         tree = _Instrumenter(module, meter, metering == "full").visit(tree)
     return ast.fix_missing_locations(tree)

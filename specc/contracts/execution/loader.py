@@ -6,15 +6,15 @@ import sys
 from collections.abc import Mapping
 from types import ModuleType
 
-from specc.contracts.exceptions import Breach, Expensive
+from specc.contracts.exceptions import ResourceExhausted, Violation
 from specc.contracts.execution.instrument import instrumented
-from specc.contracts.execution.run import Run
-from specc.contracts.execution.set_order import turned
+from specc.contracts.execution.run import RunState
+from specc.contracts.execution.set_order import reversed_set
 
 _COPIES = itertools.count()
 
 
-def load_program(sources: Mapping[str, str], run: Run) -> dict[str, ModuleType]:
+def load_program(sources: Mapping[str, str], run: RunState) -> dict[str, ModuleType]:
     """Run each source as a module of a new private package. A module comes after those that it uses."""
     package = f"_specc_{next(_COPIES)}"
     modules = {name: new_module(f"{package}.{name}", run) for name in sources}
@@ -23,10 +23,10 @@ def load_program(sources: Mapping[str, str], run: Run) -> dict[str, ModuleType]:
     return modules
 
 
-def new_module(name: str, run: Run) -> ModuleType:
+def new_module(name: str, run: RunState) -> ModuleType:
     """An empty module that can be imported and can hold metered code."""
     module = sys.modules[name] = ModuleType(name)
-    vars(module).update(run.meter.hooks(), __turned__=turned)
+    vars(module).update(run.meter.hooks(), __turned__=reversed_set)
     parent, _, last = name.rpartition(".")
     if parent:
         package = sys.modules.get(parent) or new_module(parent, run)
@@ -36,14 +36,14 @@ def new_module(name: str, run: Run) -> ModuleType:
     return module
 
 
-def _execute(name: str, source: str, module: ModuleType, run: Run) -> None:
+def _execute(name: str, source: str, module: ModuleType, run: RunState) -> None:
     def execute() -> None:
         tree = instrumented(ast.parse(source), name, run.meter, run.metering)
         exec(compile(tree, f"<{name}>", "exec", dont_inherit=True), vars(module))
 
     try:
         _, error = run.candidate("", execute)
-    except Expensive:
-        raise Breach("endless", f"importing {name} does not finish") from None
+    except ResourceExhausted:
+        raise Violation("endless", f"importing {name} does not finish") from None
     if error is not None:
-        raise Breach("import-failed", f"importing {name} raised {run.show(error)}")
+        raise Violation("import-failed", f"importing {name} raised {run.show(error)}")

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from specc.contracts.exceptions import Expensive
+from specc.contracts.exceptions import ResourceExhausted
 
 QUICK_STEPS = 50_000
 """For one call on a generated input. Past this, the input is too expensive."""
-PATIENT_STEPS = 10_000_000
+EXAMPLE_STEPS = 10_000_000
 """For one call in an example, or on an input of an example's size. Past this, the candidate fails."""
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -54,8 +54,8 @@ class Meter:
         self.outcomes: set[tuple[int, int]] = set()
         """How each comparison came out, and whether its sides were equal or neighbours."""
         self.operands: dict[int, tuple[Any, Any]] = {}
-        self.left = self._granted = PATIENT_STEPS
-        self.stopped: Expensive | None = None
+        self.left = self._granted = EXAMPLE_STEPS
+        self.stopped: ResourceExhausted | None = None
         """Why the run was stopped. Code that swallows the signal cannot clear this."""
         self._spent = 0
         self._state: tuple[Any, ...] | None = None
@@ -102,10 +102,10 @@ class Meter:
     def charge(self, steps: int) -> None:
         """Count work that takes place outside Python code, before it is done."""
         if steps > max(self.left, 0):
-            self.stop(Expensive("steps"))
+            self.stop(ResourceExhausted("steps"))
         self.left -= steps
 
-    def stop(self, why: Expensive) -> None:
+    def stop(self, why: ResourceExhausted) -> None:
         """End the run."""
         self.left, self._granted = -1, self._granted - self.left - 1
         self.stopped = why
@@ -159,14 +159,14 @@ class Meter:
     def _overdrawn(self, site: int) -> None:
         """Allow a few more steps, to see whether a `while` loop returns to a state that it was in."""
         if self.stopped or self.left < -200:
-            self.stop(self.stopped or Expensive("steps"))
+            self.stop(self.stopped or ResourceExhausted("steps"))
         if self.sites[site].loop:
             frame = sys._getframe(2)
             values = list(frame.f_locals.values())
             if all(map(_is_plain, values)):
                 state = (site, frame, [value[:] if type(value) is list else value for value in values])
                 if state == self._state:
-                    self.stop(Expensive("steps", endless=True))
+                    self.stop(ResourceExhausted("steps", endless=True))
                 self._state = self._state or state
 
     @contextlib.contextmanager
@@ -175,7 +175,7 @@ class Meter:
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             yield
             return
-        before = signal.signal(signal.SIGVTALRM, lambda *_: self.stop(Expensive("time")))
+        before = signal.signal(signal.SIGVTALRM, lambda *_: self.stop(ResourceExhausted("time")))
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
         if kill:
             signal.setitimer(signal.ITIMER_PROF, seconds + 2)

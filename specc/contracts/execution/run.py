@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, Literal
 
-from specc.contracts.exceptions import Breach, Expensive, Signal, exhausted_by
+from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.instrument import Metering
-from specc.contracts.execution.meter import PATIENT_STEPS, Meter
-from specc.contracts.values.printing import Writer, brief, scrubbed
+from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
+from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
 Mode = Literal["raw", "example", "condition"]
 """Who is running. An example's calls face the whole contract, and a condition's only the preconditions."""
+Observer = Callable[[str, tuple[Any, ...], dict[str, Any]], None]
+"""Takes the name of a unit and the arguments of a call to it."""
 
 
-class Run:
+class RunState:
     """`effects` is a list to which a sandbox adds each side effect that it refuses."""
 
     def __init__(self, metering: Metering, effects: list[str]) -> None:
@@ -21,7 +23,7 @@ class Run:
         self.effects = effects
         self.meter = Meter()
         self.mode: Mode = "raw"
-        self.steps = PATIENT_STEPS
+        self.steps = EXAMPLE_STEPS
         """The budget of each call and each condition."""
         self.reached: Counter[str] = Counter()
         """How often each clause was put to the test."""
@@ -31,7 +33,7 @@ class Run:
         """For each of the spec's classes, what checks an instance's attributes and invariants."""
         self.escaped: tuple[BaseException, str, bool] | None = None
         """The last exception out of a unit, the unit, and whether its contract called for it."""
-        self.observer: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
+        self.observer: Observer | None = None
         """Told of each call that an example is about to make."""
         self.spellings: dict[type, str] = {}
         self.modules: dict[str, Any] = {}
@@ -60,15 +62,15 @@ class Run:
         outcome: tuple[Any, BaseException | None]
         try:
             outcome = self.enter("raw", function), None
-        except Expensive as why:
+        except ResourceExhausted as why:
             why.culprit = why.culprit or name
             raise
-        except (Signal, KeyboardInterrupt):
+        except (EarlyExit, KeyboardInterrupt):
             raise
         except BaseException as error:
             outcome = None, error
         if self.effects:
-            raise Breach("side-effect", f"the code tried to {self.effects[0]}", name)
+            raise Violation("side-effect", f"the code tried to {self.effects[0]}", name)
         return outcome
 
     def spell(self, kind: type) -> str | None:
@@ -83,8 +85,8 @@ class Run:
         try:
             if isinstance(value, BaseException):
                 return brief(scrubbed(f"{type(value).__name__}: {value}".removesuffix(": ")))
-            return brief(Writer(self.spell, {}).value(value))
-        except (Exception, Expensive):
+            return brief(ValuePrinter(self.spell, {}).value(value))
+        except (Exception, ResourceExhausted):
             return f"<{type(value).__name__}>"
         finally:
             self.mode = before

@@ -23,7 +23,7 @@ class _Turned(frozenset[Any]):
         return iter(self.order)
 
 
-def turned(value: Any) -> Any:
+def reversed_set(value: Any) -> Any:
     """Any other value passes through."""
     if type(value) not in (set, frozenset) or not any(isinstance(each, _SALTED) for each in walk_plan(value)):
         return value
@@ -32,7 +32,7 @@ def turned(value: Any) -> Any:
     return items
 
 
-class Turning(ast.NodeTransformer):
+class SetReverser(ast.NodeTransformer):
     """Puts `__turned__` around whatever is about to be read in order."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:

@@ -1,106 +1,15 @@
-"""Copying and comparing the values that pass through a call."""
+"""Structural equality, which is what `==` means in a condition."""
 
 import cmath
-import copy
-import copyreg
 import dataclasses
-import itertools
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from specc.contracts.exceptions import SpecFault
-from specc.contracts.values.plans import BUFFERS, SCALARS, array_kind
-
-DRAIN_CAP = 256
-"""How many items of an iterator that a call returns are read as part of that call."""
-
-
-class Reader:
-    """An iterator that remembers its items, so that each copy can read all of them."""
-
-    def __init__(self, source: Iterator[Any], seen: list[Any] | None = None, position: int = 0) -> None:
-        self.source = source
-        self.seen = [] if seen is None else seen
-        self.position = position
-
-    def __iter__(self) -> "Reader":
-        return self
-
-    def __next__(self) -> Any:
-        if self.position == len(self.seen):
-            self.seen.append(readable(next(self.source)))
-        self.position += 1
-        return clone(self.seen[self.position - 1])
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Reader":
-        return type(self)(self.source, self.seen, self.position)
-
-    def send(self, *_: Any) -> None:
-        """Its source has been read ahead, so nothing could reach it in time."""
-        fault = SpecFault(
-            "unsupported", "specc reads a generator ahead, so it cannot check `send` or `throw`"
-        )
-        raise fault.helped("specify a class with a method for each step")
-
-    throw = send
-
-    def drain(self) -> "Reader":
-        """Read ahead, up to the cap."""
-        self.seen.extend(map(readable, itertools.islice(self.source, max(0, DRAIN_CAP - len(self.seen)))))
-        return self
-
-
-class AsyncReader(Reader):
-    """The code reads it with `async for`, and a condition with either kind of loop."""
-
-    def __aiter__(self) -> "AsyncReader":
-        return self
-
-    async def __anext__(self) -> Any:
-        try:
-            return next(self)
-        except StopIteration:
-            raise StopAsyncIteration from None
-
-
-def readable(value: Any, *, drain: bool = True) -> Any:
-    """`value`, with a `Reader` in place of an iterator that it is or that it lists."""
-    kind = type(value)
-    if kind in SCALARS:
-        return value
-    if kind is tuple or kind is list:
-        if any(is_iterator(item) for item in value if type(item) not in SCALARS):
-            return kind(readable(item, drain=drain) for item in value)
-    elif is_iterator(value):
-        reader = value if isinstance(value, Reader) else Reader(value)
-        return reader.drain() if drain else reader
-    return value
-
-
-def is_iterator(value: Any) -> bool:
-    """One that is nothing more, as a file in memory and a class of the spec are."""
-    kind = type(value)
-    return hasattr(kind, "__next__") and not hasattr(kind, "__specc_view__") and kind not in BUFFERS
-
-
-def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
-    """A deep copy. Values that are copied with one `memo` keep their identities among themselves."""
-    kind = type(value)
-    if kind in SCALARS:
-        return value
-    memo = {} if memo is None else memo
-    if kind is list and id(value) not in memo and SCALARS.issuperset(map(type, value)):
-        memo[id(value)] = value[:]
-        return memo[id(value)]
-    return copy.deepcopy(value, memo)
-
-
-def copy_by_state(kind: type[BaseException]) -> None:
-    """Python copies an exception by calling its class with `args`, which its constructor may not take."""
-    copyreg.pickle(kind, lambda error: (kind.__new__, (kind, *error.args), vars(error)))
+from specc.contracts.values.copying import ReplayIterator
+from specc.contracts.values.plans import BUFFERS, array_kind
 
 
 def same(
@@ -140,7 +49,7 @@ def same(
         return len(ones) == len(others) and all(
             one != one and any(again(one, other) for other in others) for one in ones
         )
-    if isinstance(left, Reader) and isinstance(right, Reader):
+    if isinstance(left, ReplayIterator) and isinstance(right, ReplayIterator):
         return left.seen is right.seen or pairwise(left.drain().seen, right.drain().seen)
     if type(left) is type(right) and (view := state_of(left, strict)) is not None:
         return again(view, state_of(right, strict))

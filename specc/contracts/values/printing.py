@@ -9,7 +9,8 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from specc.contracts.values.compare import DRAIN_CAP, Approx, Reader, state_of
+from specc.contracts.values.compare import Approx, state_of
+from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, plain_fields
 
 Speller = Callable[[type], str | None]
@@ -47,7 +48,7 @@ def call_shape(signature: inspect.Signature, case: Case) -> tuple[list[Any], dic
     return positional, named
 
 
-class Writer:
+class ValuePrinter:
     """Writes values. An instance that takes several calls to make adds them to `lines`.
 
     Without `methods` it writes plans as they are stored, for `Session.stored_case` to read.
@@ -111,7 +112,7 @@ class Writer:
         return name
 
     def _plan(self, value: Any) -> str | None:
-        if isinstance(value, Reader):
+        if isinstance(value, ReplayIterator):
             more = ", ..." * (len(value.seen) >= DRAIN_CAP)
             return f"iter([{self.items(value.seen)}{more}])"
         if isinstance(value, Stream):

@@ -10,7 +10,7 @@ from collections import abc
 from collections.abc import Collection
 from typing import Any, get_args, get_origin
 
-from specc.contracts.values.compare import Reader
+from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import SCALARS, Recipe, Stream, array_kind, parts_of
 
 BUILT_INS = (int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset)
@@ -100,7 +100,7 @@ def _hints(kind: Any) -> dict[str, Any]:
     return {name: hints.get(name, Any) for name in getattr(kind, "_fields", hints)}
 
 
-class Conformance:
+class TypeChecker:
     """One check of values against types.
 
     A result may be an int where a float is due. A generated input may not, and there each type
@@ -154,7 +154,7 @@ class Conformance:
             return self._all(_contents(value), Any)
         if kind is Recipe:
             return bool(value.cls == origin.__name__)
-        if kind is Stream or isinstance(value, Reader):
+        if kind is Stream or isinstance(value, ReplayIterator):
             if kind is Stream and value.is_async != origin.__name__.startswith("Async"):
                 return False
             return origin in ITERABLES and self._all(_contents(value), arguments[0] if arguments else Any)
@@ -236,7 +236,7 @@ def _contents(value: Any) -> Collection[Any]:
     """What a value holds, where its annotation does not say."""
     if type(value) in SCALARS:
         return ()
-    if isinstance(value, Reader):
+    if isinstance(value, ReplayIterator):
         return value.seen
     if isinstance(value, dict):
         return [*value, *value.values()]

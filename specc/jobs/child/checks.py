@@ -1,9 +1,10 @@
 """The jobs that the generated tests repeat."""
 
-from specc.contracts.examples import Seeds, check_examples
+from specc.contracts.examples import check_examples
 from specc.jobs.child.common import Answer, Payload, coverage, job, open_session
 from specc.sandbox import Channel
 from specc.search.engine import SOURCES, Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
 

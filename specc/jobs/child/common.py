@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from specc.contracts.exceptions import Problem, SpecFault
+from specc.contracts.exceptions import CheckFailure, InvalidSpec
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.meter import Meter
 from specc.contracts.lowered import Module
@@ -19,7 +19,7 @@ IMPORT_SECONDS = 10
 
 
 def job(function: Callable[[Payload, Channel, Answer], None]) -> Callable[[Payload, Channel], None]:
-    """`function` fills in the answer. It is sent once, with the `Problem` that ended the job, if any."""
+    """`function` fills in the answer. It is sent once, with the `CheckFailure` that ended the job, if any."""
 
     @functools.wraps(function)
     def run(payload: Payload, channel: Channel) -> None:
@@ -27,17 +27,17 @@ def job(function: Callable[[Payload, Channel, Answer], None]) -> Callable[[Paylo
         channel.watch(True)
         try:
             function(payload, channel, answer)
-        except Problem as problem:
+        except CheckFailure as problem:
             answer["problem"] = described(problem)
         channel.send(answer)
 
     return run
 
 
-def described(problem: Problem) -> Answer:
+def described(problem: CheckFailure) -> Answer:
     """A problem as JSON, for `GateRun.finding`."""
     fields = {key: getattr(problem, key) for key in ("rule", "message", "clause", "call", "help", "case")}
-    return {**fields, "in_spec": isinstance(problem, SpecFault)}
+    return {**fields, "in_spec": isinstance(problem, InvalidSpec)}
 
 
 def lowered_spec(text: str) -> Module:

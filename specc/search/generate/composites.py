@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.values.plans import Stream, array_kind, parts_of, walk_plan
-from specc.contracts.values.printing import Writer
+from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import unwrapped
 from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy, scalar_strategy
@@ -68,7 +68,7 @@ def mappings(origin: Any, keys: Strategy, values: Strategy, limits: Narrowing, f
 
 
 def callbacks(
-    domain: Domain, arguments: tuple[Any, ...], free: Callable[[Any], Strategy], writer: Writer
+    domain: Domain, arguments: tuple[Any, ...], free: Callable[[Any], Strategy], writer: ValuePrinter
 ) -> Strategy:
     """Pure functions, with source that can be pasted. `free` gives the strategy of a type."""
     takes, gives = arguments or (..., Any)

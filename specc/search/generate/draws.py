@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture import providers
 
-from specc.contracts.exceptions import SpecFault
+from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.values.plans import Case, Recipe, Step
 from specc.search.generate.scalars import Strategy
 from specc.search.generate.strategies import Strategies
 from specc.search.targets import ClassTarget, Target
 
 
-def drawn_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
+def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
     """Up to `count` inputs, the small ones first. They are not tried here."""
     cases: list[Case] = []
     with _isolated(), contextlib.suppress(Unsatisfiable):
@@ -36,11 +36,11 @@ def drawn_cases(target: Target, strategies: Strategies, count: int, seed: int) -
             raise
         except Exception as error:
             message = f"drawing inputs for {target.name} raised {target.session.run.show(error)}"
-            raise SpecFault("bad-strategy", message, target.name) from None
+            raise InvalidSpec("bad-strategy", message, target.name) from None
     return cases
 
 
-def smallest_drawn(strategy: Strategy, fails: Callable[[Any], bool], otherwise: Any) -> Any:
+def shrink_with_hypothesis(strategy: Strategy, fails: Callable[[Any], bool], otherwise: Any) -> Any:
     """The smallest value of a strategy that `fails`, by Hypothesis's own shrinker."""
     settings = hypothesis.settings(
         _settings(100), phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink]

@@ -14,14 +14,14 @@ from hypothesis.errors import HypothesisException
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled, parse_expression
-from specc.contracts.exceptions import SpecFault
+from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.session import Session
-from specc.contracts.values.compare import is_iterator
+from specc.contracts.values.copying import is_iterator
 from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, parts_of, plain_parameters
-from specc.contracts.values.printing import Writer
+from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import (
     BUILT_INS,
-    Conformance,
+    TypeChecker,
     buffers_for,
     fields_of,
     is_union,
@@ -58,7 +58,7 @@ class Strategies:
         self._place: tuple[Domain, str]
 
     def cases(self, domain: Domain) -> Strategy:
-        """Whole inputs, from each region. Raises `SpecFault` for a parameter with no strategy."""
+        """Whole inputs, from each region. Raises `InvalidSpec` for a parameter with no strategy."""
         plain = {key: self._parameter(domain, key, defaultdict(Narrowing)) for key in domain.annotations}
         return st.one_of([self._region(domain, hints, plain) for hints in domain.regions or [()]])
 
@@ -106,7 +106,7 @@ class Strategies:
             strategy = self._of(domain.annotations[key], limits, "")
         except NoStrategy as error:
             message = f"specc cannot make values of the type {error} for `{key}`"
-            raise SpecFault("no-strategy", message, domain.name).helped(
+            raise InvalidSpec("no-strategy", message, domain.name).with_help(
                 f"give a Hypothesis strategy under `inputs`, such as `{key}: st.sampled_from([...])`"
             ) from None
         finally:
@@ -123,7 +123,7 @@ class Strategies:
         annotation = unwrapped(annotation, namespace)
         if self._open.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
             return st.nothing()
-        check = Conformance(namespace, self._session.run.declared, is_input=True)
+        check = TypeChecker(namespace, self._session.run.declared, is_input=True)
         if options := [each for each in limits[path].among or () if check.fits(each, annotation)]:
             return st.sampled_from(options)
         self._open.append(annotation)
@@ -132,7 +132,7 @@ class Strategies:
         finally:
             self._open.pop()
 
-    def _resolved(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
+    def _resolved(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
         origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
         if origin is Any or origin is object:
             return self._of(
@@ -179,7 +179,7 @@ class Strategies:
     def _free(self, annotation: Any) -> Strategy:
         return self._of(annotation, defaultdict(Narrowing), "")
 
-    def _instance(self, annotation: Any, limits: Narrowings, path: str, check: Conformance) -> Strategy:
+    def _instance(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
         origin = get_origin(annotation) or annotation
         if origin in self._session.run.inspectors:
             return self._recipes(origin.__name__)
@@ -243,10 +243,10 @@ class Strategies:
         return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
 
     def _callback(self, arguments: tuple[Any, ...]) -> Strategy:
-        writer = Writer(self._session.run.spell, self._session.contracts)
+        writer = ValuePrinter(self._session.run.spell, self._session.contracts)
         return callbacks(self._place[0], arguments, self._free, writer)
 
-    def _tables(self, annotation: Any, origin: Any, check: Conformance) -> Strategy:
+    def _tables(self, annotation: Any, origin: Any, check: TypeChecker) -> Strategy:
         domain, key = self._place
         own = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
         if not (like := tables_like(own, origin, lambda table: check.fits(table, annotation))):
@@ -264,13 +264,13 @@ def own_strategy(domain: Domain, key: str) -> Strategy:
             strategy.validate()
             return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else value)
     except Exception as error:
-        raise SpecFault(
+        raise InvalidSpec(
             "bad-strategy", f"the strategy of `{key}` raised {domain.run.show(error)}", clause
         ) from None
-    fault = SpecFault(
+    fault = InvalidSpec(
         "bad-strategy", f"`inputs` gives `{key}` {domain.run.show(strategy)}, not a strategy", clause
     )
-    raise fault.helped("for fixed values, write `st.sampled_from([...])`")
+    raise fault.with_help("for fixed values, write `st.sampled_from([...])`")
 
 
 def _may_be(annotation: Any, kinds: Any) -> bool:

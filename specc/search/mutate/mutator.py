@@ -16,18 +16,18 @@ from specc.contracts.values.plans import (
     walk_plan,
 )
 from specc.search.boundaries import Constants
-from specc.search.mutate.scalars import Tweaks
+from specc.search.mutate.scalars import ScalarMutator
 
 Place = tuple[Any, ...]
 """A parameter, and the way into it."""
 
 
-class Editor:
+class Mutator:
     """An edit may raise, or give the wrong types. The search then tries another."""
 
     def __init__(self, random: Random, constants: Constants, optional: Sequence[str]) -> None:
         self._random = random
-        self._tweaks = Tweaks(random, constants)
+        self._tweaks = ScalarMutator(random, constants)
         self._optional = optional
         self._donors: defaultdict[Place, list[Any]] = defaultdict(list)
 

@@ -19,7 +19,7 @@ _OFFSETS = (0, 1, -5, 5.5, 14, -12)
 """Of time zones, in hours."""
 
 
-class Tweaks:
+class ScalarMutator:
     """`around` holds the other scalars of the input that is being edited, and the lengths in it."""
 
     def __init__(self, random: Random, constants: Constants) -> None:

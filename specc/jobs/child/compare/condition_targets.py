@@ -9,12 +9,12 @@ from typing import Any
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import Breach, Dropped, Expensive, Problem
+from specc.contracts.exceptions import CheckFailure, InvalidInput, ResourceExhausted, Violation
 from specc.contracts.session import Session
-from specc.contracts.values.compare import readable
+from specc.contracts.values.copying import replayable
 from specc.contracts.values.plans import Case, Recipe
-from specc.contracts.values.printing import Writer
-from specc.contracts.values.type_checks import Conformance
+from specc.contracts.values.printing import ValuePrinter
+from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.compare.versions import Call, LoadedVersion
 from specc.search.targets import LawTarget, Target
 
@@ -22,7 +22,7 @@ Examples = Mapping[str, Sequence[Case]]
 _RECEIVER = "the_instance"
 
 
-class WitnessFound(Problem):
+class WitnessFound(CheckFailure):
     """`lenient` and `strict` say what each version makes of the call, where that needs saying.
 
     `actual` says that the old code itself gives the answer that is no longer allowed.
@@ -100,7 +100,7 @@ class ConditionTarget(Target):
             version.restart(self.session.run.steps)
         try:
             self.session.built(case)
-            writer = Writer(self.session.run.spell, self.session.contracts)
+            writer = ValuePrinter(self.session.run.spell, self.session.contracts)
             receiver = writer.instance(case[_RECEIVER], named=True) if self.has_instance else self.cls
             call = Call(receiver, setup=writer.lines)
             if self.contract:
@@ -110,21 +110,21 @@ class ConditionTarget(Target):
             self.compare(case, call, writer)
         except WitnessFound:
             raise
-        except (Problem, Expensive):  # a condition that gives no answer shows nothing
-            raise Dropped(self.name) from None
+        except (CheckFailure, ResourceExhausted):  # a condition that gives no answer shows nothing
+            raise InvalidInput(self.name) from None
         finally:
             self.versions[1].add_coverage_to(self.session)
 
     @abstractmethod
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
-        """Raise `WitnessFound`, or `Dropped` if the input says nothing."""
+    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
+        """Raise `WitnessFound`, or `InvalidInput` if the input says nothing."""
 
     def values(self, version: LoadedVersion, call: Call) -> tuple[Contract, Case]:
         """One version's contract, and the value of each of its parameters."""
         contract = version.session.contracts[self.name]
         args, kwargs = self.evaluated(version, lambda: version.arguments(call))
         instance = version.names[call.callee.partition(".")[0]] if self.has_instance else None
-        args = tuple(readable(value, drain=False) for value in args)
+        args = tuple(replayable(value, drain=False) for value in args)
         return contract, contract.values((instance, *args) if contract.is_bound else args, kwargs)
 
     def admitted(self, version: LoadedVersion, call: Call) -> tuple[Contract, Case]:
@@ -138,10 +138,10 @@ class ConditionTarget(Target):
         made = (lambda: eval(make, version.names)) if isinstance(make, str) else make
         value, error = version.session.run.candidate(self.name, made)
         if error is not None:
-            raise Dropped(self.name)
+            raise InvalidInput(self.name)
         return value
 
-    def _last_line(self, writer: Writer, case: Case) -> str:
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
         return writer.value(case)
 
 
@@ -151,13 +151,13 @@ class PreconditionTarget(ConditionTarget):
     One that had to raise is second best.
     """
 
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
         own, own_values = self.admitted(self.versions[0], call)
         other, values = self.values(self.versions[1], call)
         # An annotation that reads differently is reported with the signature.
         unchanged = (key for key, hint in own.annotations.items() if other.annotations.get(key) == hint)
         if all(_fits(other, values, key) or not _fits(own, own_values, key) for key in unchanged):
-            with suppress(Dropped):
+            with suppress(InvalidInput):
                 other.admit(values)
                 return
         self.show(case, WitnessFound(pasted(call)), weak=bool(own.due(own_values)))
@@ -170,7 +170,7 @@ class RaisesTarget(ConditionTarget):
         super().__init__(own, other, name)
         self.is_old = is_old
 
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
         pairs = [self.admitted(version, call) for version in self.versions]
         own, other = ([kind for kind, _ in contract.due(values)] for contract, values in pairs)
         old, new = (own, other) if self.is_old else (other, own)
@@ -188,7 +188,7 @@ class InvariantTarget(ConditionTarget):
     def __init__(self, own: Session, other: Session, name: str) -> None:
         super().__init__(own, other, name, own.classes[name].spec.attributes)
 
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
         for key in (key for key in case if key != _RECEIVER):
             line = f"object.__setattr__({call.callee}, {key!r}, {writer.value(case[key])})"
             writer.lines.append(line)
@@ -199,7 +199,7 @@ class InvariantTarget(ConditionTarget):
     def _holds(self, version: LoadedVersion, call: Call) -> bool:
         self.evaluated(version, lambda: version.arguments(call))
         values = {"self": version.names[call.callee]}
-        return all(each.holds(values, Breach) for each in version.session.classes[self.name].invariants)
+        return all(each.holds(values, Violation) for each in version.session.classes[self.name].invariants)
 
 
 class LawPairTarget(LawTarget):
@@ -221,7 +221,7 @@ class LawPairTarget(LawTarget):
             None if copy is None or own in (None, "does not apply") else _law_outcome(self.other.check, copy)
         )
         if other is None:
-            raise Dropped(self.name)
+            raise InvalidInput(self.name)
         if other == "does not apply" or (own, other) == ("is false", "holds"):
             raise WitnessFound(
                 self.written(case), other, "applies" if other == "does not apply" else own or ""
@@ -231,15 +231,15 @@ class LawPairTarget(LawTarget):
 def _law_outcome(check: Any, case: Case) -> str | None:
     try:
         check(case)
-    except Dropped as dropped:
+    except InvalidInput as dropped:
         return "does not apply" if "/given/" in dropped.clause else None
-    except (Problem, Expensive) as problem:
+    except (CheckFailure, ResourceExhausted) as problem:
         return "is false" if getattr(problem, "rule", "") == "invariant" else None
     return "holds"
 
 
 def _fits(contract: Contract, values: Case, key: str) -> bool:
-    return Conformance(contract.namespace, contract.run.declared).fits(values[key], contract.annotations[key])
+    return TypeChecker(contract.namespace, contract.run.declared).fits(values[key], contract.annotations[key])
 
 
 def pasted(call: Call) -> str:

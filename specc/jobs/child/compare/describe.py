@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from specc.contracts.examples import run_example
-from specc.contracts.exceptions import Problem
+from specc.contracts.exceptions import CheckFailure
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
-from specc.contracts.values.compare import DRAIN_CAP, Reader
-from specc.contracts.values.printing import Writer, brief
+from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
+from specc.contracts.values.printing import ValuePrinter, brief
 from specc.jobs.child.common import Answer
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult
@@ -42,11 +42,11 @@ def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answ
     """The fields of a `Difference`, for exchanges of which only the last is in dispute."""
     *earlier, (call, before, after) = calls
     last, results = call.text, [before.result, after.result]
-    readers = [result for result in results if isinstance(result, Reader)]
+    readers = [result for result in results if isinstance(result, ReplayIterator)]
     if readers and len(readers) == before.returned + after.returned:
         endless = any(len(reader.seen) >= DRAIN_CAP for reader in readers)
         last = f"list(__import__('itertools').islice({last}, {DRAIN_CAP}))" if endless else f"list({last})"
-        results = [result.seen if isinstance(result, Reader) else result for result in results]
+        results = [result.seen if isinstance(result, ReplayIterator) else result for result in results]
     changed = left_differently(call, before, after)
     answers = [
         _answer(session, outcome, result, {key: values[index] for key, values in changed.items()})
@@ -54,7 +54,7 @@ def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answ
             zip((old, new), (before, after), results, strict=True)
         )
     ]
-    assertions = _assertions(call, last, before, results[0], changed, Writer(old.run.spell, {}))
+    assertions = _assertions(call, last, before, results[0], changed, ValuePrinter(old.run.spell, {}))
     example = "\n".join([*_lines(earlier, example=True), *call.setup, *assertions])
     return {
         "call": "\n".join([*_lines(earlier, example=False), *call.setup, last]),
@@ -71,12 +71,12 @@ def _lines(calls: Sequence[ComparedCall], *, example: bool) -> Iterator[str]:
             yield from (
                 "try:",
                 f"    {call.text}",
-                f"except {Writer(lambda _: None).name(kind)}:",
+                f"except {ValuePrinter(lambda _: None).name(kind)}:",
                 "    pass",
             )
         elif call.binds:
             yield f"{call.binds} = {call.text}"
-        elif isinstance(outcome.result, Reader):
+        elif isinstance(outcome.result, ReplayIterator):
             yield f"list(__import__('itertools').islice({call.text}, {DRAIN_CAP}))"
         else:
             yield f"not {call.text}" if example and outcome.result is False else call.text
@@ -91,7 +91,7 @@ def _answer(session: Session, outcome: CallResult, result: Any, changed: dict[st
 
 def _shown(session: Session, value: Any) -> str:
     """An instance of a spec's class is shown by what it answers, which its `repr` may hide."""
-    kind, writer = type(value), Writer(session.run.spell, {})
+    kind, writer = type(value), ValuePrinter(session.run.spell, {})
     session.run.meter.grant(session.run.steps)
     if hasattr(kind, "__specc_view__") and not dataclasses.is_dataclass(kind):
         return f"<{kind.__name__} {writer.value(kind.__specc_view__(value))}>"
@@ -112,7 +112,7 @@ def _assertions(
     outcome: CallResult,
     result: Any,
     changed: dict[str, tuple[Any, Any]],
-    writer: Writer,
+    writer: ValuePrinter,
 ) -> list[str]:
     """Statements that hold of the old answer. An exception needs a `raises` condition instead."""
     if not outcome.returned or call.binds:
@@ -139,6 +139,6 @@ def _assertions(
 def _holds(session: Session, example: str) -> bool:
     try:
         run_example(session.fresh(), "replay", Example(example))
-    except (Problem, SyntaxError):
+    except (CheckFailure, SyntaxError):
         return False
     return True

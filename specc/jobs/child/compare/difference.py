@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.examples import EXAMPLE_SECONDS, Seeds
-from specc.contracts.exceptions import Dropped, Expensive, Problem
-from specc.contracts.execution.meter import PATIENT_STEPS, QUICK_STEPS
+from specc.contracts.examples import EXAMPLE_SECONDS
+from specc.contracts.exceptions import CheckFailure, InvalidInput, ResourceExhausted
+from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case, Recipe
-from specc.contracts.values.printing import Writer
+from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.common import Answer, Payload, job, open_session
 from specc.jobs.child.compare.describe import ComparedCall, described, left_differently
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult, LoadedVersion, constants_of
 from specc.sandbox import Channel
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import ClassTarget, FunctionTarget
 
 
@@ -45,7 +46,7 @@ def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
     target = _ClassComparison(pair, name) if name in old.classes else _FunctionComparison(pair, name)
     past = list(payload["past"])
     if payload["other"]["spec"] != payload["spec"]:
-        with contextlib.suppress(Problem):
+        with contextlib.suppress(CheckFailure):
             past += map(new.stored, Seeds(new).cases[name])
 
     def found_among(inputs: int, first: Sequence[str]) -> list[Call]:
@@ -74,12 +75,12 @@ def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
 def _opened(payload: Payload, channel: Channel, which: str) -> Session:
     try:
         return open_session(payload, channel)
-    except Problem as problem:
+    except CheckFailure as problem:
         problem.message = f"the {which} version cannot be loaded: {problem.message}"
         raise
 
 
-class _Differs(Problem):
+class _Differs(CheckFailure):
     def __init__(self, calls: list[Call]) -> None:
         super().__init__("differs", "the two versions answer differently")
         self.calls = calls
@@ -116,28 +117,28 @@ class _VersionPair:
                     return
                 if inspect.isfunction(old.result):
                     self.obstacle = "it returns functions, which cannot be compared"
-                    raise Dropped("")
+                    raise InvalidInput("")
         finally:
             self.new.add_coverage_to(session)
 
     def _outcomes(self, made: list[Call]) -> tuple[CallResult, CallResult]:
-        """Both answers. Only an `Expensive` with a culprit is tried again, with more patience."""
+        """Both answers. Only an `ResourceExhausted` with a culprit is tried again, with more patience."""
         old = self.old.perform(made[-1])
         if old.stalled and not old.stalled.endless:
             self.obstacle = "the old code does not finish on any input that was tried"
-            raise Expensive(old.stalled.resource)
+            raise ResourceExhausted(old.stalled.resource)
         if not old.called:
             self.obstacle = "its inputs cannot be written as Python"
-            raise Dropped("")
+            raise InvalidInput("")
         new = self.new.perform(made[-1])
         why = old.stalled or new.stalled
         if why is None or (why.endless and not old.stalled):
             return old, new
         if not (self.stalled_calls or (old.stalled and new.stalled)):
-            if self.old.session.run.steps < PATIENT_STEPS:
+            if self.old.session.run.steps < EXAMPLE_STEPS:
                 raise why
             self.stalled_calls = made
-        raise Expensive(why.resource)
+        raise ResourceExhausted(why.resource)
 
 
 class _FunctionComparison(FunctionTarget):
@@ -150,7 +151,7 @@ class _FunctionComparison(FunctionTarget):
 
     def _made(self, case: Case) -> Iterator[Call]:
         _admit(self.session, self.contract, case, None)
-        writer = Writer(self.session.run.spell, self.session.contracts)
+        writer = ValuePrinter(self.session.run.spell, self.session.contracts)
         yield Call.of(self.contract, case, writer, self.name)
 
 
@@ -169,7 +170,7 @@ class _ClassComparison(ClassTarget):
 
     def _made(self, recipe: Recipe) -> Iterator[Call]:
         session = self.session
-        writer = Writer(session.run.spell, session.contracts)
+        writer = ValuePrinter(session.run.spell, session.contracts)
         name = writer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
         for step in recipe.steps:
             contract, first = session.contracts[f"{self.name}.{step.method}"], step.method == "__init__"
@@ -177,7 +178,7 @@ class _ClassComparison(ClassTarget):
                 continue
             try:
                 _admit(session, contract, step.arguments, self.pair.old.names.get(name))
-            except Dropped:
+            except InvalidInput:
                 if first:
                     raise
                 continue
@@ -187,14 +188,14 @@ class _ClassComparison(ClassTarget):
 
 
 def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> None:
-    """Raise `Dropped` unless the call is known to be valid."""
+    """Raise `InvalidInput` unless the call is known to be valid."""
     try:
         args, kwargs = session.arguments(contract, case)
         contract.admit(contract.values((instance, *args) if contract.is_bound else args, kwargs))
-    except Problem:
-        raise Dropped(contract.name) from None
-    except Expensive as why:
-        raise Expensive(why.resource) from None
+    except CheckFailure:
+        raise InvalidInput(contract.name) from None
+    except ResourceExhausted as why:
+        raise ResourceExhausted(why.resource) from None
 
 
 def _agree(call: Call, old: CallResult, new: CallResult, strictness: _Strictness) -> bool:
@@ -227,7 +228,7 @@ def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
 
 def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[LoadedVersion, list[CallResult]]:
     """A loop that comes back to where it was needs no more patience."""
-    for steps in (QUICK_STEPS, PATIENT_STEPS):
+    for steps in (QUICK_STEPS, EXAMPLE_STEPS):
         version = LoadedVersion(session.fresh(), other)
         version.restart(steps)
         with version.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):

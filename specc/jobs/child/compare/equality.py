@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
-from specc.contracts.values.compare import Reader, same, state_of
+from specc.contracts.values.compare import same, state_of
+from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import array_kind
 
 
@@ -64,7 +65,7 @@ def _normalised(value: Any, digits: int) -> Any:
     for container in (list, tuple, set, frozenset, deque):
         if isinstance(value, container):
             return container(map(inner, value))
-    if isinstance(value, Reader):
+    if isinstance(value, ReplayIterator):
         return _Named("iterator", inner(value.seen))
     if isinstance(value, type):
         return _Named(value.__name__)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from specc.contracts.conditions.clauses import copied
-from specc.contracts.exceptions import Breach, Dropped
+from specc.contracts.exceptions import InvalidInput, Violation
 from specc.contracts.session import Session
-from specc.contracts.values.compare import Reader, readable
+from specc.contracts.values.copying import ReplayIterator, replayable
 from specc.contracts.values.plans import Case, Stream, parts_of
-from specc.contracts.values.printing import Writer, brief
+from specc.contracts.values.printing import ValuePrinter, brief
 from specc.jobs.child.compare.condition_targets import ConditionTarget, Examples, WitnessFound, pasted
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, LoadedVersion
@@ -82,13 +82,13 @@ class PostconditionTarget(ConditionTarget):
     def _answer_to(self, call: Case) -> Case:
         """The plans of what the code itself answers, if it does."""
         self._true = {}
-        CaseRunner(self, {}).quick(call)
-        writer = Writer(self.session.run.spell)
+        CaseRunner(self, {}).run(call)
+        writer = ValuePrinter(self.session.run.spell)
         pairs = (f"{key!r}: {writer.value(_plan(each))}" for key, each in self._true.items())
         plans = self.session.stored_case("{" + ", ".join(pairs) + "}")
         return plans if plans and self.fits({**call, **plans}) else {}
 
-    def compare(self, case: Case, call: Call, writer: Writer) -> None:
+    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
         writer.lines = []
         texts = {key: writer.value(case[key]) for key in self.made_up if key in case}
         call = replace(call, setup=[*call.setup, *writer.lines])
@@ -116,18 +116,18 @@ class PostconditionTarget(ConditionTarget):
         """Whether the postconditions hold, and the answer that they were asked about."""
         contract, after = self.admitted(version, call)
         if contract.due(after):
-            raise Dropped(self.name)
+            raise InvalidInput(self.name)
         before = {key: copied(value, None, self.name) for key, value in after.items()}
         result = None
         if any(key not in texts for key in self.made_up) or (contract.is_bound and not case.get(_IDLE)):
             outcome = version.perform(call)
             if not outcome.returned:
-                raise Dropped(self.name)
+                raise InvalidInput(self.name)
             instance = version.names[call.callee.partition(".")[0]] if self.has_instance else outcome.result
             after = contract.values(
                 (instance, *outcome.args) if contract.is_bound else outcome.args, outcome.kwargs
             )
-            after |= {key: value for key, value in before.items() if type(value) is Reader}
+            after |= {key: value for key, value in before.items() if type(value) is ReplayIterator}
             result = None if self.method == "__init__" else outcome.result
         assert self.contract
         names = dict(zip(self.contract.variables, contract.variables, strict=False))
@@ -136,7 +136,7 @@ class PostconditionTarget(ConditionTarget):
             true = {"result": result, **{_AFTER + key: after[key] for key in mutated}}
             self._true = {key: true[key] for key in self.made_up}
         for key, text in texts.items():
-            value = readable(self.evaluated(version, text))
+            value = replayable(self.evaluated(version, text))
             if key == "result":
                 result = value
             else:
@@ -144,7 +144,7 @@ class PostconditionTarget(ConditionTarget):
         answer = {"result": result, **{key: after.get(name) for key, name in mutated.items()}}
         try:
             contract.judge_result(before, after, result)
-        except Breach as breach:
+        except Violation as breach:
             if breach.rule != "postcondition":
                 raise
             return False, answer
@@ -152,7 +152,7 @@ class PostconditionTarget(ConditionTarget):
 
 
 def _plan(value: Any) -> Any:
-    return Stream(tuple(value.seen)) if isinstance(value, Reader) else value
+    return Stream(tuple(value.seen)) if isinstance(value, ReplayIterator) else value
 
 
 def _near(value: Any) -> Iterator[Any]:

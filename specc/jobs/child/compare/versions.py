@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.examples import unfinished
-from specc.contracts.exceptions import Breach, Expensive
-from specc.contracts.execution.event_loop import waited
+from specc.contracts.examples import describe_exhaustion
+from specc.contracts.exceptions import ResourceExhausted, Violation
+from specc.contracts.execution.event_loop import run_async
 from specc.contracts.session import Session
-from specc.contracts.values.compare import readable
+from specc.contracts.values.copying import replayable
 from specc.contracts.values.plans import Case
-from specc.contracts.values.printing import Writer
+from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.compare.equality import is_own
 from specc.search.boundaries import Constants, constants_in
 
@@ -30,7 +30,7 @@ class Call:
     contract: Contract | None = None
 
     @classmethod
-    def of(cls, contract: Contract, case: Case, writer: Writer, callee: str, binds: str = "") -> "Call":
+    def of(cls, contract: Contract, case: Case, writer: ValuePrinter, callee: str, binds: str = "") -> "Call":
         """The call of an input whose instances have been built once, which settles their steps."""
         writer.lines = []
         arguments = None if contract.is_property else writer.arguments(contract.signature, case)
@@ -52,7 +52,7 @@ class CallResult:
     error: BaseException | None = None
     failure: str = ""
     """What it did in place of answering."""
-    stalled: Expensive | None = None
+    stalled: ResourceExhausted | None = None
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
     called: bool = False
@@ -96,15 +96,17 @@ class LoadedVersion:
             result = eval(_compiled(call.callee, "eval"), self.names)
             if call.arguments is not None:
                 result = result(*outcome.args, **outcome.kwargs)
-            return readable(waited(result) if call.contract and call.contract.is_async else result)
+            return replayable(run_async(result) if call.contract and call.contract.is_async else result)
 
         try:
             outcome.result, outcome.error = self.session.run.candidate("it", make)
-        except Expensive as why:
+        except ResourceExhausted as why:
             why.culprit = "it"
             outcome.stalled = why
-            outcome.failure = "does not finish" if why.endless else unfinished(why).removeprefix("it ")
-        except Breach as breach:
+            outcome.failure = (
+                "does not finish" if why.endless else describe_exhaustion(why).removeprefix("it ")
+            )
+        except Violation as breach:
             outcome.failure = breach.message.replace("the code tried", "tries")
         if call.binds:
             self.names[call.binds] = outcome.result

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from specc.contracts.examples import Seeds
-from specc.contracts.exceptions import Problem
+from specc.contracts.exceptions import CheckFailure
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
 from specc.jobs.child.common import Answer, Payload, job, open_session
@@ -21,6 +20,7 @@ from specc.jobs.child.compare.postcondition_target import PostconditionTarget
 from specc.jobs.child.compare.versions import constants_of
 from specc.sandbox import Channel
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 
 LONGEST = 20_000
 """The greatest length in a condition that inputs are stretched to."""
@@ -65,7 +65,7 @@ def _examples(session: Session) -> dict[str, list[Case]]:
     """The code is borrowed, so the examples may well fail on it."""
     try:
         return dict(Seeds(session).cases)
-    except Problem:
+    except CheckFailure:
         return {}
 
 

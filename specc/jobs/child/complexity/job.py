@@ -1,6 +1,6 @@
 """Doubles the size of a unit's input, and holds its costs to the bounds of its `complexity`."""
 
-from specc.contracts.exceptions import Breach, Dropped, Problem, SpecFault
+from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec, Violation
 from specc.jobs.child.common import Answer, Payload, job, open_session
 from specc.jobs.child.complexity.growth import FEWEST, Growth
 from specc.jobs.child.complexity.measures import Gauge, Memory, Steps, Time
@@ -37,8 +37,8 @@ def complexity(payload: Payload, channel: Channel, answer: Answer) -> None:
         try:
             if ladder.exceeds():
                 message = f"the {resource} of {name} grows faster than `{bound}`, by a factor of n or more"
-                raise Breach("complexity", message).helped(_ADVICE[resource])
-        except Problem as problem:
+                raise Violation("complexity", message).with_help(_ADVICE[resource])
+        except CheckFailure as problem:
             problem.clause = problem.clause or f"{name}/complexity"
             size = min(ladder.size, MODEST) if problem.rule == "complexity" else ladder.size
             problem.call = f"n = {size}\n{bounds.call}"
@@ -77,19 +77,19 @@ class _Ladder:
         costs: dict[int, float] = {}
         growth = Growth(self._bound, costs, gauge.floor, gauge.floor_per_item)
         self._rounds.append({})
-        obstacle: Problem | None = None
+        obstacle: CheckFailure | None = None
         seconds = 0.0
         for size in (size for size in SIZES if size <= gauge.largest):
             try:
                 reading = self._read(probe, size)
-            except (Dropped, SpecFault) as why:
+            except (InvalidInput, InvalidSpec) as why:
                 obstacle = obstacle or _obstacle(why, size)
                 if len(costs) >= FEWEST:
                     break
                 continue
             if reading.lacking:
                 self._ran_out(reading, size, seconds, costs)
-                obstacle = SpecFault("too-few-sizes", f"at n = {size} it runs out of {reading.lacking}")
+                obstacle = InvalidSpec("too-few-sizes", f"at n = {size} it runs out of {reading.lacking}")
                 break
             self.size, seconds = size, reading.seconds
             self._rounds[-1][size] = reading.cost
@@ -99,7 +99,7 @@ class _Ladder:
         if len(costs) < FEWEST and gauge is not Steps:  # a correct unit may need more steps than it is given
             why_not = f": {obstacle.message}" if obstacle else ""
             message = f"the growth of {self._name} cannot be measured on fewer than {FEWEST} sizes{why_not}"
-            raise SpecFault("too-few-sizes", message).helped(
+            raise InvalidSpec("too-few-sizes", message).with_help(
                 "make `call` valid and cheap for n = 2, 4, 8, ..."
             )
         return growth
@@ -112,15 +112,15 @@ class _Ladder:
                 return Reading(lacking="time", in_unit=who == "unit")
             if how:
                 self.size = size
-                raise Breach("exit", f"the code ended the process ({how})")
+                raise Violation("exit", f"the code ended the process ({how})")
         probe.note = lambda who: self._channel.note(f"{who} {size}")
         try:
             reading = probe.read(size)
-        except Breach:
+        except Violation:
             self.size = size
             raise
         if not reading.calls and not reading.lacking:
-            raise SpecFault("no-unit", f"it does not call {self._name}")
+            raise InvalidSpec("no-unit", f"it does not call {self._name}")
         return reading
 
     def _ran_out(self, reading: Reading, size: int, before: float, costs: dict[int, float]) -> None:
@@ -130,8 +130,10 @@ class _Ladder:
         hangs = reading.lacking == "time" and before * LEAP < SECONDS
         if (hangs and self._gauge is Time) or (reading.lacking == "memory" and size <= SMALL):
             self.size = size
-            breach = Breach("endless", f"{self._name} runs out of {reading.lacking} at n = {size}")
-            raise breach if costs else breach.helped("of an endless iterator, take `n` items with `islice`")
+            breach = Violation("endless", f"{self._name} runs out of {reading.lacking} at n = {size}")
+            raise (
+                breach if costs else breach.with_help("of an endless iterator, take `n` items with `islice`")
+            )
         if costs and reading.cost > 4 * costs[self.size]:
             self.size, costs[size] = size, reading.cost
 
@@ -144,6 +146,8 @@ class _Ladder:
         return self.size >= MODEST and (reading.cost > gauge.ample or reading.seconds > BRISK)
 
 
-def _obstacle(why: Dropped | SpecFault, size: int) -> Problem:
-    reason = why.message if isinstance(why, Problem) else "it is outside the preconditions, or must raise"
-    return SpecFault("too-few-sizes", f"at n = {size} {reason}")
+def _obstacle(why: InvalidInput | InvalidSpec, size: int) -> CheckFailure:
+    reason = (
+        why.message if isinstance(why, CheckFailure) else "it is outside the preconditions, or must raise"
+    )
+    return InvalidSpec("too-few-sizes", f"at n = {size} {reason}")

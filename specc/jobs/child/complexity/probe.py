@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from specc.contracts.conditions.expressions import compiled, parse_expression
-from specc.contracts.exceptions import Breach, Dropped, Expensive, SpecFault, exhausted_by
-from specc.contracts.execution.event_loop import waited
+from specc.contracts.exceptions import InvalidInput, InvalidSpec, ResourceExhausted, Violation, exhausted_by
+from specc.contracts.execution.event_loop import run_async
 from specc.contracts.session import Session
 from specc.jobs.child.complexity.measures import Gauge, cpu_time
 
@@ -68,7 +68,7 @@ class Probe:
         """A helper, an operator or a property makes the calls, so all of them count."""
 
     def read(self, size: int) -> Reading:
-        """Raises `Dropped` if this size is not a valid input, and a `Problem` if it raises."""
+        """Raises `InvalidInput` if this size is not a valid input, and a `CheckFailure` if it raises."""
         run, start = self._session.run, cpu_time()
         self._reading = reading = Reading()
         self._armed = self._everywhere
@@ -82,7 +82,7 @@ class Probe:
                 reading.cost = self._cost(lambda: eval(self._code, namespace))
                 if self._amortised and reading.calls == 1:
                     self._again()
-        except Expensive as why:
+        except ResourceExhausted as why:
             reading.lacking, reading.cost = why.resource, self._gauge.cost
         finally:
             self._last = (), {}
@@ -103,13 +103,13 @@ class Probe:
         if error is None:
             return self._gauge.cost
         if self._reading.in_unit:
-            raise Breach("unexpected-exception", f"{self._contract.name} raised {run.show(error)}")
-        raise SpecFault("spec-raised", f"building the input raised {run.show(error)}")
+            raise Violation("unexpected-exception", f"{self._contract.name} raised {run.show(error)}")
+        raise InvalidSpec("spec-raised", f"building the input raised {run.show(error)}")
 
     def _again(self) -> None:
         (args, kwargs), self._armed = self._last, True
         self._reading.calls = 0
-        with contextlib.suppress(Dropped, Breach, SpecFault, Expensive):
+        with contextlib.suppress(InvalidInput, Violation, InvalidSpec, ResourceExhausted):
             self._reading.cost = min(self._reading.cost, self._cost(lambda: self._call(*args, **kwargs)))
         self._reading.calls, self._reading.in_unit, self._reading.streams = 1, False, 0
 
@@ -143,10 +143,10 @@ class Probe:
         if not any(map(self._is_lazy, (*args, *kwargs.values()))):  # a condition would use it up
             contract.admit(values)
             if due := contract.due(values):
-                raise Dropped(due[0][1].id)
+                raise InvalidInput(due[0][1].id)
 
     def _waited(self, /, *args: Any, **kwargs: Any) -> Any:
-        return waited(self._function(*args, **kwargs))
+        return run_async(self._function(*args, **kwargs))
 
     def _items(self, iterator: Iterator[Any]) -> Iterator[Any]:
         step = functools.partial(next, iterator, _END)

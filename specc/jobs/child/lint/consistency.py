@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from specc.contracts.conditions.clauses import Clause
-from specc.contracts.exceptions import Breach, Problem, SpecFault
+from specc.contracts.exceptions import CheckFailure, InvalidSpec, Violation
 from specc.contracts.values.compare import Approx, same
 from specc.contracts.values.plans import SCALARS, is_scalar, parts_of, walk_plan
-from specc.contracts.values.printing import Writer
+from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.lint.equal_values import equals
 from specc.jobs.child.lint.example_claims import Claim
 from specc.jobs.child.lint.stubs import MISSING, Unknown, is_known, truth
@@ -17,7 +17,7 @@ from specc.jobs.child.lint.stubs import MISSING, Unknown, is_known, truth
 _EITHER = "correct the example, or the {}"
 
 
-def contradictions(claim: Claim, helpers: str) -> Iterator[Problem]:
+def contradictions(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
     """Why no code could make a claim true and keep its contract. A fault with no clause is the example's."""
     if not claim.admitted:
         return
@@ -29,11 +29,11 @@ def contradictions(claim: Claim, helpers: str) -> Iterator[Problem]:
         if any(issubclass(kind, claim.raises) or issubclass(claim.raises, kind) for kind in possible):
             return
         message = f"{call} is to raise {claim.raises.__name__}, but nothing under `raises` calls for that"
-        yield SpecFault("against-raises", message).helped(_EITHER.format("conditions under `raises`"))
+        yield InvalidSpec("against-raises", message).with_help(_EITHER.format("conditions under `raises`"))
     elif due:
         kind, clause = due[0]
         message = f"{call} is to return, but it must raise {kind.__name__} when {clause.text}"
-        yield SpecFault("against-raises", message).helped(
+        yield InvalidSpec("against-raises", message).with_help(
             f"write it as `call` with `raises: {kind.__name__}`"
         )
     elif claim.stated is not MISSING and contract.spec.name != "__init__":
@@ -44,7 +44,7 @@ def disagree(one: Claim, other: Claim) -> bool:
     """Whether they give one call two results."""
     if one.contract is not other.contract or not _is_data([one.stated, other.stated]):
         return False
-    writer = Writer(one.contract.run.spell)
+    writer = ValuePrinter(one.contract.run.spell)
     if not is_known(one.values) or not same(one.values, other.values, strict=True):
         return False
     sides = [one.stated, other.stated]
@@ -64,24 +64,24 @@ def _is_data(values: list[Any]) -> bool:
     return all(is_scalar(part) or parts_of(part) for part in parts)
 
 
-def _against_result(claim: Claim, helpers: str) -> Iterator[Problem]:
+def _against_result(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
     contract = claim.contract
     annotation, shown = contract.signature.return_annotation, contract.run.show(claim.stated)
     with contextlib.suppress(Unknown):
         if not any(True for _ in equals(claim.stated, annotation, contract.namespace)):
             message = f"{claim.call} is to give {shown}, but its return type is {annotation}"
-            yield SpecFault("against-type", message).helped(_EITHER.format("signature"))
+            yield InvalidSpec("against-type", message).with_help(_EITHER.format("signature"))
             return
     for clause in contract.postconditions:
         if type(claim.stated) in SCALARS or not any(map(_tests_identity, (clause.source, helpers))):
             try:
                 why = _broken(claim, clause)
-            except SpecFault as fault:
+            except InvalidSpec as fault:
                 yield fault
                 continue
             if why:
                 message = f"{claim.call} is to give {shown}, but then the postcondition {why}"
-                yield SpecFault("against-postcondition", message).helped(_EITHER.format("postcondition"))
+                yield InvalidSpec("against-postcondition", message).with_help(_EITHER.format("postcondition"))
 
 
 def _broken(claim: Claim, clause: Clause) -> str | None:
@@ -93,10 +93,10 @@ def _broken(claim: Claim, clause: Clause) -> str | None:
     try:
         for result in equals(claim.stated, contract.signature.return_annotation, contract.namespace):
             try:
-                if truth(clause, {**values, "result": result}, Breach) is not False:
+                if truth(clause, {**values, "result": result}, Violation) is not False:
                     return None
                 why = why or f"{clause.text} is false"
-            except Breach as breach:
+            except Violation as breach:
                 why = why or breach.message
     except Unknown:
         return None

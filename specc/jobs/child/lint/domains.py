@@ -7,15 +7,15 @@ from typing import Any
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import Dropped, Problem, SpecFault
+from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
-from specc.contracts.values.printing import Writer, call_shape
-from specc.contracts.values.type_checks import Conformance
+from specc.contracts.values.printing import ValuePrinter, call_shape
+from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.common import Payload
 from specc.jobs.child.lint.stubs import MISSING, Unknown, admits, truth
 from specc.search.engine import Budget, Search
-from specc.search.generate.draws import drawn_cases
+from specc.search.generate.draws import generate_cases
 from specc.search.generate.strategies import Strategies
 from specc.search.targets import Target
 
@@ -39,7 +39,7 @@ class Admission(Target):
         values = domain.bind(*self._receiver, *args, **kwargs)
         try:
             sure = admits(domain, values)
-        except Dropped as dropped:
+        except InvalidInput as dropped:
             self.dropping.add(dropped.clause)
             raise
         for _, clause in getattr(domain, "raises", ()) if sure else ():
@@ -48,13 +48,13 @@ class Admission(Target):
     def _built(self, key: str, plan: Any) -> Any:
         try:
             return self.session.built(plan)
-        except (Unknown, Dropped):
+        except (Unknown, InvalidInput):
             parameter = self.domain.signature.parameters[key]
             if parameter.kind is parameter.VAR_KEYWORD:
                 return dict.fromkeys(plan, MISSING)
             return [MISSING] * len(plan) if parameter.kind is parameter.VAR_POSITIONAL else MISSING
 
-    def _last_line(self, writer: Writer, case: Case) -> str:
+    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
         """A call. The receiver of a method is unknown, and a law is no call: their values are assigned."""
         domain = self.domain
         if isinstance(domain, Contract) and (not domain.is_bound or domain.spec.name == "__init__"):
@@ -62,7 +62,7 @@ class Admission(Target):
         return "\n".join(f"{key} = {writer.value(plan)}" for key, plan in case.items())
 
 
-def parameter_faults(session: Session, domain: Domain, seeds: Seeds, seed: int) -> Iterator[Problem]:
+def parameter_faults(session: Session, domain: Domain, seeds: Seeds, seed: int) -> Iterator[CheckFailure]:
     """Each parameter for which no values can be made."""
     for key in domain.annotations:
         alone = copy.copy(domain)
@@ -71,7 +71,7 @@ def parameter_faults(session: Session, domain: Domain, seeds: Seeds, seed: int) 
             Strategies(session, seeds).cases(alone)
             if key in domain.inputs:
                 _try_strategy(Admission(session, alone), key, seed)
-        except SpecFault as fault:
+        except InvalidSpec as fault:
             if key in domain.inputs:
                 fault.clause, fault.help = f"{domain.name}/inputs/{key}", fault.help or "correct the strategy"
             yield fault
@@ -80,17 +80,17 @@ def parameter_faults(session: Session, domain: Domain, seeds: Seeds, seed: int) 
 def _try_strategy(target: Target, key: str, seed: int) -> None:
     session, domain = target.session, target.domain
     strategies = Strategies(session, {})
-    cases = drawn_cases(target, strategies, 10, seed) or drawn_cases(target, strategies, 100, seed)
+    cases = generate_cases(target, strategies, 10, seed) or generate_cases(target, strategies, 100, seed)
     if not cases:
-        raise SpecFault("bad-strategy", f"the strategy of `{key}` gives no value").helped(
+        raise InvalidSpec("bad-strategy", f"the strategy of `{key}` gives no value").with_help(
             "build the values that are wanted, in place of filtering for them"
         )
-    check = Conformance(domain.namespace, session.run.declared)
+    check = TypeChecker(domain.namespace, session.run.declared)
     fitting = any(check.fits(case[key], domain.annotations[key]) for case in cases)
     if not fitting and not getattr(domain, "raises", ()):  # a wrong type may be there to raise
         shown = session.run.show(cases[0][key])
         message = f"the strategy of `{key}` gives {shown}, which is not {domain.annotations[key]}"
-        raise SpecFault("bad-strategy", message).helped("correct the strategy, or the annotation")
+        raise InvalidSpec("bad-strategy", message).with_help("correct the strategy, or the annotation")
 
 
 def try_conditions(session: Session, domain: Domain, seeds: Seeds, payload: Payload, *, met: bool) -> None:
@@ -108,6 +108,6 @@ def try_conditions(session: Session, domain: Domain, seeds: Seeds, payload: Payl
             if clause.id in target.dropping:
                 earlier = " along with the conditions before it" * (clause is not domain.preconditions[0])
                 message = f"no input was found that meets {clause.text}{earlier}"
-                raise SpecFault("no-input", message, clause.id).helped(
+                raise InvalidSpec("no-input", message, clause.id).with_help(
                     "correct the conditions; if they can be met, add an example or a strategy under `inputs`"
                 )

@@ -8,7 +8,7 @@ from typing import Any
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.session import Session
-from specc.contracts.values.compare import clone, readable
+from specc.contracts.values.copying import clone, replayable
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import brief
 from specc.jobs.child.lint.stubs import MISSING, Unknown, admits
@@ -104,8 +104,10 @@ class Reading:
         text = brief(ast.unparse(call))
         if isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Call):
             self._value(call.func.value)
-        args = [readable(self._value(each)[0], drain=False) for each in call.args]
-        kwargs = {each.arg or "": readable(self._value(each.value)[0], drain=False) for each in call.keywords}
+        args = [replayable(self._value(each)[0], drain=False) for each in call.args]
+        kwargs = {
+            each.arg or "": replayable(self._value(each.value)[0], drain=False) for each in call.keywords
+        }
         self.blind += 1
         values = contract.values((*[MISSING] * contract.is_bound, *args), kwargs)
         self.claims.append(Claim(contract, values, text, admits(contract, values)))

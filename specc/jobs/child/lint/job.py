@@ -12,11 +12,11 @@ from typing import Any
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.examples import EXAMPLE_SECONDS, examples_of
-from specc.contracts.exceptions import Dropped, Expensive, Problem, SpecFault
-from specc.contracts.execution.meter import PATIENT_STEPS, Meter
+from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec, ResourceExhausted
+from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
-from specc.contracts.values.compare import Reader
+from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import Case, walk_plan
 from specc.jobs.child.common import Answer, Payload, described, job, lowered_spec
 from specc.jobs.child.lint.consistency import contradictions, disagree
@@ -55,11 +55,11 @@ class _Loader:
             with Meter().clock(LOAD_SECONDS, kill=True):
                 sources = dict(self._payload["sources"])
                 return Session(self._spec, sources, effects=self._channel.attempts, note=self._channel.note)
-        except Problem as problem:
+        except CheckFailure as problem:
             self._blame(problem)
-        except Expensive:
-            self._blame(SpecFault("spec-raised", "this does not finish"))
-        except (Unknown, Dropped):
+        except ResourceExhausted:
+            self._blame(InvalidSpec("spec-raised", "this does not finish"))
+        except (Unknown, InvalidInput):
             pass
         return None
 
@@ -67,20 +67,20 @@ class _Loader:
         self._place = (module, clause, line)
         self._channel.note(note := f"loading {module} {clause} {line}")
         if how := self._payload["fatal"].get(note):
-            raise SpecFault("spec-raised", f"this {_death(how)}")
+            raise InvalidSpec("spec-raised", f"this {_death(how)}")
 
-    def _blame(self, problem: Problem) -> None:
+    def _blame(self, problem: CheckFailure) -> None:
         """A spec that this one uses answers for itself."""
         module, clause, line = self._place
         if problem.rule in ("bad-default", "not-an-exception"):
             units = [cls.name for cls in self._spec.classes] + [each.name for each in self._spec.functions]
             if re.split("[./]", problem.clause or "")[0] in units:
-                self.faults.append(described(problem.helped("correct it, or what it names in `types`")))
+                self.faults.append(described(problem.with_help("correct it, or what it names in `types`")))
         elif module == self._spec.name and not lacks_member(problem):
             message = re.sub(r"^(importing \S+|this|the code)", f"`{clause}`", problem.message)
             help = "correct this statement: it runs on import, so it must finish and change nothing outside"
             self.faults.append(
-                {**described(SpecFault("spec-raised", message, clause).helped(help)), "line": line}
+                {**described(InvalidSpec("spec-raised", message, clause).with_help(help)), "line": line}
             )
 
 
@@ -89,7 +89,7 @@ class _Inquiry:
         self._session = session
         self._payload = payload
         self._channel = channel
-        self._found: dict[tuple[str | None, str, str], Problem] = {}
+        self._found: dict[tuple[str | None, str, str], CheckFailure] = {}
         self._claims: list[tuple[str, Example, Claim]] = []
         self._seeds: defaultdict[str, list[Case]] = defaultdict(list)
         self._exemplified: set[str] = set()
@@ -124,27 +124,29 @@ class _Inquiry:
         """Whatever goes wrong here is a fault of the clause `id`, unless it names another."""
         run, note = self._session.run, f"trying {id}"
         self._channel.note(note)
-        run.steps = PATIENT_STEPS
-        run.meter.grant(PATIENT_STEPS)
+        run.steps = EXAMPLE_STEPS
+        run.meter.grant(EXAMPLE_STEPS)
         try:
             with run.meter.clock(EXAMPLE_SECONDS, kill=True):
                 yield
         except Unknown:
             pass
-        except Problem as problem:
+        except CheckFailure as problem:
             self._add(problem, id, call)
-        except Expensive as why:
-            fault = SpecFault("too-expensive", f"the spec's own Python ran out of {why.resource} on this")
-            self._add(fault.helped("use smaller values, or make the helpers that it needs finish"), id, call)
+        except ResourceExhausted as why:
+            fault = InvalidSpec("too-expensive", f"the spec's own Python ran out of {why.resource} on this")
+            self._add(
+                fault.with_help("use smaller values, or make the helpers that it needs finish"), id, call
+            )
         except Exception as error:
             self._add(self._raised(error), id, call)
 
     def _survive(self, id: str) -> None:
         """Raise what ended an earlier process here."""
         if how := self._payload["fatal"].get(f"trying {id}"):
-            raise SpecFault("spec-raised", f"the spec's own Python {_death(how)} on this")
+            raise InvalidSpec("spec-raised", f"the spec's own Python {_death(how)} on this")
 
-    def _add(self, problem: Problem, id: str, call: str | None) -> None:
+    def _add(self, problem: CheckFailure, id: str, call: str | None) -> None:
         """A condition that is at fault is reported once, with the first call that shows it."""
         if not lacks_member(problem):
             problem.clause, problem.call = problem.clause or id, problem.call or call
@@ -152,13 +154,15 @@ class _Inquiry:
             detail = problem.message if problem.rule in ("no-strategy", "against-postcondition") else ""
             self._found.setdefault((problem.clause, problem.rule, detail), problem)
 
-    def _raised(self, error: BaseException) -> Problem:
-        return SpecFault("spec-raised", f"this raises {self._session.run.show(error)}, whatever the code is")
+    def _raised(self, error: BaseException) -> CheckFailure:
+        return InvalidSpec(
+            "spec-raised", f"this raises {self._session.run.show(error)}, whatever the code is"
+        )
 
-    def _outside(self, dropped: Dropped, what: str) -> Problem:
+    def _outside(self, dropped: InvalidInput, what: str) -> CheckFailure:
         clauses = (each for contract in self._session.contracts.values() for each in contract.preconditions)
         text = next(each.text for each in clauses if each.id == dropped.clause)
-        return SpecFault("outside-preconditions", f"this {what} breaks the precondition {text}")
+        return InvalidSpec("outside-preconditions", f"this {what} breaks the precondition {text}")
 
     def _example(self, id: str, example: Example) -> None:
         self._survive(id)
@@ -166,9 +170,9 @@ class _Inquiry:
         expected: Any = eval(example.raises, self._session.scope.namespace) if example.raises else ()
         try:
             reading.follow()
-        except Dropped as dropped:
+        except InvalidInput as dropped:
             fault = self._outside(dropped, "example")
-            raise fault.helped("change the example, or move the condition to `raises`") from None
+            raise fault.with_help("change the example, or move the condition to `raises`") from None
         except expected:
             return
         except SystemExit as error:
@@ -189,20 +193,22 @@ class _Inquiry:
     def _keep_seed(self, claim: Claim) -> None:
         contract = claim.contract
         case = {key: claim.values[key] for key in contract.annotations}
-        if is_known(case) and not any(type(part) is Reader for part in walk_plan(case)):
+        if is_known(case) and not any(type(part) is ReplayIterator for part in walk_plan(case)):
             contract.learn(case, example=True)
             self._seeds[contract.name].append(case)
 
     def _compare(self) -> None:
         show = self._session.run.show
         for (_, earlier, one), (id, later, other) in itertools.combinations(self._claims, 2):
-            with contextlib.suppress(Exception, Expensive, Unknown):  # values that cannot be compared
+            with contextlib.suppress(Exception, ResourceExhausted, Unknown):  # values that cannot be compared
                 if disagree(one, other):
                     message = (
                         f"{other.call} is to give {show(other.stated)} here, "
                         f"and {show(one.stated)} in {' '.join(earlier.code.split())}"
                     )
-                    fault = SpecFault("examples-disagree", message).helped("correct or remove one of the two")
+                    fault = InvalidSpec("examples-disagree", message).with_help(
+                        "correct or remove one of the two"
+                    )
                     self._add(fault, id, later.code)
 
     def _complexity(self, contract: Contract, call: str) -> None:
@@ -217,12 +223,12 @@ class _Inquiry:
                 if not due:
                     return
                 faults += due
-            except Dropped as dropped:
+            except InvalidInput as dropped:
                 faults.append(self._outside(dropped, "call"))
             except Exception as error:
                 faults.append(self._raised(error))
         faults[0].call = f"n = {SIZES[0]}\n{call}"
-        raise faults[0].helped("make it a valid call for large `n`, as in `f(list(range(n)))`")
+        raise faults[0].with_help("make it a valid call for large `n`, as in `f(list(range(n)))`")
 
     def _domain(self, domain: Domain) -> None:
         self._survive(domain.name)

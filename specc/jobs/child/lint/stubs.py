@@ -6,11 +6,11 @@ from typing import Any, NoReturn
 
 from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.domain import Domain
-from specc.contracts.exceptions import Dropped, Problem, Signal, SpecFault
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, InvalidSpec
 from specc.contracts.values.plans import walk_plan
 
 
-class Unknown(Signal):
+class Unknown(EarlyExit):
     """Only real code could tell."""
 
 
@@ -33,36 +33,36 @@ def is_known(value: Any) -> bool:
     return not any(part is MISSING for part in walk_plan(value))
 
 
-def lacks_member(problem: Problem) -> bool:
+def lacks_member(problem: CheckFailure) -> bool:
     """Whether it comes from reading a constant of a class, which a stand-in does not have."""
     return bool(re.search(r"AttributeError: (type object |\w+(,|$))", problem.message))
 
 
-def truth(clause: Clause, values: Mapping[str, Any], blame: type[Problem] = SpecFault) -> bool | None:
+def truth(clause: Clause, values: Mapping[str, Any], blame: type[CheckFailure] = InvalidSpec) -> bool | None:
     """Whether a condition holds, or None if that depends on real code."""
     if not all(is_known(values.get(name, MISSING)) for name in clause.names):
         return None
     try:
         return clause.holds(values, blame)
-    except (Unknown, Dropped):
+    except (Unknown, InvalidInput):
         return None
-    except Problem as problem:
+    except CheckFailure as problem:
         if problem.rule == "uncopyable" or lacks_member(problem):
             return None
         raise
 
 
 def admits(domain: Domain, values: Mapping[str, Any]) -> bool:
-    """True if the preconditions hold, and False if they might. Raises `Dropped` if they cannot."""
+    """True if the preconditions hold, and False if they might. Raises `InvalidInput` if they cannot."""
     sure = True
     for clause in domain.preconditions:
         try:
             holds = truth(clause, values)
-        except SpecFault:
+        except InvalidSpec:
             if sure:
                 raise
             holds = None  # an earlier precondition may guard it
         if holds is False:
-            raise Dropped(clause.id)
+            raise InvalidInput(clause.id)
         sure = sure and holds is not None
     return sure

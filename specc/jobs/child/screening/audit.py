@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from specc.contracts.examples import Seeds, examples_of, run_example
-from specc.contracts.exceptions import Breach, Expensive, Problem
+from specc.contracts.examples import examples_of, run_example
+from specc.contracts.exceptions import CheckFailure, ResourceExhausted, Violation
 from specc.contracts.execution.meter import QUICK_STEPS, Meter
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.jobs.child.common import IMPORT_SECONDS, Answer, Payload, job, open_session
 from specc.sandbox import Channel
-from specc.search.case_runner import CaseRunner, Costs
+from specc.search.case_runner import CaseRunner, CostTracker
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
 INPUTS = 150
@@ -45,7 +46,7 @@ def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
                 return "slow"
             _run_examples(session)
             return "slow" if _stalls(session, rest) else None
-        except Problem:
+        except CheckFailure:
             return "caught"
 
     answer["fates"] = [fate(load) if load else "slow" for load in _rivals(accepted, payload, channel)]
@@ -88,25 +89,25 @@ def _inputs(session: Session, name: str, payload: Payload) -> Iterator[_Input]:
     budget = Budget(min(INPUTS, payload["inputs"]), payload["seed"])
     search = Search(target, seeds, budget, payload["past"].get(name, ()), payload["fatal"])
     search.run()
-    trials, costs, meter = CaseRunner(target, {}), Costs(seeds.get(name, ())), session.run.meter
+    trials, costs, meter = CaseRunner(target, {}), CostTracker(seeds.get(name, ())), session.run.meter
     for case in search.valid:
         before = meter.spent
-        if trials.quick(case) is None and meter.spent - before <= CHEAP_STEPS:
+        if trials.run(case) is None and meter.spent - before <= CHEAP_STEPS:
             yield _Input(name, session.stored(case), costs.is_small(case))
 
 
 def _stalls(session: Session, inputs: Sequence[_Input]) -> bool:
-    """Whether a small input takes too long. Raises the `Problem` of any that breaks the spec."""
+    """Whether a small input takes too long. Raises the `CheckFailure` of any that breaks the spec."""
     trials = {name: CaseRunner(target, {}) for name, target in targets_of(session).items()}
     patience = 3
     for each in inputs:
         case = session.stored_case(each.stored) if each.small or patience > 0 else None
-        ending = None if case is None else trials[each.target].quick(case, each.stored)
-        if isinstance(ending, Problem):
+        ending = None if case is None else trials[each.target].run(case, each.stored)
+        if isinstance(ending, CheckFailure):
             raise ending
-        if isinstance(ending, Expensive):
+        if isinstance(ending, ResourceExhausted):
             if ending.endless:
-                raise Breach("endless", "it loops for ever")
+                raise Violation("endless", "it loops for ever")
             if each.small and ending.culprit:
                 return True
             patience -= 1
@@ -118,9 +119,9 @@ def _run_examples(session: Session) -> None:
         run_example(session, id, example)
 
 
-def _problem(session: Session, example: Example) -> Problem | None:
+def _problem(session: Session, example: Example) -> CheckFailure | None:
     try:
         run_example(session, "audit", example)
-    except Problem as problem:
+    except CheckFailure as problem:
         return problem
     return None

@@ -9,17 +9,18 @@ from hashlib import sha256
 from typing import Any
 
 from specc.contracts.conditions.functions import Contract, Outcome
-from specc.contracts.examples import Seeds, examples_of, run_example
-from specc.contracts.exceptions import Breach, Dropped, Problem, Signal
+from specc.contracts.examples import examples_of, run_example
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, Violation
 from specc.contracts.execution.instrument import instrumented
 from specc.contracts.execution.meter import QUICK_STEPS, Meter
 from specc.contracts.session import Session
-from specc.contracts.values.printing import Writer, scrubbed
+from specc.contracts.values.printing import ValuePrinter, scrubbed
 from specc.jobs.child.common import Answer, Payload, job, lowered_spec
 from specc.pycode.imports import FUTURE_ANNOTATIONS
 from specc.sandbox import Channel
 from specc.search.case_runner import QUICK_SECONDS, CaseRunner
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
 MOST_SEARCHES = 12
@@ -92,8 +93,8 @@ class _Judge:
             self.log.clear()
             for id, example in examples_of(self._spec):
                 run_example(session, id, example, steps=5 * QUICK_STEPS, seconds=QUICK_SECONDS)
-        except (Signal, Exception) as ending:
-            self.loose |= isinstance(ending, Breach) and ending.rule == "example"
+        except (EarlyExit, Exception) as ending:
+            self.loose |= isinstance(ending, Violation) and ending.rule == "example"
             return False
         return True
 
@@ -106,7 +107,7 @@ class _Judge:
             search = Search(targets[name], seeds, Budget(self._payload["inputs"], self._payload["seed"]))
             try:
                 search.run()
-            except Problem as problem:
+            except CheckFailure as problem:
                 self._known += [(name, problem.case)] if problem.case else []
                 return []
             spread = search.valid[:: len(search.valid) // COMPARED + 1]
@@ -121,8 +122,8 @@ class _Judge:
             ending = None
             if name in targets and (case := session.stored_case(text)) is not None:
                 targets[name].learn(case)
-                ending = CaseRunner(targets[name], {}).quick(case, text)
-            yield list(self.log) if ending is None or isinstance(ending, Dropped) else None
+                ending = CaseRunner(targets[name], {}).run(case, text)
+            yield list(self.log) if ending is None or isinstance(ending, InvalidInput) else None
 
     def disagrees(self, rival: str, inputs: list[_Input], answers: list[_Calls]) -> bool:
         """Whether the contract allows all that `rival` does, and that is something else."""
@@ -138,7 +139,7 @@ class _Judge:
         """Than the failed code, on the inputs that that gets right. Answers would never show it."""
         try:
             ours, theirs = (list(self._steps(each, inputs)) for each in (code, self._payload["failed"]))
-        except Signal:
+        except EarlyExit:
             return False
         pairs = [(new, old) for new, old in zip(ours, theirs, strict=True) if old]
         return sum(new for new, _ in pairs) > MOST_SLOWDOWN * sum(old for _, old in pairs)
@@ -155,7 +156,7 @@ class _Judge:
         """A variant that ends the process is left out when the job starts again."""
         name = sha256(code.encode()).hexdigest()
         if name in self._payload["fatal"]:
-            raise Breach("exit", "the code has ended a process")
+            raise Violation("exit", "the code has ended a process")
         self._channel.note(name)
 
     def _swapped(self, code: str) -> Session:
@@ -184,7 +185,9 @@ class _Judge:
         result, error = call(*arguments)
         seen = [result, arguments] if contract.spec.mutates or contract.is_bound else result
         try:
-            shown = Writer(contract.run.spell, {}).value(seen) if error is None else type(error).__name__
+            shown = (
+                ValuePrinter(contract.run.spell, {}).value(seen) if error is None else type(error).__name__
+            )
         except Exception:
             shown = type(result).__name__
         self.log.append(scrubbed(shown))

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, get_args
 
 from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import Breach, Dropped, Signal, SpecFault
+from specc.contracts.exceptions import EarlyExit, InvalidInput, InvalidSpec, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.plans import array_kind, walk_plan
 from specc.contracts.values.type_checks import is_union, unwrapped
@@ -26,26 +26,26 @@ WORK = 500
 
 @job
 def feasibility(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Raise a `SpecFault` if no result of `target` will do for `case`."""
+    """Raise a `InvalidSpec` if no result of `target` will do for `case`."""
     session = open_session(payload, channel)
     name, stored = payload["target"], payload["case"]
     try:
         real, traced = _Question(session, name, stored), _Question(session.fresh("steps"), name, stored)
         channel.note("paths")
         blamed = [] if payload["fatal"] else _refuting(real, traced)
-    except Signal:
+    except EarlyExit:
         return
     if blamed:
         conditions = " and ".join(f"`{clause.text}`" for clause in blamed)
         message = f"for this input, no result of {name} can meet {conditions}"
-        fault = SpecFault("no-result", message, blamed[-1].id, targets_of(session)[name].written(real.case))
-        raise fault.helped(
+        fault = InvalidSpec("no-result", message, blamed[-1].id, targets_of(session)[name].written(real.case))
+        raise fault.with_help(
             "correct the postconditions, or rule the input out under `preconditions` or `raises`"
         )
 
 
 class _Question:
-    """The postconditions of one call, with the candidate taken away. `Dropped` means that there is none."""
+    """The postconditions of one call, without the candidate. `InvalidInput` means that there is no call."""
 
     def __init__(self, session: Session, name: str, stored: str) -> None:
         for contract in session.contracts.values():
@@ -53,22 +53,22 @@ class _Question:
         self.session = session
         self.contract = contract = session.contracts[name]
         if (case := session.stored_case(stored)) is None or any(map(_is_foreign, walk_plan(case))):
-            raise Dropped(name)
+            raise InvalidInput(name)
         self.case = case
         values = contract.values(*session.arguments(contract, case))
         contract.admit(values)
         if contract.due(values):
-            raise Dropped(name)
+            raise InvalidInput(name)
         self._values = values | {f"old.{key}": value for key, value in values.items()}
 
     def require(self, order: Sequence[int], result: Any) -> None:
-        """Raise a `Breach` unless the result meets those postconditions. One that calls the code is met."""
+        """Raise a `Violation` unless the result meets the postconditions. One that calls the code is met."""
         for index in order:
             try:
                 self.contract.postconditions[index].require(
                     self._values | {"result": result}, "postcondition"
                 )
-            except Dropped:
+            except InvalidInput:
                 continue
 
 
@@ -80,7 +80,7 @@ def _is_foreign(value: Any) -> bool:
 
 
 def _unavailable(*args: Any, **kwargs: Any) -> NoReturn:
-    raise Dropped("")
+    raise InvalidInput("")
 
 
 def _refuting(real: _Question, traced: _Question) -> list[Clause]:
@@ -95,7 +95,7 @@ def _refuting(real: _Question, traced: _Question) -> list[Clause]:
     for _ in range(PATHS):
         path = explorer.follow()
         exact = path.whole and (over_reals or not path.approximate)
-        if not (exact and isinstance(path.ending, Breach) and path.sample) or explorer.work > WORK:
+        if not (exact and isinstance(path.ending, Violation) and path.sample) or explorer.work > WORK:
             return []
         if not _is_refused(real, order, path.sample, path.ending):
             return []
@@ -105,14 +105,14 @@ def _refuting(real: _Question, traced: _Question) -> list[Clause]:
     return []
 
 
-def _is_refused(real: _Question, order: Sequence[int], box: list[Any], expected: Breach) -> bool:
+def _is_refused(real: _Question, order: Sequence[int], box: list[Any], expected: Violation) -> bool:
     """Whether a path's sample fails in plain Python, as it did for CrossHair."""
     case = real.session.stored_case(real.session.stored({"result": box[0]}))
     if case is None:
         return False
     try:
         real.require(order, case["result"])
-    except Breach as breach:
+    except Violation as breach:
         return breach.rule == expected.rule
     return False
 

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from specc.contracts.examples import Seeds
-from specc.contracts.exceptions import Breach, Dropped, Expensive
+from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
 from specc.jobs.child.common import Answer, Payload, coverage, job, open_session
@@ -16,6 +15,7 @@ from specc.pycode.slicing import names_in, statements_behind
 from specc.sandbox import Channel
 from specc.search.case_runner import CaseRunner
 from specc.search.engine import Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import Target, targets_of
 
 WORK = 10
@@ -57,9 +57,9 @@ def symbolic(payload: Payload, channel: Channel, answer: Answer) -> None:
             replays.replay(explorer.follow())
         if not traced.domain.inputs:  # a strategy is how an author keeps slow inputs out
             replays.search(replays.expensive)
-    except Breach as breach:
+    except Violation as breach:
         if traced.domain.inputs:
-            breach.helped("; ".join(filter(None, [breach.help, _NOT_A_PRECONDITION])))
+            breach.with_help("; ".join(filter(None, [breach.help, _NOT_A_PRECONDITION])))
         raise
     finally:
         answer.update(coverage(session, replays.covered))
@@ -91,20 +91,20 @@ class _Replays:
         return min(map(self._session.stored, self._seeds.get(self._target.name, ())), key=len, default=None)
 
     def replay(self, path: Path) -> None:
-        """Raise the `Problem` that the path's sample shows, if any."""
+        """Raise the `CheckFailure` that the path's sample shows, if any."""
         stored = self._session.stored(path.sample or {})
         case = self._typed(stored) if path.sample is not None else None
         if case is None:
             self.provable = False
             return
-        ending = self._trials.quick(case, stored)
+        ending = self._trials.run(case, stored)
         self.provable &= path.whole and not path.approximate and type(ending) is type(path.ending)
         if ending is None:
             self.count += 1
             self.covered.update(self._session.run.meter.hits)
-        elif isinstance(ending, Dropped):
+        elif isinstance(ending, InvalidInput):
             self.dropped += 1
-        elif isinstance(ending, Expensive):
+        elif isinstance(ending, ResourceExhausted):
             self.expensive.append(stored)
         else:
             self.count += 1

@@ -26,10 +26,10 @@ from crosshair.tracers import COMPOSITE_TRACER, NoTracing, ResumedTracing
 from crosshair.unicode_categories import CharMask
 from crosshair.util import ControlFlowException, PathTimeout
 
-from specc.contracts.exceptions import Dropped, Problem, Signal
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput
 from specc.contracts.execution.meter import Meter
-from specc.contracts.execution.run import Run
-from specc.contracts.values.compare import clone
+from specc.contracts.execution.run import RunState
+from specc.contracts.values.copying import clone
 from specc.contracts.values.plans import SCALARS, parts_of
 
 QUERY_LIMIT = 150_000
@@ -137,7 +137,7 @@ class Solver(StateSpace):
         self._left_to_sample = LARGEST_SAMPLE
         try:
             return deep_realize(value)
-        except (Exception, Signal, ControlFlowException):
+        except (Exception, EarlyExit, ControlFlowException):
             return None
 
     def fork_parallel(self, false_probability: float, desc: str = "") -> bool:
@@ -184,7 +184,9 @@ class Solver(StateSpace):
 class Explorer:
     """Runs `function(make(solver))` along one new path after another. `run` is that of the code it calls."""
 
-    def __init__(self, run: Run, make: Callable[[Solver], Any], function: Callable[[Any], object]) -> None:
+    def __init__(
+        self, run: RunState, make: Callable[[Solver], Any], function: Callable[[Any], object]
+    ) -> None:
         self.exhausted = False
         """Whether there is no other path."""
         self.work = 0
@@ -214,9 +216,9 @@ class Explorer:
             with ResumedTracing():
                 argument = self._make(solver)
                 self._function(argument)
-        except (Exception, Signal, ControlFlowException) as error:
+        except (Exception, EarlyExit, ControlFlowException) as error:
             ending = error
-        finished = ending is None or isinstance(ending, Problem | Dropped)
+        finished = ending is None or isinstance(ending, CheckFailure | InvalidInput)
         status = VerificationStatus.CONFIRMED if finished else VerificationStatus.UNKNOWN
         _, self.exhausted = solver.bubble_status(CallAnalysis(status))
         return Path(ending, finished and not solver.sampled, solver.is_approximate, solver.sample(argument))
@@ -256,10 +258,10 @@ def _parts_of(value: Any) -> Any:
     return None if isinstance(value, set | frozenset) else parts_of(value)
 
 
-def _show(run: Run, value: Any) -> str:
+def _show(run: RunState, value: Any) -> str:
     return ""
 
 
 register_patch(clone, _clone)
 register_patch(parts_of, _parts_of)
-register_patch(Run.show, _show)
+register_patch(RunState.show, _show)

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, get_args, get_origin
 
 from specc.contracts.conditions.domain import Domain
-from specc.contracts.exceptions import Dropped
+from specc.contracts.exceptions import InvalidInput
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case, Recipe, Step, Stream, map_plan
-from specc.contracts.values.type_checks import Conformance, fields_of, is_union, type_name, unwrapped
+from specc.contracts.values.type_checks import TypeChecker, fields_of, is_union, type_name, unwrapped
 from specc.jobs.child.symbolic.paths import Solver
 from specc.search.generate.scalars import LARGEST_FLOAT
 
@@ -57,7 +57,7 @@ class Unknowns:
                 continue
             makers[key] = self.maker(domain.annotations[key], domain.namespace)
             if key in domain.optional:
-                check = Conformance(domain.namespace, self._session.run.declared, is_input=True)
+                check = TypeChecker(domain.namespace, self._session.run.declared, is_input=True)
                 self.complete &= check.fits(parameter.default, domain.annotations[key])
         return lambda solver: {key: make(solver) for key, make in makers.items()}
 
@@ -139,7 +139,7 @@ class Unknowns:
             try:
                 return kind(**values)
             except Exception:
-                raise Dropped(kind.__name__) from None
+                raise InvalidInput(kind.__name__) from None
 
         return record
 

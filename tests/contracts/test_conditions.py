@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from specc.contracts.exceptions import Breach, SpecFault
-from tests.runtime.support import check, check_function, parsed
+from specc.contracts.exceptions import InvalidSpec, Violation
+from tests.contracts.support import check, check_function, parsed
 
 ITERATORS = "from collections.abc import Iterable, Iterator"
 
@@ -25,7 +25,7 @@ def test_conditions_take_only_declared_names_from_the_candidate():
 @pytest.mark.parametrize("key", ["preconditions", "postconditions"])
 def test_a_condition_must_give_a_bool(key):
     assert isinstance(
-        check_function("def f(n: int) -> int", "return n", **{key: ["n"]}).fails("not-a-bool"), SpecFault
+        check_function("def f(n: int) -> int", "return n", **{key: ["n"]}).fails("not-a-bool"), InvalidSpec
     )
 
 
@@ -42,9 +42,9 @@ def test_conditions_run_in_order_so_a_later_one_may_rely_on_an_earlier_one():
 @pytest.mark.parametrize(
     ("keys", "blame"),
     [
-        ({"preconditions": ["xs[0] > 0"]}, SpecFault),
-        ({"raises": {"KeyError": "xs[0] > 0"}}, SpecFault),
-        ({"postconditions": ["result[0] == result[0]"]}, Breach),
+        ({"preconditions": ["xs[0] > 0"]}, InvalidSpec),
+        ({"raises": {"KeyError": "xs[0] > 0"}}, InvalidSpec),
+        ({"postconditions": ["result[0] == result[0]"]}, Violation),
     ],
 )
 def test_whose_fault_a_condition_that_raises_is(keys, blame):

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from specc.contracts.exceptions import SpecFault
+from specc.contracts.exceptions import InvalidSpec
 from specc.spec.names import bound_names
-from tests.runtime.support import check_function
+from tests.contracts.support import check_function
 
 TYPES = """
 import datetime as dt
@@ -225,7 +225,7 @@ def test_a_type_with_no_strategy_is_the_specs_fault_and_points_to_inputs(annotat
     problem = check_function(f"def use(it: {annotation}) -> int", "return 1", types=types).fails(
         "no-strategy"
     )
-    assert isinstance(problem, SpecFault)
+    assert isinstance(problem, InvalidSpec)
     assert "`it`" in problem.message and "`inputs`" in problem.help
 
 
@@ -261,7 +261,7 @@ def test_a_failure_within_inputs_is_shrunk_within_them():
 @pytest.mark.parametrize("strategy", ["[1, 2]", "st.integers(5, 1)", "st.integers().map(lambda n: 1 // 0)"])
 def test_a_broken_strategy_is_the_specs_fault(strategy):
     problem = check_function("def f(n: int) -> int", "return n", inputs={"n": strategy}).fails("bad-strategy")
-    assert isinstance(problem, SpecFault)
+    assert isinstance(problem, InvalidSpec)
 
 
 def test_reading_a_file_in_memory_is_a_change_to_it():
@@ -295,7 +295,7 @@ def test_sending_to_a_generator_is_refused_as_the_specs_fault():
         types="from typing import Any, Generator",
         examples=["each = echo()\nnext(each)\neach.send(3) == 3\n"],
     )
-    assert isinstance(checked.fails("unsupported"), SpecFault)
+    assert isinstance(checked.fails("unsupported"), InvalidSpec)
 
 
 def test_floats_are_finite_unless_inputs_say_otherwise():

@@ -1,4 +1,4 @@
-from tests.runtime.support import check_function
+from tests.contracts.support import check_function
 
 SIGNATURE = "def known(orders: pd.DataFrame, stock: pd.DataFrame) -> int"
 BODY = "return int(orders['item'].isin(stock[stock.columns[0]]).sum())"

@@ -1,7 +1,7 @@
 import pytest
 
-from specc.contracts.exceptions import SpecFault
-from tests.runtime.support import check, pasted
+from specc.contracts.exceptions import InvalidSpec
+from tests.contracts.support import check, pasted
 
 CACHE = """
 types: |
@@ -250,7 +250,7 @@ def test_state_that_instances_share_is_reported_with_calls_that_show_it():
 
 def test_contracts_apply_to_the_calls_in_an_example():
     example = "    examples:\n      - |\n        s = Stack()\n        s.pop() == 1\n"
-    assert isinstance(check(STACK + example, STACK_CODE).fails("outside-preconditions"), SpecFault)
+    assert isinstance(check(STACK + example, STACK_CODE).fails("outside-preconditions"), InvalidSpec)
 
 
 def test_a_missing_method_is_named():

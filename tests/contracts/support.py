@@ -9,11 +9,12 @@ from types import ModuleType
 import yaml
 
 from specc.contracts import lowered
-from specc.contracts.examples import Seeds, check_examples
-from specc.contracts.exceptions import Problem
+from specc.contracts.examples import check_examples
+from specc.contracts.exceptions import CheckFailure
 from specc.contracts.session import Session
 from specc.lower.lowering import lower
 from specc.search.engine import SOURCES, Budget, Search
+from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 from specc.spec.reader import parse_spec
 
@@ -21,7 +22,7 @@ from specc.spec.reader import parse_spec
 @dataclass
 class Checked:
     code: str
-    problem: Problem | None = None
+    problem: CheckFailure | None = None
     searches: dict = field(default_factory=dict)
 
     @property
@@ -84,7 +85,7 @@ def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=()):
         for name, target in targets_of(session).items():
             checked.searches[name] = Search(target, seeds, Budget(inputs, 0, sources), past)
             checked.searches[name].run()
-    except Problem as problem:
+    except CheckFailure as problem:
         checked.problem = problem
     return checked
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.runtime.support import check_function
+from tests.contracts.support import check_function
 
 DOMAINS = {
     "range": ("n: int", ["1_000_000 <= n <= 1_000_500"]),

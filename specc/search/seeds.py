@@ -1,0 +1,54 @@
+"""The seed inputs of the search, which are the arguments of the calls in the examples."""
+
+from collections import defaultdict
+from typing import Any
+
+from specc.contracts.examples import examples_of, run_example
+from specc.contracts.exceptions import Violation
+from specc.contracts.session import Session
+from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, clone
+from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind, parts_of
+
+
+class Seeds:
+    """The inputs in the examples, by function or class. The examples need not pass."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._histories: dict[int, tuple[Any, str, list[Step]]] = {}
+        self.cases: defaultdict[str, list[Case]] = defaultdict(list)
+        for id, example in examples_of(session.spec):
+            try:
+                run_example(session, id, example, self.observe)
+            except Violation:
+                continue
+        for _, name, steps in self._histories.values():
+            self.cases[name].append({"self": Recipe(name, tuple(steps))})
+
+    def observe(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Keep the input of one call, if it can be made again."""
+        contract = self._session.contracts[name]
+        cls, _, method = name.rpartition(".")
+        given = contract.signature.bind(*args[contract.is_bound :], **kwargs).arguments
+        try:
+            case = {key: self._plan(value) for key, value in given.items()}
+        except LookupError:
+            return
+        contract.learn(case, example=True)
+        self.cases[name].append(case)
+        if method == "__init__":
+            self._histories[id(args[0])] = args[0], cls, []
+        if contract.is_bound and id(args[0]) in self._histories:
+            self._histories[id(args[0])][2].append(Step(method, case))
+
+    def _plan(self, value: Any) -> Any:
+        if type(value) in self._session.run.inspectors:
+            _, name, steps = self._histories[id(value)]
+            return Recipe(name, tuple(steps))
+        if type(value) is ReplayIterator:
+            items = value.drain().seen[value.position :]
+            if len(value.seen) >= DRAIN_CAP:
+                raise LookupError("the iterator may be endless")
+            return Stream(tuple(map(self._plan, items)))
+        parts = None if array_kind(value) else parts_of(value)
+        return parts.rebuild([self._plan(item) for item in parts.items]) if parts else clone(value)
