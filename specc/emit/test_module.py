@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from specc.emit.docstrings import for_header
 from specc.emit.support_file import support_name
 from specc.lower.lowering import lower
+from specc.spec.clause_id import EXAMPLE_SECTIONS, ClauseId
 from specc.spec.model import Spec
 
 _HEAD = """\
@@ -47,11 +48,13 @@ def tests_source(
         "seed": seed,
     }
     parts = [_HEAD.format(path=for_header(spec.path), name=spec.name, **values)]
-    for key in ("examples", "holdout"):
-        if due := sum(f"/{key}/" in clause for clause in spec.clauses()):
+    for key in EXAMPLE_SECTIONS:
+        if due := len(spec.clauses_in(key)):
             parts.append(f"def test_{key}():\n    assert SUITE.examples({key!r}) == {due}\n")
     tests = {unit.name: f"contract_of_{unit.name}" for unit in spec.units}
-    tests |= {name: name.replace("invariants/", "law_") for name in spec.laws}
+    tests |= {
+        ClauseId.of_law(index): f"law_{index}" for index, law in enumerate(spec.invariants) if law.holds
+    }
     for target, name in tests.items():
         stored = "".join(f"        {case!a},\n" for case in past.get(target, ()))
         arguments = [ascii(target), *([f"past=[\n{stored}    ]"] if stored else [])]

@@ -14,6 +14,7 @@ from specc.gate.checks.symbolic import check_symbolic
 from specc.gate.reading import check_literals, check_text
 from specc.gate.results import CHECKS, Candidate, Report, Result, Verdict
 from specc.gate.run import SYMBOLIC_PRELOAD, GateRun, extended, preload_for
+from specc.jobs.client import JobClient
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
 from specc.spec.model import Spec
@@ -61,6 +62,10 @@ class Gate:
         """Say what protection there is, unless it is all that specc knows how to use."""
         if self.sandbox.level != "kernel":
             tell(f"sandbox: {self.sandbox.protection}")
+
+    def jobs(self, candidate: Candidate) -> JobClient:
+        """A client that runs jobs on the candidate in this gate's sandbox."""
+        return JobClient(self.sandbox, self.settings, candidate.spec, candidate.source, candidate.used)
 
     def trial(self, subject: Candidate) -> GateRun:
         """For running other jobs on a module."""

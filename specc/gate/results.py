@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from specc.findings import Finding, errors_in
 from specc.spec.model import Spec
 
-CHECKS = ("static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout")
+CheckName = Literal["static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout"]
+CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 """In the order in which they run."""
 
 Status = Literal["proved", "passed", "failed", "skipped", "incomplete"]

@@ -14,6 +14,7 @@ from specc.gate.results import Candidate, Result, Status
 from specc.lower.lowering import lower
 from specc.project.settings import Settings
 from specc.sandbox import Limits, Outcome, Sandbox
+from specc.spec.clause_id import ClauseId
 from specc.spec.model import Spec
 from specc.spec.names import declared_modules, imported_modules
 
@@ -165,9 +166,9 @@ class GateRun:
     def finding(self, check: str, problem: Answer, target: str = "") -> Finding:
         """A problem at the line of its clause. A clause of a used spec gives way to the target."""
         clauses = self.spec.clauses()
-        given = problem.get("clause") or ""
-        clause = next((each for each in (given, given.split(".")[0], target) if each in clauses), None)
-        owner = (clause or "").split("/")[0].split(".")[0]
+        given = ClauseId(problem.get("clause") or "")
+        clause = next((each for each in (given, given.unit, ClauseId(target)) if each in clauses), None)
+        owner = clause and clause.unit
         return Finding(
             "spec" if problem.get("in_spec") else check,
             problem["rule"],
@@ -187,7 +188,7 @@ class GateRun:
         )
         if note == "import":
             return {"rule": rule, "message": f"importing the module {what}", "in_spec": False}
-        call = self.spec.clauses()[note].text
+        call = self.spec.clauses()[ClauseId(note)].text
         return {"rule": rule, "message": f"the code {what}", "clause": note, "call": call, "in_spec": False}
 
 

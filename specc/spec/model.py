@@ -1,8 +1,10 @@
 """A validated spec. Every piece of Python in it parses, and every name in it is known."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+
+from specc.spec.clause_id import ClauseId, Section
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ class Spec:
     @property
     def laws(self) -> dict[str, Law]:
         """The invariants that can be checked, by an id such as `invariants/0`."""
-        return {f"invariants/{index}": law for index, law in enumerate(self.invariants) if law.holds}
+        return {ClauseId.of_law(index): law for index, law in enumerate(self.invariants) if law.holds}
 
     def unit(self, name: str) -> Unit:
         """The function or class of that name."""
@@ -147,33 +149,34 @@ class Spec:
         yield from ((cls.name, cls) for cls in self.classes)
         yield from self.callables()
 
-    def clauses(self) -> dict[str, Code]:
-        """Everything that a finding can point at, by an id such as `clamp/postconditions/0`.
+    def clauses(self) -> dict[ClauseId, Code]:
+        """Everything that a finding can point at, by its id."""
+        found = {ClauseId("types"): self.types, ClauseId("helpers"): self.helpers}
 
-        The id of a unit or a method stands for its signature, and `invariants/0` for a law's `holds`.
-        """
-        found = {"types": self.types, "helpers": self.helpers}
-
-        def add(owner: str, key: str, codes: Iterator[Code] | tuple[Code, ...]) -> None:
-            found.update({f"{owner}/{key}/{index}": code for index, code in enumerate(codes)})
+        def add(owner: str, section: Section, codes: Iterable[Code]) -> None:
+            found.update({ClauseId.of(owner, section, index): code for index, code in enumerate(codes)})
 
         for owner, item in self.owners():
-            found[owner] = item.signature
+            found[ClauseId(owner)] = item.signature
             add(owner, "examples", (example.code for example in item.examples))
             add(owner, "holdout", (example.code for example in item.holdout))
             if isinstance(item, Class):
                 add(owner, "invariants", item.invariants)
-                found.update({f"{owner}/attributes/{name}": code for name, code in item.attributes})
+                found.update({ClauseId.of(owner, "attributes", name): code for name, code in item.attributes})
                 continue
             add(owner, "preconditions", item.preconditions)
             add(owner, "raises", (code for _, code in item.raises))
             add(owner, "postconditions", item.postconditions)
-            found.update({f"{owner}/inputs/{name}": code for name, code in item.inputs})
+            found.update({ClauseId.of(owner, "inputs", name): code for name, code in item.inputs})
             if item.complexity:
-                found[f"{owner}/complexity"] = item.complexity.call
+                found[ClauseId.of(owner, "complexity")] = item.complexity.call
         for index, law in enumerate(self.invariants):
-            owner = f"invariants/{index}"
+            owner = ClauseId.of_law(index)
             found[owner] = law.holds or law.says
             add(owner, "given", law.given)
-            found.update({f"{owner}/inputs/{name}": code for name, code in law.inputs})
+            found.update({ClauseId.of(owner, "inputs", name): code for name, code in law.inputs})
         return found
+
+    def clauses_in(self, *sections: Section) -> dict[ClauseId, Code]:
+        """The clauses that are written under any of these keys."""
+        return {clause: code for clause, code in self.clauses().items() if clause.section in sections}

@@ -8,6 +8,7 @@ import threading
 from specc.gate.results import Result
 from specc.gate.run import SYMBOLIC_PRELOAD, GateRun
 from specc.pycode.slicing import statements_behind
+from specc.spec.clause_id import ClauseId
 from specc.spec.names import Definition
 
 
@@ -45,7 +46,9 @@ def _unreached(trial: GateRun, target: str) -> list[int] | None:
     if not (branches := {branch for result in trial.results for branch in result.branches}):
         return None
     covered = {site for result in trial.results for site in result.covered}
-    names = re.findall(r"\w+", trial.spec.clauses()[target].text if target in trial.spec.laws else target)
+    names = re.findall(
+        r"\w+", trial.spec.clauses()[ClauseId(target)].text if target in trial.spec.laws else target
+    )
     behind = statements_behind(names, ast.parse(trial.subject.source).body)
     spans = [(each.lineno, each.end_lineno or each.lineno) for each in behind if isinstance(each, Definition)]
     missed = ((site, line) for site, line, _ in branches if site not in covered)
