@@ -76,7 +76,7 @@ def test_helpers_are_mutated_and_types_are_not(monkeypatch):
     rivals, untried = mutants.mutants_of(built)
     assert not untried and {loaded(rival, "LIMIT") for rival in rivals} == {9}
     assert {rival.units for rival in rivals if "min(" in rival.description} == {("f", "g")}
-    monkeypatch.setattr(mutants, "MOST_MUTANTS", 2)
+    monkeypatch.setattr(mutants, "MAX_MUTANTS", 2)
     fewer, untried = mutants.mutants_of(built)
     assert (len(fewer), untried) == (4, len(rivals) - 4)
 

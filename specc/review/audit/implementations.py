@@ -1,5 +1,6 @@
-"""Rivals that someone else wrote: a file, or a model."""
+"""Variants that are independent implementations of the spec, from a file or from a model."""
 
+import itertools
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -25,7 +26,7 @@ class Implementations:
         self.findings: list[Finding] = []
         self.caught = 0
         self.identical = 0
-        """Units whose code is the accepted code."""
+        """How many of their units have the same code as the accepted one."""
         self._gate = gate
         self._candidate = candidate
         self._progress = progress
@@ -63,7 +64,7 @@ class Implementations:
         if stops := [each for each in outcomes if isinstance(each, Finding)]:
             self.findings.append(stops[0])
             return
-        for task, unit in ((task, unit) for task in tasks for unit in candidate.spec.units):
+        for task, unit in itertools.product(tasks, candidate.spec.units):
             client.ledger.settle(topic_of(task, unit.name))
         if not (self.variants or self.identical):
             message = f"no opinion on {candidate.spec.name} passed the gate, so nothing was compared"
@@ -77,26 +78,22 @@ class Implementations:
         failed = {failure.unit for failure in outcome.failures}
         codes = {name: draft.code for name, draft in outcome.units.items() if name not in failed}
         if outcome.report:
-            self._keep(
-                "opinion", label, outcome.source, self._new(split(self._candidate.spec, outcome.source))
-            )
+            new = self._new(split(self._candidate.spec, outcome.source))
+            self._keep("opinion", label, outcome.source, new)
         else:
             self._add("opinion", label, codes)
 
     def _add(self, kind: VariantKind, label: str, codes: Mapping[str, str]) -> None:
-        """All the units together, since they may depend on each other, or else each that passes alone."""
+        """Try the new units together, since they may depend on each other. If that fails, try each alone."""
         new = self._new(codes)
-        groups = [list(new), *([name] for name in new if len(new) > 1)] if new else []
-        for group in groups:
-            self._progress.doing(f"{self._candidate.spec.name}: running the gate on {label}")
-            source, report = self._judged({name: new[name] for name in group})
-            if report.verdict == "accepted":
-                self._keep(kind, label, source, {name: new[name] for name in group})
-                if len(group) == len(new):
-                    return
-            elif len(group) == 1:
-                self.caught += report.verdict == "rejected"
-                self._refused(label, group[0], report.errors[0], report.verdict == "incomplete")
+        if len(new) > 1 and self._submit(kind, label, new).verdict == "accepted":
+            return
+        for name, code in new.items():
+            report = self._submit(kind, label, {name: code})
+            if report.verdict == "rejected":
+                self.caught += 1
+            if report.verdict != "accepted":
+                self._refused(label, name, report.errors[0], undecided=report.verdict == "incomplete")
 
     def _new(self, codes: Mapping[str, str]) -> dict[str, str]:
         new = {
@@ -107,22 +104,30 @@ class Implementations:
         self.identical += len(codes) - len(new)
         return new
 
-    def _judged(self, codes: Mapping[str, str]) -> tuple[str, Report]:
+    def _submit(self, kind: VariantKind, label: str, codes: Mapping[str, str]) -> Report:
+        """Run the gate on the accepted module with these units replaced, and keep them if they pass."""
         candidate = self._candidate
+        self._progress.doing(f"{candidate.spec.name}: running the gate on {label}")
         present = {name: UnitCode(code, SUPPLIED) for name, code in self._codes.items()}
         drafts = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
         task = Task(candidate.spec, candidate.used, present)
         source = module_of(task, candidate.spec, drafts, self._gate.settings.python)
-        return source, self._gate.judge(replace(candidate, source=source))
+        report = self._gate.judge(replace(candidate, source=source))
+        if report.verdict == "accepted":
+            self._keep(kind, label, source, codes)
+        return report
 
     def _keep(self, kind: VariantKind, label: str, source: str, codes: Mapping[str, str]) -> None:
         self.variants += [Variant(kind, (name,), label, source) for name in codes]
 
     def _refused(self, label: str, unit: str, why: Finding | None, undecided: bool = False) -> None:
-        """A line in code that was assembled for the gate would mean nothing, so only the spec's is kept."""
+        """Only a line in the spec is reported, because the user never sees the code that was assembled."""
         message = f"the {unit or 'code'} of {label} does not pass the gate, so it shows no gap"
-        finding = Finding("audit", "undecided" if undecided else "ruled-out", message, unit=unit or None)
+        finding = Finding("audit", "ruled-out", message, unit=unit or None, severity="warning")
+        if undecided:
+            finding = replace(finding, rule="undecided", severity="error")
         if why:
             finding = replace(finding, message=f"{message}: {why.message}", call=why.call, clause=why.clause)
-            finding = replace(finding, path=why.path, line=why.line) if why.path else finding
-        self.findings.append(replace(finding, severity="error" if undecided else "warning"))
+        if why and why.path:
+            finding = replace(finding, path=why.path, line=why.line)
+        self.findings.append(finding)

@@ -1,37 +1,32 @@
-"""Gaps as findings."""
+"""The findings that an audit reports."""
 
 import textwrap
+from dataclasses import replace
 
 from specc.findings import Finding
 from specc.review.audit.results import Gap
 from specc.spec.model import Spec
 
 _ENTRY_INDENT = " " * 6
-"""That of an item of `examples` in a spec that is laid out as the manual's are."""
+"""The indentation of an item of `examples` in the specs that the manual shows."""
 
 
 def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
-    """At the signature of the function, method or class."""
+    """The finding points at the signature of the function, method or class."""
     variant, difference = gap.variant, gap.difference
     member = variant.member or gap.unit
-    other = (
-        f"{variant.description} ({module_path}:{variant.line})"
-        if variant.kind == "mutant"
-        else variant.description
+    message = (
+        f"{member} is also accepted {'as it is in' if variant.passed_gate else 'with'} {variant.description}"
     )
-    lines = [
-        f"{member} is also accepted {'as it is in' if variant.passed_gate else 'with'} {other}",
-        f"the built code: {difference.old}",
-        f"the other code: {difference.new}",
-    ]
+    if variant.kind == "mutant":
+        message += f" ({module_path}:{variant.line})"
+    message += "\n" + difference.answers("the built code", "the other code")
     line = spec.clauses()[member].line
-    message = "\n".join(lines)
-    return Finding(
-        "audit", "gap", message, difference.call, spec.path, line, None, _help(gap), gap.unit, member
-    )
+    finding = Finding("audit", "gap", message, difference.call, spec.path, line)
+    return replace(finding, help=_help(gap), unit=gap.unit, clause=member)
 
 
-def obstacle_finding(spec: Spec, unit: str, why: str) -> Finding:
+def undecided_finding(spec: Spec, unit: str, why: str) -> Finding:
     """An audit that could not decide has not found the unit free of gaps."""
     message = f"other code for {unit} could not be compared with the built code: {why}"
     line = spec.unit(unit).signature.line

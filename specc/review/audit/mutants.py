@@ -7,12 +7,12 @@ from specc.pycode.mutations import small_edits
 from specc.pycode.outline import Statement
 from specc.review.audit.results import Variant
 
-MOST_MUTANTS = 400
-"""For each unit. Of more, an even sample is taken."""
+MAX_MUTANTS = 400
+"""The limit for each unit. If there are more, an evenly spaced sample is taken."""
 
 
 def mutants_of(module: Module) -> tuple[list[Variant], int]:
-    """Those of each unit and of its helpers, and how many were left out. `types` is the spec's, and stays."""
+    """The mutants of each unit and its helpers, and how many were left out. `types` is never mutated."""
     owners: dict[Statement, list[str]] = defaultdict(list)
     for name in module.defined:
         for statement in module.statements(name):
@@ -31,5 +31,5 @@ def mutants_of(module: Module) -> tuple[list[Variant], int]:
 
 
 def _sample(variants: list[Variant]) -> list[Variant]:
-    count = min(len(variants), MOST_MUTANTS)
+    count = min(len(variants), MAX_MUTANTS)
     return [variants[index * len(variants) // count] for index in range(count)]

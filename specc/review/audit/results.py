@@ -11,7 +11,7 @@ VariantKind = Literal["trivial", "mutant", "partial", "against", "opinion"]
 """A `partial` program is the accepted code up to the size of the examples, and something else beyond."""
 
 VariantStatus = Literal["gap", "covered", "caught", "same", "rounding", "slow", "undecided"]
-"""`covered` differs too, and what settles a gap that is shown settles it."""
+"""A `covered` variant differs too, but the example that is suggested for another gap would catch it."""
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,25 @@ class Variant:
     member: str = ""
     """The function or method that was replaced, if it is one."""
     line: int | None = None
-    """Of the change, in the built module."""
+    """The line of the change in the built module."""
 
     @property
     def passed_gate(self) -> bool:
-        """Whether the gate had to accept it before it became a rival."""
+        """Whether the gate has accepted it already, as it must for code from a file or a model."""
         return self.kind in ("against", "opinion")
 
 
 @dataclass(frozen=True)
 class Gap:
-    """A rival that the gate accepts, and that answers one call of `unit` differently."""
+    """A variant that the gate accepts, and that answers one call of `unit` differently."""
 
     variant: Variant
     unit: str
     difference: Difference
     entry: str | None
-    """YAML for `examples`, which was seen to hold of the accepted code and not of the rival."""
+    """YAML for `examples`, which was seen to hold of the accepted code and not of the variant."""
     covers: int = 0
-    """How many more rivals it stands for."""
+    """How many other variants the same example would catch."""
 
 
 @dataclass(frozen=True)
@@ -60,4 +60,6 @@ class Audit:
     @property
     def status(self) -> str:
         """`gaps`, `no-gaps`, or `incomplete` if something stood in the way."""
-        return "gaps" if self.gaps else "incomplete" if errors_in(self.findings) else "no-gaps"
+        if self.gaps:
+            return "gaps"
+        return "incomplete" if errors_in(self.findings) else "no-gaps"

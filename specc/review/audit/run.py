@@ -19,7 +19,7 @@ from specc.project.sources import read_specs
 from specc.project.status import survey
 from specc.review.audit.gaps import GapFinder
 from specc.review.audit.implementations import Implementations
-from specc.review.audit.messages import gap_finding, obstacle_finding
+from specc.review.audit.messages import gap_finding, undecided_finding
 from specc.review.audit.mutants import mutants_of
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
@@ -30,7 +30,7 @@ from specc.synth.model_client import ModelClient
 
 @dataclass(frozen=True)
 class VariantSources:
-    """Where rivals come from. With neither a file nor a model, they are mutants and trivial programs."""
+    """Where variants come from. With neither a file nor a model, they are mutants and trivial programs."""
 
     against: str | None = None
     opinions: int = 0
@@ -76,7 +76,8 @@ def _audited(
     pool: Executor,
     progress: Progress,
 ) -> Audit:
-    spec, implementations = candidate.spec, Implementations(gate, candidate, progress)
+    spec = candidate.spec
+    implementations = Implementations(gate, candidate, progress)
     if file:
         try:
             implementations.add_file(*file)
@@ -97,7 +98,7 @@ def _audited(
     gaps.sort(key=lambda gap: spec.clauses()[gap.variant.member or gap.unit].line)
     findings = [
         *(gap_finding(spec, layout.module_path(gate.settings, spec.name), gap) for gap in gaps),
-        *(obstacle_finding(spec, unit, why) for unit, why in sorted(finder.undecided.items())),
+        *(undecided_finding(spec, unit, why) for unit, why in sorted(finder.undecided.items())),
         *implementations.findings,
     ]
     statuses = Counter(finder.statuses.values())

@@ -1,4 +1,4 @@
-"""Programs that do not do the work: at all, or for inputs that are larger than any example's."""
+"""Variants that skip the work, either on every input or on inputs that are larger than the examples."""
 
 import ast
 import copy
@@ -40,10 +40,12 @@ _ALTERED_RESULTS = {
 _SYNONYMS = {"Sequence": "list", "Iterable": "iterator", "Iterator": "iterator", "Mapping": "dict"}
 _SIZED = ("str", "bytes", "list", "tuple", "dict", "set", "frozenset")
 _RESULT, _BEYOND = "_audit_result", "_audit_beyond"
+_DEFAULT_LENGTH, _DEFAULT_NUMBER = 2, 10
+"""The size of a typical example, for a parameter that no example gives as a literal."""
 
 
 def trivial_programs(module: Module) -> Iterator[Variant]:
-    """For each function and method. Each keeps the checks of arguments that the code starts with."""
+    """The variants of each function and method. They keep the argument checks that the code starts with."""
     for member, function in module.spec.callables():
         unit, _, method = member.partition(".")
         node = module.outline.definitions[unit].node
@@ -67,11 +69,14 @@ def _bodies(spec: Spec, function: Function, node: Def) -> Iterator[tuple[Variant
         yield "trivial", f"`return {answer}`", [*checks, *_parsed(f"return {answer}")]
     for beyond in _beyond_examples(spec, function):
         for answer in ["None"] if is_generator else answers:
+            statement = "return" if is_generator else f"return {answer}"
             early = _parsed(f"if {beyond}: return {answer}")
-            yield "partial", f"`return{f' {answer}' * (not is_generator)}` when `{beyond}`", [*checks, *early, *work]
-        for altered in _ALTERED_RESULTS.get(returns[0], ()) if len(returns) == 1 and not is_generator else ():
-            body = _ResultAlterer(altered).generic_visit(ast.Module(copy.deepcopy(work), []))
-            assert isinstance(body, ast.Module)
+            yield "partial", f"`{statement}` when `{beyond}`", [*checks, *early, *work]
+        if is_generator or len(returns) != 1:
+            continue
+        for altered in _ALTERED_RESULTS.get(returns[0], ()):
+            body = ast.Module(copy.deepcopy(work), [])
+            _ResultAlterer(altered).generic_visit(body)
             marked = [*checks, *_parsed(f"{_BEYOND} = {beyond}"), *body.body]
             yield "partial", f"`{altered}` in place of the result when `{beyond}`", marked
 
@@ -108,10 +113,11 @@ def _beyond_examples(spec: Spec, function: Function) -> Iterator[str]:
         name, kinds = parameter.arg, _kinds(parameter.annotation)
         values = [value for key, value in shown if key == name]
         if len(kinds) == 1 and kinds[0] in _SIZED:
-            yield f"len({name}) > {max((len(each) for each in values if isinstance(each, Sized)), default=2)}"
+            lengths = [len(each) for each in values if isinstance(each, Sized)]
+            yield f"len({name}) > {max(lengths, default=_DEFAULT_LENGTH)}"
         elif kinds in (["int"], ["float"]):
             numbers = [each for each in values if isinstance(each, int | float) and abs(each) < math.inf]
-            yield f"{name} > {max(numbers, default=10)}"
+            yield f"{name} > {max(numbers, default=_DEFAULT_NUMBER)}"
 
 
 def _arguments_shown(spec: Spec, function: Function) -> Iterator[tuple[str, object]]:
@@ -137,9 +143,10 @@ def _only_raises(statement: ast.stmt) -> bool:
 
 
 def _own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    for node in (node for node in nodes if not isinstance(node, Def | ast.Lambda)):
-        yield node
-        yield from _own_nodes(list(ast.iter_child_nodes(node)))
+    for node in nodes:
+        if not isinstance(node, Def | ast.Lambda):
+            yield node
+            yield from _own_nodes(list(ast.iter_child_nodes(node)))
 
 
 class _ResultAlterer(ast.NodeTransformer):

@@ -1,13 +1,14 @@
 """What has changed in meaning and in behaviour since a commit.
 
-With nothing changed it reads files and compares bytes, so it imports nothing heavy until it must.
+When nothing has changed, `diff` only compares bytes, so the slow imports wait until there is a change.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, Severity, SpeccError
 from specc.printable import counted
 from specc.project import disk
 from specc.project.settings import Settings
@@ -15,12 +16,14 @@ from specc.project.status import Survey, survey
 from specc.review.diff.git import open_commit
 from specc.review.diff.versions import Version, version_at
 
-_ORDER = ("error", "warning", "note")
+_SEVERITY_NOUNS: dict[Severity, str] = {"error": "breaking change", "warning": "warning", "note": "note"}
+"""In the order in which findings are listed."""
+_FULL_HASH, _SHORT_HASH = 40, 10
 
 
 @dataclass(frozen=True)
 class Diff:
-    """Breaking changes come first, then what lowers the bar or could not be compared, then the rest."""
+    """The result of `specc diff`. Its findings are sorted by severity."""
 
     ref: str
     commit: str | None
@@ -32,7 +35,7 @@ class Diff:
 
     @property
     def breaking(self) -> bool:
-        """Whether any change is."""
+        """Whether any change can break a caller."""
         return any(finding.breaking for finding in self.findings)
 
     @property
@@ -40,27 +43,27 @@ class Diff:
         """What was compared."""
         if self.commit is None:
             return "Changes before the first commit"
-        name, short = self.ref.removesuffix("..."), self.commit[:10]
-        name = name[:10] if len(name) >= 40 and name.isalnum() else name
+        name = self.ref.removesuffix("...")
+        if len(name) >= _FULL_HASH and name.isalnum():
+            name = name[:_SHORT_HASH]
         since = f"the merge base with {name}" if self.ref.endswith("...") else name
-        return f"Changes since {since}" + f" ({short})" * (not self.commit.startswith(name))
+        commit = "" if self.commit.startswith(name) else f" ({self.commit[:_SHORT_HASH]})"
+        return f"Changes since {since}{commit}"
 
     @property
     def summary(self) -> list[str]:
         """How much changed, and whether the code is the code that was checked."""
-        severities = [finding.severity for finding in self.findings]
-        nouns = zip(_ORDER, ("breaking change", "warning", "note"), strict=True)
-        counts = ", ".join(
-            counted(severities.count(kind), noun) for kind, noun in nouns if kind in severities
-        )
-        behind = f"does not match the specs, in {counted(len(self.outdated), 'module')}"
-        unknown = sum(finding.rule == "not-compared" for finding in self.findings)
-        caveat = f" {counted(unknown, 'change')} could not be compared." * bool(unknown)
-        verdict = "" if self.breaking or unknown else " Nothing breaking was found."
-        return [
-            f"{counts}.{verdict}{caveat}" if self.findings else "No change in meaning or in code.",
-            f"{self.folder}/ {behind if self.outdated else 'matches the specs'}.",
-        ]
+        totals = Counter(finding.severity for finding in self.findings)
+        counts = [counted(totals[kind], noun) for kind, noun in _SEVERITY_NOUNS.items() if totals[kind]]
+        changes = ", ".join(counts) + "."
+        if not self.findings:
+            changes = "No change in meaning or in code."
+        elif unknown := sum(finding.rule == "not-compared" for finding in self.findings):
+            changes += f" {counted(unknown, 'change')} could not be compared."
+        elif not self.breaking:
+            changes += " Nothing breaking was found."
+        mismatch = f"does not match the specs, in {counted(len(self.outdated), 'module')}"
+        return [changes, f"{self.folder}/ {mismatch if self.outdated else 'matches the specs'}."]
 
 
 def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> Diff:
@@ -75,15 +78,15 @@ def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> D
             alike = old.spec_bytes(name) == new.spec_bytes(name) and old.code(name) == new.code(name)
             if not alike or not touched.isdisjoint(present.uses[name]):
                 touched.add(name)
-        names = [*sorted(old.paths.keys() - new.paths.keys()), *filter(touched.__contains__, present.order)]
-        if names:
+        removed = sorted(old.paths.keys() - new.paths.keys())
+        if names := removed + [name for name in present.order if name in touched]:
             from specc.review.diff.module_changes import module_changes
 
             findings += module_changes(old, new, names, progress)
     outdated = {name: state.problems for name, state in present.states.items() if not state.current}
     for problems in outdated.values():
         findings += (replace(problem, severity="warning", breaking=False) for problem in problems)
-    findings.sort(key=lambda finding: _ORDER.index(finding.severity))
+    findings.sort(key=lambda finding: list(_SEVERITY_NOUNS).index(finding.severity))
     return Diff(ref, commit.id, findings, settings.out, list(outdated))
 
 

@@ -16,16 +16,16 @@ from specc.review.diff.versions import Version
 from specc.review.differences.compare import compare
 
 SandboxTask = Callable[[Gate], list[Finding]]
-"""A question that takes the sandbox to answer."""
+"""A comparison that has to run code in the sandbox."""
 
 
 def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iterator[Finding | SandboxTask]:
     """`inherited` says that the code of a module which it uses has changed."""
     spec, before, after = new.specs[name], old.code(name), new.code(name)
     place, units = Place(spec), [unit.name for unit in spec.units]
-    records = old.evidence(name), new.evidence(name)
-    if records[0] and records[1]:
-        yield from _budgets(place, records[0], records[1])
+    old_evidence, new_evidence = old.evidence(name), new.evidence(name)
+    if old_evidence and new_evidence:
+        yield from _budgets(place, old_evidence, new_evidence)
     if after is None or (before == after and not inherited):
         return
     try:
@@ -38,12 +38,12 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     changed, built = was.differing(now), [unit for unit in units if unit in now.nodes]
     given = {*units, *Definitions(spec.types.text).meanings}
     reached = was.reach(given) | now.reach(given) | was.imports.keys() | now.imports.keys()
-    # What no unit reads can still act on them, as a decorator that fills a table does.
+    # Code that no unit reads can still affect every unit, as a decorator that fills a table does.
     everywhere = UNNAMED in changed or any(
         each.startswith("_") for each in changed - reached if each in now.nodes
     )
     rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
-    yield from _origins(place, rewritten, *records, after)
+    yield from _origins(place, rewritten, old_evidence, new_evidence, after)
     if before is None:
         if name in old.paths:
             message = f"the behaviour of {place.name} was not compared: the commit has no code for it"
@@ -51,7 +51,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
         return
     if inherited:
         changed |= {each for each, node in now.imports.items() if getattr(node, "level", 0)}
-    # An old spec that cannot be read any more gives way to the new one.
+    # If the old spec can no longer be read, the old code is loaded under the new spec.
     first, second = (
         _candidate(old if name in old.specs else new, old, name, was),
         _candidate(new, new, name, now),
@@ -67,7 +67,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
 
 
 def _candidate(specs: Version, code: Version, name: str, defined: Definitions) -> Candidate | None:
-    """The module under its spec, less the units that a stale module lacks. None if a used one is unbuilt."""
+    """The module, with the units of its spec that it defines. None if a module that it uses is not built."""
     spec, evidence = specs.specs[name], code.evidence(name)
     classes = tuple(each for each in spec.classes if each.name in defined.nodes)
     functions = tuple(each for each in spec.functions if each.name in defined.nodes)
@@ -95,8 +95,11 @@ def _origins(
             continue
         author = f"written by the model `{record.origin}` in {counted(record.attempts, 'attempt')}"
         words = "supplied by a person or an agent" if record.origin == "supplied" else author
-        source = "supplied" if was and was.origin == "supplied" else was and f"by `{was.origin}`"
-        before = f"; the old code was {source}" if was and was.origin != record.origin else ""
+        before = ""
+        if was and was.origin != record.origin:
+            before = "; the old code was " + (
+                "supplied" if was.origin == "supplied" else f"by `{was.origin}`"
+            )
         yield at.finding("note", "code-changed", f"{at.name} has new code, {words}{before}")
 
 
@@ -107,7 +110,7 @@ def _budgets(place: Place, old: Evidence, new: Evidence) -> Iterator[Finding]:
             yield place.finding("warning", "budget-lowered", message)
 
 
-def _keeping(example: str) -> str:
+def _help_to_keep(example: str) -> str:
     if "\n" in example or "`" in example:
         return f"to keep the old answer, add this example:\n{textwrap.indent(example, '    ')}"
     return f"to keep the old answer, add the example `{example}`"
@@ -116,8 +119,8 @@ def _keeping(example: str) -> str:
 def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list[Finding]:
     found = compare(gate, old, new, place.owner)
     if difference := found.difference:
-        message = f"{place.name} answers differently\nold: {difference.old}\nnew: {difference.new}"
-        help = difference.example and _keeping(difference.example)
+        message = f"{place.name} answers differently\n{difference.answers('old', 'new')}"
+        help = _help_to_keep(difference.example) if difference.example else None
         return [place.finding("breaking", "behaviour-changed", message, difference.call, help)]
     if found.failure:
         message = f"the behaviour of {place.name} was not compared: {found.failure}"

@@ -16,7 +16,7 @@ from specc.spec.names import Def, declared_modules
 
 
 def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:
-    """All but the units and the laws."""
+    """The changes in everything but the units and the laws."""
     place = Place(new)
     if old.description.split() != new.description.split():
         message = f"{place.name} has a new description{patch_lines([old.description], [new.description])}"
@@ -36,8 +36,9 @@ def redefined(old: Spec, new: Spec, inherited: set[str]) -> set[str]:
 
 
 def signature_findings(place: Place, name: str, changes: Iterator[SignatureChange]) -> Iterator[Finding]:
-    """Changes of a signature as findings."""
-    return (place.finding("breaking" if c.breaking else "note", c.rule, f"{name} {c.words}") for c in changes)
+    """One finding for each change in the signature of `name`."""
+    for change in changes:
+        yield place.finding("breaking" if change.breaking else "note", change.rule, f"{name} {change.words}")
 
 
 def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -53,16 +54,19 @@ def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
             )
         else:
             yield place.finding("note", "dependency-removed", f"{place.name} no longer depends on `{name}`")
-    for use in (use for use in new.uses if use not in old.uses):
-        yield place.at(use).finding("warning", "dependency-added", f"{place.name} now uses `{use.text}`")
-    for use in (use for use in old.uses if use not in new.uses):
-        yield place.finding("note", "dependency-removed", f"{place.name} no longer uses `{use.text}`")
+    for use in new.uses:
+        if use not in old.uses:
+            yield place.at(use).finding("warning", "dependency-added", f"{place.name} now uses `{use.text}`")
+    for use in old.uses:
+        if use not in new.uses:
+            yield place.finding("note", "dependency-removed", f"{place.name} no longer uses `{use.text}`")
 
 
 def _types(old: Spec, new: Spec) -> Iterator[Finding]:
     units = {unit.name for unit in (*old.units, *new.units)}
     for name, was, now, place in _differing(old.types, new.types, new):
-        public, title = name and not name.startswith("_"), f"`{new.name}.{name}`" if name else place.name
+        public = bool(name) and not name.startswith("_")
+        title = f"`{new.name}.{name}`" if name else place.name
         if name in units:
             continue
         if now is None:
@@ -121,7 +125,9 @@ def _changed_lines(old: ast.stmt | None, new: ast.stmt | None) -> str:
     """The lines that only one of two statements has."""
     before, after = (ast.unparse(node).splitlines() if node else [] for node in (old, new))
     compared = list(difflib.Differ().compare(before, after))
-    return patch_lines(*([line[2:] for line in compared if line[0] == mark] for mark in "-+"))
+    removed = [line[2:] for line in compared if line.startswith("-")]
+    added = [line[2:] for line in compared if line.startswith("+")]
+    return patch_lines(removed, added)
 
 
 def _text(node: ast.stmt | None) -> str:

@@ -26,7 +26,7 @@ class Commit:
         self._listings: dict[str, tuple[str, _Listing]] = {}
 
     def read(self, path: str, guess: bytes | None = None) -> bytes | None:
-        """A file's bytes, or None when there was no such file. A right `guess` saves asking git."""
+        """A file's bytes, or None when there was no such file. If `guess` has its hash, git is not asked."""
         if guess is not None and self.id:
             mode, id = self._entry(path)
             algorithm = hashlib.sha1 if len(id) == 40 else hashlib.sha256
@@ -37,9 +37,11 @@ class Commit:
         return found[2] if found and found[1] == "blob" else None
 
     def files(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-        """The paths below a folder, leaving out what is hidden. A link is followed unless it leads back."""
+        """The paths below a folder, leaving out what is hidden. Links are followed, but not in a cycle."""
         id, listing = self._listing(folder)
-        for name, (mode, _) in listing.items() if id not in above else ():
+        if id in above:
+            return
+        for name, (mode, _) in listing.items():
             path = name if folder == "." else f"{folder}/{name}"
             if name.startswith(".") or mode == _SUBMODULE:
                 continue
@@ -50,13 +52,17 @@ class Commit:
 
     def _at(self, path: str) -> tuple[str, str, bytes] | None:
         """Asking by path makes git scan each folder on the way, so most objects are asked for by id."""
-        if self.id is None or path == ".":
-            return self._object(f"{self.id}:./") if self.id else None
+        if self.id is None:
+            return None
+        if path == ".":
+            return self._object(f"{self.id}:./")
         mode, id = self._entry(path)
-        return None if mode == _SUBMODULE else self._object(f"{self.id}:./{path}" if mode == _LINK else id)
+        if mode == _SUBMODULE:
+            return None
+        return self._object(f"{self.id}:./{path}" if mode == _LINK else id)
 
     def _entry(self, path: str) -> tuple[bytes, str]:
-        """Its mode and its id. What is not there is as unreadable as a submodule."""
+        """The mode and the id of a path. A missing path counts as a submodule, since neither can be read."""
         folder, _, name = path.rpartition("/")
         return self._listing(folder or ".")[1].get(name, (_SUBMODULE, ""))
 
@@ -83,7 +89,7 @@ class Commit:
             process.stdin.flush()
         words = process.stdout.readline().decode(errors="replace").split()
         if not words:
-            raise _refusal(process.stderr.read().decode(errors="replace"))
+            raise _git_failure(process.stderr.read().decode(errors="replace"))
         if not words[-1].isdigit():
             return None
         data = process.stdout.read(int(words[-1]) + 1)[:-1]
@@ -140,9 +146,8 @@ def _start(root: Path, *arguments: str) -> "subprocess.Popen[bytes]":
             ["git", *arguments], cwd=root, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
         )
     except OSError as error:
-        raise _error(
-            "no-git", f"cannot run git: {error.strerror}", "install git, and put it on PATH"
-        ) from None
+        help = "install git, and put it on PATH"
+        raise _error("no-git", f"cannot run git: {error.strerror}", help) from None
 
 
 def _run(root: Path, *arguments: str) -> str:
@@ -152,11 +157,12 @@ def _run(root: Path, *arguments: str) -> str:
     return "" if process.returncode else printed.decode(errors="replace").strip()
 
 
-def _refusal(complaint: str) -> SpeccError:
-    if "not a git repository" in complaint:
+def _git_failure(stderr: str) -> SpeccError:
+    # git exits with 128 for every fatal error, so only its text tells. `_start` fixes the language.
+    if "not a git repository" in stderr:
         message = "the project is not in a git repository, so there is nothing to compare it with"
         return _error("no-repository", message, "run `git init` and commit the specs and the built code")
-    return _error("git-failed", f"git failed: {' '.join(complaint.removeprefix('fatal: ').split())}", None)
+    return _error("git-failed", f"git failed: {' '.join(stderr.removeprefix('fatal: ').split())}", None)
 
 
 def _error(rule: str, message: str, help: str | None) -> SpeccError:

@@ -1,15 +1,18 @@
-"""How `diff` states what it found."""
+"""Builds the findings of `diff`, and formats the code that they quote."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from specc.findings import Finding, Severity
 from specc.spec.model import Code, Spec
 
-_MOST_LINES = 12
+_MAX_PATCH_LINES = 12
+_MAX_QUOTED_CHARACTERS = 160
+_MAX_LISTED = 6
 
 Impact = Literal["breaking", "warning", "note"]
-"""A warning is a change that lowers the bar, or something that could not be compared."""
+"""A warning is a change that weakens the checks, or something that could not be compared."""
 
 
 class Place(NamedTuple):
@@ -31,24 +34,16 @@ class Place(NamedTuple):
     def finding(
         self, impact: Impact, rule: str, message: str, call: str | None = None, help: str | None = None
     ) -> Finding:
-        """A finding here."""
+        """A finding at this place."""
+        finding = about_file(impact, rule, message, self.spec.path)
         line = self.code.line if self.code else None
-        unit, severity = self.owner.partition(".")[0] or None, severity_of(impact)
-        path, breaking = self.spec.path, impact == "breaking"
-        return Finding("diff", rule, message, call, path, line, None, help, unit, None, severity, breaking)
+        return replace(finding, call=call, line=line, help=help, unit=self.owner.partition(".")[0] or None)
 
 
-def about_file(impact: Impact, rule: str, message: str, path: str, help: str | None = None) -> Finding:
-    """A finding with no line."""
-    breaking = impact == "breaking"
-    return Finding(
-        "diff", rule, message, path=path, help=help, severity=severity_of(impact), breaking=breaking
-    )
-
-
-def severity_of(impact: Impact) -> Severity:
-    """Only a breaking change is an error."""
-    return "error" if impact == "breaking" else impact
+def about_file(impact: Impact, rule: str, message: str, path: str) -> Finding:
+    """A finding about a whole file. Only a breaking change is an error."""
+    severity: Severity = "error" if impact == "breaking" else impact
+    return Finding("diff", rule, message, path=path, severity=severity, breaking=impact == "breaking")
 
 
 def patch_lines(removed: Iterable[str], added: Iterable[str]) -> str:
@@ -56,18 +51,23 @@ def patch_lines(removed: Iterable[str], added: Iterable[str]) -> str:
     lines = []
     for mark, texts in (("-", removed), ("+", added)):
         marked = [f"\n{mark} {line}".rstrip() for text in texts for line in text.strip().splitlines()]
-        more = len(marked) - _MOST_LINES
-        lines += marked if more < 2 else [*marked[:_MOST_LINES], f"\n{mark} ... and {more} more lines"]
+        more = len(marked) - _MAX_PATCH_LINES
+        if more > 1:
+            marked[_MAX_PATCH_LINES:] = [f"\n{mark} ... and {more} more lines"]
+        lines += marked
     return "".join(lines)
 
 
 def quoted(text: str) -> str:
     """Python on one line of a message."""
     line = " ".join(part.strip() for part in text.strip().splitlines())
-    return f"`{line if len(line) <= 160 else line[:157] + '...'}`"
+    if len(line) > _MAX_QUOTED_CHARACTERS:
+        line = line[: _MAX_QUOTED_CHARACTERS - len("...")] + "..."
+    return f"`{line}`"
 
 
 def listed(texts: Iterable[str]) -> str:
-    """The first few, quoted."""
-    all_of = [quoted(text) for text in texts]
-    return ", ".join(all_of[:6]) + (f" and {len(all_of) - 6} more" if len(all_of) > 6 else "")
+    """The first few texts, quoted, and the number of the others."""
+    items = [quoted(text) for text in texts]
+    more = len(items) - _MAX_LISTED
+    return ", ".join(items[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")

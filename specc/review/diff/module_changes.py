@@ -1,4 +1,4 @@
-"""Everything that there is to say about the modules whose spec or code has changed."""
+"""Collects the findings about each module whose spec or code has changed."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -21,25 +21,26 @@ from specc.spec.names import exports, members
 def module_changes(
     old: Version, new: Version, names: Sequence[str], progress: Callable[[str], object]
 ) -> list[Finding]:
-    """`names` are in build order. The sandbox starts only if some question needs it."""
+    """`names` are in build order. The sandbox starts only if some change needs a search."""
     with warnings.catch_warnings(action="ignore"):  # Python warns of "\d" each time that it parses it.
         old.load(names)
         new.load(names)
-        said = list(_read(old, new, names))
-        tasks = [each for each in said if not isinstance(each, Finding)]
+        changes = list(_changes(old, new, names))
+        tasks = [each for each in changes if not isinstance(each, Finding)]
         if not tasks:
-            return [each for each in said if isinstance(each, Finding)]
-        progress(f"searching for inputs to answer {counted(len(tasks), 'change')}")
+            return [each for each in changes if isinstance(each, Finding)]
+        progress(f"searching for inputs to answer {counted(len(tasks), 'question')}")
+        findings = []
         # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
         gate = Gate(new.settings)
         with ThreadPoolExecutor(gate.cores) as pool, gate:
-            answers = pool.map(lambda task: task(gate), tasks)
-            return [
-                found for each in said for found in ([each] if isinstance(each, Finding) else next(answers))
-            ]
+            results = pool.map(lambda task: task(gate), tasks)
+            for change in changes:
+                findings += [change] if isinstance(change, Finding) else next(results)
+        return findings
 
 
-def _read(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | SandboxTask]:
+def _changes(old: Version, new: Version, names: Sequence[str]) -> Iterator[Finding | SandboxTask]:
     offered: dict[str, set[str]] = {}
     """The public names of each spec that mean something else now."""
     recoded: set[str] = set()
@@ -76,7 +77,7 @@ def _unreadable(old: Version, spec: Spec) -> Finding:
 
 
 def _added(spec: Spec) -> Iterator[Finding]:
-    """A new spec, and what in it would lower the bar if it were a change."""
+    """A new spec, with the dependencies and skipped checks that a reviewer should know about."""
     place = Place(spec)
     yield place.finding(
         "note", "spec-added", f"{place.name} is new, with {listed(exports(spec)) or 'no names'}"

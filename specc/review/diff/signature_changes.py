@@ -8,6 +8,7 @@ from specc.review.diff.messages import quoted
 from specc.spec.names import Def
 
 _CALLING = ("property", "cached_property", "staticmethod", "classmethod")
+"""The decorators that change how a method is called."""
 _LOWER_CASE = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type", "Deque")
 _WIDER = {
     "bool": ("int",),
@@ -28,7 +29,7 @@ _WIDER = {
 
 
 class SignatureChange(NamedTuple):
-    """`words` follow the name of what has changed."""
+    """`words` complete a sentence that starts with the name of what has changed."""
 
     rule: str
     words: str
@@ -45,7 +46,7 @@ class _Parameter(NamedTuple):
 
 
 def renames(old: Def, new: Def) -> dict[str, str]:
-    """The old names that have given their place to a new name."""
+    """Maps each renamed parameter to the new name at its position."""
     before, after = _parameters(old), _parameters(new)
     places = {(each.position, each.stars): name for name, each in after.items() if name not in before}
     places.pop((None, ""), None)
@@ -91,16 +92,14 @@ def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[SignatureCha
             if words := type_change(was.annotation, kept.annotation):
                 yield SignatureChange("attribute-changed", f"gives `{name}` the type {words}", True)
             if _is_record(old) and was.value and _text(was.value) != _text(kept.value):
-                yield SignatureChange(
-                    "default-changed", f"no longer has the default {_text(was.value)} for `{name}`", True
-                )
+                words = f"no longer has the default {_text(was.value)} for `{name}`"
+                yield SignatureChange("default-changed", words, True)
         elif ast.dump(was) != ast.dump(kept):
             yield SignatureChange("member-changed", f"has {_text(kept)} in place of {_text(was)}", True)
     for name in (name for name in after if name not in before):
         required = _is_record(new) and name in _fields(new) and getattr(after[name], "value", None) is None
-        yield SignatureChange(
-            "member-added", f"has a new {'required field' if required else 'member'} `{name}`", required
-        )
+        noun = "required field" if required else "member"
+        yield SignatureChange("member-added", f"has a new {noun} `{name}`", required)
     order = [name for name in _fields(old) if name in after]
     if _is_record(old) and _is_record(new) and order != _fields(new)[: len(order)]:
         yield SignatureChange("parameter-moved", "takes its fields in another order", True)
@@ -137,8 +136,10 @@ def _options(node: ast.expr | None) -> list[_Option]:
     name, arguments = _head(node), []
     if isinstance(node, ast.Subscript):
         arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    if name == "Optional":
+        arguments = [*arguments, ast.Constant(None)]
     if name in ("Union", "Optional"):
-        return [each for part in arguments for each in _options(part)] + [("None", [])] * (name == "Optional")
+        return [each for part in arguments for each in _options(part)]
     if name == "Literal":
         return [(name, [each]) for each in arguments]
     return [(name.lower() if name in _LOWER_CASE else name, arguments)]
@@ -187,12 +188,8 @@ def _heading_changes(old: Def | ast.ClassDef, new: Def | ast.ClassDef) -> Iterat
     of_class = isinstance(old, ast.ClassDef)
     for text in sorted(before.keys() - after.keys()):
         name = _head(before[text])
-        lost = (
-            name in _CALLING
-            or (of_class and name not in kept)
-            or "=True" in text
-            and not _extends(text, after)
-        )
+        lost_option = "=True" in text and not _extends(text, after)
+        lost = name in _CALLING or (of_class and name not in kept) or lost_option
         if lost or name not in {_head(after[each]) for each in after.keys() - before.keys()}:
             yield SignatureChange("signature-changed", f"no longer has {quoted(text)}", lost)
     for text in sorted(after.keys() - before.keys()):
@@ -223,7 +220,8 @@ def _parameters(node: Def) -> dict[str, _Parameter]:
     for arg, default in zip(args.kwonlyargs, args.kw_defaults, strict=True):
         found.append(_Parameter(arg.arg, None, True, arg.annotation, default))
     for stars, rest in (("*", args.vararg), ("**", args.kwarg)):
-        found += [_Parameter(rest.arg, None, False, rest.annotation, None, stars)] if rest else []
+        if rest:
+            found.append(_Parameter(rest.arg, None, False, rest.annotation, None, stars))
     return {each.name: each for each in found}
 
 

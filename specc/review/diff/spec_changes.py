@@ -1,7 +1,8 @@
-"""What has changed between two versions of a spec, as far as reading them shows."""
+"""The changes between two versions of a spec that can be found without running any code."""
 
 import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from specc.findings import Finding
@@ -15,10 +16,11 @@ from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Sp
 from specc.spec.syntax import parameters_source
 
 _GROWTH = ("1", "log n", "n", "n log n", "n^2", None)
+"""The bounds on complexity, from the tightest to no bound at all."""
 
 
 class ConditionChange(NamedTuple):
-    """A list of conditions that has changed, in a direction that only an input can show."""
+    """A changed list of conditions. It takes a search to tell whether it is stronger or weaker."""
 
     place: Place
     key: str
@@ -70,7 +72,7 @@ class _SpecComparison:
                 yield place.finding("breaking", "signature-changed", message)
 
     def laws(self, old: Sequence[Law], new: Sequence[Law]) -> Changes:
-        """A law is followed to the one that has its condition, or else its variables."""
+        """Laws have no names, so each old law is paired with the new one that shares most of `_identity`."""
         gone, fresh = dict(enumerate(old)), dict(enumerate(new))
         for depth in (3, 2, 1):
             for index, was in list(gone.items()):
@@ -85,7 +87,8 @@ class _SpecComparison:
             )
             yield place.finding("warning", "law-removed", message)
         for law in fresh.values():
-            code, unchecked = law.holds or law.says, ", which nothing checks" * (not law.holds)
+            code = law.holds or law.says
+            unchecked = "" if law.holds else ", which nothing checks"
             message = f"{place.name} adds a law{unchecked}{patch_lines((), [code.text])}"
             yield place.at(code).finding("note", "law-added", message)
 
@@ -138,7 +141,7 @@ class _SpecComparison:
         owners: tuple[str, str] | None = None,
         also: Iterable[str] = (),
     ) -> Changes:
-        """Each condition comes with a label that is part of its meaning."""
+        """Each condition has a prefix that is part of its meaning, such as `given ` or `KeyError: `."""
         before = {(label, _meaning(code.text, renamed)): code for label, code in old if code}
         after = {(label, _meaning(code.text, {})): code for label, code in new if code}
         added = {each: code for each, code in after.items() if each not in before}
@@ -146,9 +149,11 @@ class _SpecComparison:
         kept = {name for each in after.keys() & before.keys() for name in _names(_tree(after[each].text))}
         through = sorted(self.redefined & kept.union(also))
         if added or removed or through:
-            texts = [[label + code.text for (label, _), code in each.items()] for each in (added, removed)]
+            added_texts = [label + code.text for (label, _), code in added.items()]
+            removed_texts = [label + code.text for (label, _), code in removed.items()]
             at = place.at(next(iter(added.values()), None))
-            yield ConditionChange(at, key, owners or (place.owner, place.owner), texts[0], texts[1], through)
+            owners = owners or (place.owner, place.owner)
+            yield ConditionChange(at, key, owners, added_texts, removed_texts, through)
 
 
 def _common(place: Place, old: Unit, new: Unit) -> Iterator[Finding]:
@@ -170,7 +175,8 @@ def skip_changes(place: Place, old: Sequence[str], new: Sequence[str]) -> Iterat
 
 
 def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Example]) -> Iterator[Finding]:
-    before, after = ({(canonical(e.code.text), e.raises): e for e in each} for each in (old, new))
+    before = {(canonical(each.code.text), each.raises): each for each in old}
+    after = {(canonical(each.code.text), each.raises): each for each in new}
     added = [example for key, example in after.items() if key not in before]
     removed = [example for key, example in before.items() if key not in after]
     claims = {claim[0]: (example, claim[1]) for example in added if (claim := _claim(example))}
@@ -196,10 +202,8 @@ def _claim(example: Example) -> tuple[str, object] | None:
         case [ast.Expr(ast.Call() as call)] if example.raises:
             return ast.unparse(call), (Exception, example.raises)
         case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [answer]))]:
-            try:
+            with suppress(ValueError, TypeError):
                 return ast.unparse(call), ast.literal_eval(answer)
-            except (ValueError, TypeError):
-                pass
     return None
 
 
@@ -240,6 +244,7 @@ def _complexity(place: Place, old: Complexity | None, new: Complexity | None) ->
 
 
 def _meaning(expression: str, renamed: Mapping[str, str]) -> str:
+    """The canonical form of an expression, with its parameters under their new names."""
     tree = _tree(expression)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
@@ -262,6 +267,7 @@ def _plain(codes: Iterable[Code]) -> list[tuple[str, Code]]:
 
 
 def _identity(law: Law) -> tuple[object, ...]:
+    """The variables, the condition and the `given` of a law. A law with no condition has only its prose."""
     if not law.holds:
         return (law.says.text.split(),)
     given = sorted(_meaning(code.text, {}) for code in law.given)

@@ -1,4 +1,4 @@
-"""The project as it is, and as it was."""
+"""Reads the specs, code and evidence of one version of the project: the work tree, or a commit."""
 
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -34,7 +34,7 @@ class Version:
     _code: dict[str, str | None] = field(default_factory=dict)
 
     def spec_bytes(self, name: str) -> bytes | None:
-        """As in the file, but for its line endings."""
+        """The bytes of a spec file, with Unix line endings."""
         data = self.read(self.paths[name]) if name in self.paths else None
         return data and data.replace(b"\r\n", b"\n")
 
@@ -54,8 +54,8 @@ class Version:
 
     def load(self, names: Collection[str]) -> None:
         """Parse the named specs and all that they use. Those at fault are left out of `specs`."""
-        from specc.spec.reader import read_spec
         from specc.spec.load import load_specs
+        from specc.spec.reader import read_spec
 
         files: dict[str, tuple[str, bytes]] = {}
         pending = list(names)
@@ -64,8 +64,8 @@ class Version:
             if name in self.paths and name not in files:
                 path = self.paths[name]
                 files[name] = path, self.read(path) or b""
-                spec = read_spec(files[name][1], name, path).spec
-                pending += spec.used if spec else ()
+                if spec := read_spec(files[name][1], name, path).spec:
+                    pending += spec.used
         self.specs, self.errors = load_specs(files)
 
     def used(self, name: str) -> list[str]:
@@ -88,7 +88,8 @@ def version_at(commit: Commit, settings: Settings, present: Read) -> tuple[Versi
         with tempfile.TemporaryDirectory() as folder, suppress(SpeccError):
             Path(folder, PYPROJECT).write_bytes(data or b"")
             old, new = settings_at(Path(folder), {}, {}), settings_at(settings.root, {}, {})
-            findings += _lowered(old, new) if data is not None else ()
+            if data is not None:
+                findings += _lowered(old, new)
             moved = (key for key in ("specs", "out", "artifacts") if getattr(old, key) != getattr(new, key))
             settings = replace(settings, **{key: getattr(old, key) for key in moved})
     paths = {}

@@ -1,4 +1,4 @@
-"""Whether two versions of a unit answer alike."""
+"""Searches for a call that two implementations of a unit answer differently."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +18,10 @@ class Difference:
     """A value, `raises ...` or `does not finish`, and then any argument that the two leave differently."""
     example: str | None
     """Python for an entry of `examples` that pins the old answer."""
+
+    def answers(self, old_label: str, new_label: str) -> str:
+        """Both answers for a message, each on a line after its label."""
+        return f"{old_label}: {self.old}\n{new_label}: {self.new}"
 
 
 @dataclass(frozen=True)

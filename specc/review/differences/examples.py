@@ -1,4 +1,4 @@
-"""An example as YAML that a spec reads back unchanged."""
+"""Turns a difference into an example, and writes it as YAML that a spec reads back unchanged."""
 
 import json
 import math
@@ -11,10 +11,11 @@ from specc.spec.model import Code, Example
 from specc.spec.reader import read_spec
 
 _AROUND = 'functions:\n  - signature: "def {unit}() -> int"\n    examples:\n{entry}\n'
+_MAX_EXACT_CHARACTERS = 12
 
 
 def example_for(difference: Difference) -> Example | None:
-    """What pins the accepted answer, or the accepted exception."""
+    """The example that requires the old answer, or the old exception."""
     if difference.example:
         return Example(Code(_with_tolerance(difference.example, difference.old, difference.new)))
     raised = re.match(r"raises ([\w.]+)", difference.old)
@@ -38,9 +39,9 @@ def entry_for(example: Example, unit: str) -> str | None:
 
 
 def _with_tolerance(example: str, built: str, other: str) -> str:
-    """A float's last digits are not pinned where the first ones settle the matter."""
+    """Use `approx` for a float with many digits, if the other answer is nowhere near it."""
     with suppress(ValueError):
         far = not math.isclose(float(built), float(other), rel_tol=1e-3, abs_tol=1e-6)
-        if far and "." in built and len(built) > 12 and example.endswith(f" == {built}"):
+        if far and "." in built and len(built) > _MAX_EXACT_CHARACTERS and example.endswith(f" == {built}"):
             return f"{example.removesuffix(built)}approx({built})"
     return example

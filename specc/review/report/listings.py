@@ -31,10 +31,8 @@ _COLOURS = {
 def tokens(text: str, language: str = "python") -> Iterator[tuple[str, str]]:
     """Pieces that add up to `text`, each after the name of its colour."""
     for _, kind, piece in _lexer(language).get_tokens_unprocessed(text):
-        yield (
-            next((colour for family, colour in _COLOURS.items() if is_token_subtype(kind, family)), ""),
-            piece,
-        )
+        colours = (colour for family, colour in _COLOURS.items() if is_token_subtype(kind, family))
+        yield next(colours, ""), piece
 
 
 def numbered(text: str, language: str = "python") -> list[Line]:
@@ -59,8 +57,10 @@ def divide(
     tree = module.outline.source.tree
     docstrings, missed = set(_docstrings(tree)), set(_blocks(tree, unreached))
     for index, line in enumerate(lines):
-        if line.number in docstrings or line.number in missed:
-            lines[index] = replace(line, mark="docstring" if line.number in docstrings else "unreached")
+        if line.number in docstrings:
+            lines[index] = replace(line, mark="docstring")
+        elif line.number in missed:
+            lines[index] = replace(line, mark="unreached")
     owned = {
         name: {number for statement in module.statements(name) for number in statement.lines}
         for name in module.defined
@@ -77,13 +77,14 @@ def _lexer(language: str) -> Lexer:
 
 
 def _docstrings(tree: ast.Module) -> Iterator[int]:
-    """Those of several lines, which repeat the spec. A line that also holds code is left out."""
+    """The lines of long docstrings, which repeat the spec. One that shares a line with code is left out."""
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-    busy = {node.lineno for node in statements if not is_text(node)}
+    code_lines = {node.lineno for node in statements if not is_text(node)}
     for node in statements:
         if isinstance(node, Definition) and is_text(node.body[0]):
             span = _span(node.body[:1])
-            yield from span if len(span) > 1 and busy.isdisjoint(span) else ()
+            if len(span) > 1 and code_lines.isdisjoint(span):
+                yield from span
 
 
 def _blocks(tree: ast.Module, starts: Iterable[int]) -> Iterator[int]:

@@ -14,7 +14,7 @@ from specc.review.report.targets import target_views
 from specc.review.report.views import ClauseView, ModuleView, Overview
 from specc.spec.model import Spec
 
-_GRAVEST_FIRST = ("orphaned", "unreadable", "foreign", "edited", "stale")
+_WORST_FIRST = ("orphaned", "unreadable", "foreign", "edited", "stale")
 
 
 def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
@@ -39,14 +39,14 @@ def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[F
     evidence, path = state.evidence, layout.module_path(settings, spec.name)
     data = disk.read(settings.root, path)
     as_built = evidence if evidence and data and digest(data) == evidence.files[evidence.module] else None
-    vouching = as_built if state.current else None
-    checks = vouching.checks if vouching else None
+    current = as_built if state.current else None
+    checks = current.checks if current else None
     unreached = [line for check in checks or () for line in check.unreached]
     code, rest = divide(spec, data.decode("utf-8", "replace"), unreached) if data else ({}, [])
     declared = {"types": spec.types, "helpers": spec.helpers}
     return ModuleView(
         name=spec.name,
-        status="accepted" if vouching else _status(state),
+        status="accepted" if current else _status(state),
         spec_path=spec.path,
         code_path=path if data else "",
         description=spec.description,
@@ -58,13 +58,13 @@ def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[F
             ClauseView(key, each.text, each.line) for key, each in declared.items() if each.text.strip()
         ],
         rest=rest,
-        evidence=vouching,
+        evidence=current,
     )
 
 
 def _status(state: State) -> str:
     otherwise = "missing" if state.evidence else "not built"
-    return next((rule for rule in _GRAVEST_FIRST if rule in state.rules), otherwise)
+    return next((rule for rule in _WORST_FIRST if rule in state.rules), otherwise)
 
 
 def _broken(settings: Settings, name: str, path: str, findings: Sequence[Finding]) -> ModuleView:

@@ -56,9 +56,9 @@ def _words(text: str) -> Markup:
 def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
     """Lines that follow each other and have the same mark, with whether some were left out before them."""
     expected = lines[0].number if lines else 0
-    for _, group in itertools.groupby(
-        enumerate(lines), lambda each: (each[1].number - each[0], each[1].mark)
-    ):
+    # Consecutive lines have the same difference between their number and their index.
+    groups = itertools.groupby(enumerate(lines), lambda each: (each[1].number - each[0], each[1].mark))
+    for _, group in groups:
         run = [line for _, line in group]
         yield run[0].number != expected, run
         expected = run[-1].number + 1
@@ -67,7 +67,9 @@ def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
 def _cost(records: Sequence[UnitRecord]) -> str:
     """A price that is not known is not the same as free."""
     total = sum(record.cost or 0 for record in records)
-    dollars = f"${total:,.2f}" if total >= 1 else f"${total:.4f}" if total >= 0.0001 else "under $0.0001"
+    dollars = f"${total:,.2f}" if total >= 1 else f"${total:.4f}"
+    if total < 0.0001:
+        dollars = "under $0.0001"
     if any(record.cost is None for record in records):
         return f"{dollars} and some unknown costs" if total else "cost unknown"
     return dollars if total else "no cost"

@@ -1,5 +1,6 @@
 """Each function, class and law of a spec, with what the evidence says about each of its clauses."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from specc.printable import counted
@@ -17,7 +18,7 @@ def target_views(
     records: Mapping[str, UnitRecord],
     code: Mapping[str, Sequence[Line]],
 ) -> Iterator[TargetView]:
-    """`checks` is None when no evidence vouches for the module: then nothing is claimed of any clause."""
+    """`checks` is None if the module has no current evidence. Then nothing is claimed of any clause."""
     for unit in spec.units:
         recorded = _TargetEvidence(unit.name, checks)
         lines = code.get(unit.name, ())
@@ -57,7 +58,7 @@ class _TargetEvidence:
         self._proved = any(check.result == "proved" for check in self.own)
 
     def level(self, constrains_result: bool) -> EvidenceLevel:
-        """To follow every path of code that promises no result proves only that it does not crash."""
+        """If no condition constrains the result, following every path only proves that nothing crashes."""
         if not self.known:
             return "stale"
         if self._proved and constrains_result:
@@ -72,27 +73,25 @@ class _TargetEvidence:
         total = sum(count for _, count in counts)
         if not total:
             return self._unreached(key, prefix + code.text, code.line)
-        verb = "raised" if key == "raises" else "held"
-        evidence = "proved" if self._proved else f"{verb} {counted(total, 'time')}"
-        return ClauseView(
-            key, prefix + code.text, code.line, evidence, "proved" if self._proved else "tested", counts
-        )
+        if self._proved:
+            return ClauseView(key, prefix + code.text, code.line, "proved", "proved", counts)
+        evidence = f"{'raised' if key == 'raises' else 'held'} {counted(total, 'time')}"
+        return ClauseView(key, prefix + code.text, code.line, evidence, "tested", counts)
 
     def once(self, id: str, key: str, text: str, line: int, evidence: str) -> ClauseView:
         """A clause that is run as it is written."""
-        return (
-            ClauseView(key, text, line, evidence, "tested")
-            if self._counts(id)
-            else self._unreached(key, text, line)
-        )
+        if not self._counts(id):
+            return self._unreached(key, text, line)
+        return ClauseView(key, text, line, evidence, "tested")
 
     def _unreached(self, key: str, text: str, line: int) -> ClauseView:
         return ClauseView(key, text, line, "not reached" if self.known else "", "unchecked")
 
     def _counts(self, id: str) -> tuple[tuple[str, int], ...]:
-        counts: dict[str, int] = {}
-        for check in (check for check in self._checks if check.clauses.get(id)):
-            counts[check.name] = counts.get(check.name, 0) + check.clauses[id]
+        counts: Counter[str] = Counter()
+        for check in self._checks:
+            if count := check.clauses.get(id):
+                counts[check.name] += count
         return tuple(counts.items())
 
 
@@ -154,8 +153,7 @@ def _caveats(unit: Unit, lines: Sequence[Line], recorded: _TargetEvidence) -> It
         yield f"{counted(missed, 'line')} not reached"
     if isinstance(unit, Function) and not unit.postconditions:
         yield "no postcondition"
-    yield from (
-        f"skips {check}" for check in sorted({check for each in members(unit) for check in each.skip})
-    )
+    for check in sorted({check for each in members(unit) for check in each.skip}):
+        yield f"skips {check}"
     if expensive := sum(check.expensive for check in recorded.own):
         yield f"{counted(expensive, 'input')} too expensive"

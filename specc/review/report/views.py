@@ -8,7 +8,7 @@ from specc.findings import Finding
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord
 
 EvidenceLevel = Literal["proved", "tested", "unchecked", "stale"]
-"""`stale` is whatever no evidence vouches for: also what is edited, not built or broken."""
+"""`stale` means that there is no current evidence. It includes what is edited, not built or broken."""
 LEVELS: tuple[EvidenceLevel, ...] = get_args(EvidenceLevel)
 
 
@@ -23,7 +23,7 @@ class ClauseView:
     evidence: str = ""
     tone: EvidenceLevel | Literal["given"] = "given"
     counts: tuple[tuple[str, int], ...] = ()
-    """How often each check put it to the test."""
+    """How often each check evaluated it."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class ModuleView:
 
     name: str
     status: str
-    """`accepted`, or why no evidence vouches for it: `stale`, `edited`, `not built`, `broken` and so on."""
+    """`accepted`, or why it has no current evidence: `stale`, `edited`, `not built`, `broken` and so on."""
     spec_path: str = ""
     code_path: str = ""
     description: str = ""
@@ -90,11 +90,11 @@ class ModuleView:
     source: Sequence[Line] = ()
     """The text of a spec that cannot be read."""
     evidence: Evidence | None = None
-    """Only when it vouches for the module as it is now."""
+    """None unless it describes the module as it is now."""
 
     @property
     def levels(self) -> list[EvidenceLevel]:
-        """One for each entry. A module whose entries are not known counts once."""
+        """The level of each target. A module whose targets are not known counts once."""
         return [target.level for target in self.targets] or ([] if self.evidence else ["stale"])
 
 
@@ -107,11 +107,11 @@ class Overview:
 
     @property
     def counts(self) -> dict[EvidenceLevel, int]:
-        """How many functions, classes and laws have each standing."""
+        """How many functions, classes and laws have each level of evidence."""
         levels = [level for module in self.modules for level in module.levels]
         return {level: levels.count(level) for level in LEVELS}
 
     @property
     def records(self) -> list[UnitRecord]:
-        """Of every unit whose author is known."""
+        """The record of every unit whose author is known."""
         return [target.record for module in self.modules for target in module.targets if target.record]
