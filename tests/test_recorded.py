@@ -32,9 +32,10 @@ NOT_RECORDED = re.compile(r"^\.specc/|^\.git/|__pycache__/|/_support_\w+\.py$|/_
 MASKS = [
     # The support file is named after its hash. A listed file's digest changes with anything masked in it.
     (r"_support_[0-9a-f]+", "_support_HASH"),
-    (r'(\.\w+": )"[0-9a-f]{64}"(?=,?\n)', r'\1"DIGEST"'),
+    (r'(\.(?:py|typed|md|toml)": )"[0-9a-f]{64}"', r'\1"DIGEST"'),
     (r'(HEAD \(|"commit": ")[0-9a-f]+', r"\1COMMIT"),
     (r'\b(crosshair-tool|hypothesis|python|ruff|specc|ty)( |": ")\d+\.\d+\.\w+', r"\1\2VERSION"),
+    (r"\[stderr\] sandbox: .*\n", ""),  # This warning is printed only where the kernel cannot confine code.
     (r'(sandbox: |"sandbox": ")[^"<\n]+', r"\1LEVEL"),
     (r"tokens in(.*), [^,\n]+ in all", r"tokens in\1, TIME in all"),
     # The counts of the two checks that search: in text, in JSON, in a module's page and in the report.
