@@ -1,4 +1,4 @@
-"""Ways of getting code from one model, each run through specc's own loop in an empty project."""
+"""The arms of an experiment: ways of getting code from one model, each run through specc's attempt loop."""
 
 import argparse
 import random
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bench.output import log
 from bench.replies import Recorded
 from bench.scorer import Scorer, open_scorer
 from specc.gate.gate import Gate
@@ -21,10 +22,10 @@ from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.spec.model import Spec
+from specc.synth.knowledge import Memory
+from specc.synth.loop import synthesize
 from specc.synth.model_client import ModelClient
 from specc.synth.task import Task
-from specc.synth.loop import synthesize
-from specc.synth.knowledge import Memory
 
 T = TypeVar("T")
 
@@ -33,7 +34,7 @@ class NoGate(Gate):
     """Takes whatever it is given."""
 
     def judge(
-        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, candidate: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
     ) -> Report:
         return Report("accepted", ())
 
@@ -51,6 +52,10 @@ class Run:
     tokens: int
     model_seconds: float
     other_seconds: float
+
+    @property
+    def verdict(self) -> str:
+        return "accepted" if self.accepted else "not accepted"
 
 
 class Bench:
@@ -70,18 +75,18 @@ class Bench:
         """No task learns from another: the bank has its built-in entries alone, and there is no rule."""
         model, (unit,) = self.model, spec.units
         tokens, seconds, started = model.tokens, model.seconds, time.perf_counter() - model.waited
-        asker = ModelClient(gate.settings, print)
-        asker.models = [model]
+        client = ModelClient(gate.settings, print)
+        client.models = [model]
         task = Memory(gate.settings, (), read_only=True).equip(Task(spec))
-        outcome = synthesize(task, gate, asker, Progress(say))
+        outcome = synthesize(task, gate, client, Progress(log))
         shutil.rmtree(layout.private_folder(gate.settings))
-        draft = outcome.drafts.get(unit.name)
+        written = outcome.drafts.get(unit.name)
         return Run(
             outcome.source,
-            draft.code if draft else "",
+            written.code if written else "",
             outcome.report is not None,
             outcome.efforts[unit.name].attempts,
-            draft.repair if draft else "",
+            written.repair if written else "",
             model.tokens - tokens,
             model.seconds - seconds,
             time.perf_counter() - model.waited - started,
@@ -101,7 +106,7 @@ def arguments(description: str | None, tasks: int) -> argparse.Namespace:
 
 @contextmanager
 def open_bench(args: argparse.Namespace) -> Iterator[Bench]:
-    model = open_model(args.model, None, say)
+    model = open_model(args.model, None, log)
     if model is None:
         sys.exit("this benchmark needs a model")
     with closing(Recorded(model, args.replies)) as recorded, open_scorer() as scorer, ExitStack() as stack:
@@ -111,12 +116,3 @@ def open_bench(args: argparse.Namespace) -> Iterator[Bench]:
 def chosen(tasks: Sequence[T], args: argparse.Namespace) -> list[T]:
     """A longer run starts with the tasks of a shorter one."""
     return random.Random(args.seed).sample(tasks, len(tasks))[: args.tasks]
-
-
-def say(*news: object) -> None:
-    print(*news, sep=" | ", file=sys.stderr, flush=True)
-
-
-def table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in (heading, ["---"] * len(heading), *rows):
-        print(f"| {' | '.join(map(str, row))} |")

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from specc.findings import SpeccError
 from specc.spec.model import Spec
@@ -30,6 +31,8 @@ class Case:
     reference: str
     right: tuple[Program, ...]
     wrong: tuple[Program, ...]
+    oracle_text: str
+    """The spec that decides what is really wrong. It may be stronger than `text`."""
 
     def labelled(self, labels: Sequence[str]) -> list[tuple[str, Program]]:
         """The programs with these of `LABELS`."""
@@ -41,20 +44,38 @@ class Case:
         return [(label, program) for label in labels for program in programs[label]]
 
     def spec(self) -> Spec:
-        """The spec, parsed."""
-        spec, findings = parse_spec(self.text, "task", "specs/task.yaml")
-        if spec is None:
-            raise SpeccError(*findings)
-        return spec
+        return parsed_spec(self.text)
+
+    def oracle(self) -> Spec:
+        return parsed_spec(self.oracle_text)
+
+
+def parsed_spec(text: str) -> Spec:
+    """Parse a spec that must have no fault."""
+    spec, findings = parse_spec(text, "task", "specs/task.yaml")
+    if spec is None:
+        raise SpeccError(*findings)
+    return spec
+
+
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    """The objects in a gzipped file of one JSON object a line."""
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def load(path: Path) -> list[Case]:
-    """Every case in a file whose objects have `task`, `spec`, `reference`, `right` and `wrong`."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    """Read objects with `task`, `spec`, `reference`, `right`, `wrong`, and perhaps `oracle`."""
     return [
-        Case(row["task"], row["spec"], row["reference"], _programs(row["right"]), _programs(row["wrong"]))
-        for row in rows
+        Case(
+            task=row["task"],
+            text=row["spec"],
+            reference=row["reference"],
+            right=_programs(row["right"]),
+            wrong=_programs(row["wrong"]),
+            oracle_text=row.get("oracle", row["spec"]),
+        )
+        for row in read_rows(path)
     ]
 
 

@@ -2,35 +2,36 @@
 
     python -m bench.catches DATA [--repeat 3] [--tasks N] [--labels wrong,reference,right]
 
-A program is caught only if its reported call replays. With `--repeat`, the last run shares the machine with a
-busy process for each core. Exit 1 if a reference fails, a rejection is unfounded, or two runs differ.
+A program is caught only if its reported call replays: run again in plain Python, the call must break the
+task's `oracle`, or its `spec` where the data has no oracle. With `--repeat`, the last run shares the machine
+with a busy process for each core. Exit 1 if a reference fails, a rejection is unfounded, or two runs differ.
 """
 
 import argparse
-import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.cases import LABELS, Case, load
+from bench.machine import loaded
+from bench.output import log, print_table
 from bench.replay import Replay, replaying
 
-OUTCOMES = (
-    "passed",
-    "rejected, and the call replays",
-    "rejected otherwise",
-    "incomplete",
-    "rejected as endless",
+PASSED, CAUGHT, UNFOUNDED, INCOMPLETE, ENDLESS = OUTCOMES = (
+    "Passed",
+    "Rejected, and the call replays",
+    "Rejected otherwise",
+    "Incomplete",
+    "Rejected as endless",
 )
 
 
-class Said(NamedTuple):
+class Result(NamedTuple):
     """What specc said of one program."""
 
     verdict: str
@@ -38,59 +39,55 @@ class Said(NamedTuple):
     """Each rule, with its call."""
 
 
-def verified(case: Case, labels: list[str], only: str) -> list[Said]:
-    """One run of the command, on all of a task's programs."""
-    programs = case.labelled(labels)
+def verify(case: Case, labels: list[str], only: str) -> list[Result]:
+    """Run the command once, on all of a task's programs."""
+    files = {f"program_{index}.py": each.code for index, (_, each) in enumerate(case.labelled(labels))}
+    command = [
+        sys.executable,
+        "-m",
+        "specc",
+        "verify",
+        "task.yaml",
+        *files,
+        f"--only={only}",
+        "--format=json",
+    ]
+    no_settings = {key: value for key, value in os.environ.items() if not key.startswith("SPECC_")}
     with tempfile.TemporaryDirectory() as folder:
-        files = [f"program_{index}.py" for index in range(len(programs))]
-        for name, text in zip(
-            ["task.yaml", *files], [case.text, *(each.code for _, each in programs)], strict=True
-        ):
+        for name, text in {"task.yaml": case.text, **files}.items():
             Path(folder, name).write_text(text, "utf-8")
-        command = [
-            sys.executable,
-            "-m",
-            "specc",
-            "verify",
-            "task.yaml",
-            *files,
-            "--only",
-            only,
-            "--format",
-            "json",
-        ]
-        settled = {key: value for key, value in os.environ.items() if not key.startswith("SPECC_")}
-        ran = subprocess.run(command, cwd=folder, env=settled, capture_output=True, text=True)
-    results = {each.get("file"): each for each in map(json.loads, ran.stdout.splitlines())}
-    if results.keys() != set(files):
+        ran = subprocess.run(command, cwd=folder, env=no_settings, capture_output=True, text=True)
+    lines = {each.get("file"): each for each in map(json.loads, ran.stdout.splitlines())}
+    if lines.keys() != files.keys():
         raise SystemExit(f"specc could not verify {case.task}:\n{ran.stdout}{ran.stderr}")
-    return [_said(results[name]) for name in files]
+    return [_result(lines[name]) for name in files]
 
 
-def _said(result: dict[str, Any]) -> Said:
-    errors = (each for each in result["findings"] if each["severity"] == "error")
-    return Said(result["verdict"], tuple((each["rule"], each["call"]) for each in errors))
+def _result(line: dict[str, Any]) -> Result:
+    errors = (each for each in line["findings"] if each["severity"] == "error")
+    return Result(line["verdict"], tuple((each["rule"], each["call"]) for each in errors))
 
 
-def outcome(replay: Replay, case: Case, code: str, said: Said) -> str:
+def outcome(replay: Replay, case: Case, code: str, result: Result) -> str:
     """One of `OUTCOMES`."""
-    if said.verdict != "rejected":
-        return "incomplete" if said.verdict == "incomplete" else "passed"
-    if all(rule == "endless" for rule, _ in said.errors):
-        return OUTCOMES[4]  # a replay cannot confirm that, so it is neither a catch nor unfounded
-    return OUTCOMES[1 if any(replay(case.spec(), code, call) for _, call in said.errors) else 2]
+    if result.verdict == "incomplete":
+        return INCOMPLETE
+    if result.verdict != "rejected":
+        return PASSED
+    if all(rule == "endless" for rule, _ in result.errors):
+        return ENDLESS  # A replay cannot confirm that, so it is neither a catch nor unfounded.
+    return CAUGHT if any(replay(case.oracle(), code, call) for _, call in result.errors) else UNFOUNDED
 
 
-@contextlib.contextmanager
-def busy_machine() -> Iterator[None]:
-    """Keep every core busy."""
-    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
-    try:
-        yield
-    finally:
-        for loop in loops:
-            loop.kill()
-            loop.wait()
+def count_changes(cases: list[Case], first: dict[str, list[Result]], labels: list[str], only: str) -> int:
+    """Verify every program again, and count those whose result differs from the first run."""
+    changes = 0
+    for case in cases:
+        for before, now in zip(first[case.task], verify(case, labels, only), strict=True):
+            if before != now:
+                log(case.task, before, now)
+                changes += 1
+    return changes
 
 
 def main() -> int:
@@ -103,36 +100,33 @@ def main() -> int:
     args = parser.parse_args()
     labels = args.labels.split(",")
     cases = [case for case in load(args.data)[: args.tasks] if case.labelled(labels)]
-    counts: Counter[tuple[str, str]] = Counter()
-    first: dict[str, list[Said]] = {}
+
+    counts = {label: Counter[str]() for label in LABELS}
+    first: dict[str, list[Result]] = {}
     with replaying() as replay:
         for case in cases:
-            first[case.task] = verified(case, labels, args.only)
-            for (label, program), said in zip(case.labelled(labels), first[case.task], strict=True):
-                counts[label, words := outcome(replay, case, program.code, said)] += 1
-                print(f"{case.task} {label} {program.id}: {words} {said.errors!s:.200}", file=sys.stderr)
-    print(f"| Programs | {' | '.join(map(str.capitalize, OUTCOMES))} |\n{'|---' * 6}|")
-    for label in labels:
-        row = [counts[label, words] for words in OUTCOMES]
-        print(f"| {sum(row)} {label} | {' | '.join(map(str, row))} |", flush=True)
-    differences = 0
-    print(
-        "\n| Run | Programs whose verdict or counterexample differs from the first run |\n|---|---|"
-        * (args.repeat > 1)
-    )
+            first[case.task] = verify(case, labels, args.only)
+            for (label, program), result in zip(case.labelled(labels), first[case.task], strict=True):
+                found = outcome(replay, case, program.code, result)
+                counts[label][found] += 1
+                log(case.task, label, program.id, found, f"{result.errors!s:.200}")
+    rows = [
+        [f"{counts[label].total()} {label}", *(counts[label][each] for each in OUTCOMES)] for label in labels
+    ]
+    print_table(["Programs", *OUTCOMES], rows)
+    failed = counts["reference"][PASSED] < counts["reference"].total() or counts["right"][UNFOUNDED] > 0
+
+    rows = []
     for run in range(2, args.repeat + 1):
-        with busy_machine() if run == args.repeat else contextlib.nullcontext():
-            pairs = [
-                pair
-                for case in cases
-                for pair in zip(first[case.task], verified(case, labels, args.only), strict=True)
-            ]
-        changed = [pair for pair in pairs if pair[0] != pair[1]]
-        print(*changed, sep="\n", file=sys.stderr)
-        print(f"| {run}{', loaded' * (run == args.repeat)} | {len(changed)} of {len(pairs)} |", flush=True)
-        differences += len(changed)
-    unfounded = [("reference", words) for words in OUTCOMES[1:]] + [("right", OUTCOMES[2])]
-    return int(differences > 0 or any(counts[key] for key in unfounded))
+        is_last = run == args.repeat
+        with loaded((os.cpu_count() or 1) if is_last else 0):
+            changes = count_changes(cases, first, labels, args.only)
+        rows.append([f"{run}, loaded" if is_last else run, f"{changes} of {sum(map(len, first.values()))}"])
+        failed = failed or changes > 0
+    if rows:
+        print()
+        print_table(["Run", "Programs whose verdict or counterexample differs from the first run"], rows)
+    return int(failed)
 
 
 if __name__ == "__main__":

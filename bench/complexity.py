@@ -4,16 +4,13 @@ python -m bench.complexity [--repeats 20] [--load 2] [NAME...]
 """
 
 import argparse
-import contextlib
 import json
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from bench.machine import loaded
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
@@ -29,8 +26,7 @@ class Program(NamedTuple):
     argument: str = "list(range(n))"
     types: str = "import bisect, collections"
 
-    def subject(self) -> Candidate:
-        """As the gate takes it."""
+    def candidate(self) -> Candidate:
         resource, bound = self.bound.split(": ")
         growth = {"call": f"f({self.argument})", resource: bound}
         function = {
@@ -72,23 +68,10 @@ PROGRAMS = {
 }
 
 
-@contextlib.contextmanager
-def loaded(processes: int) -> Iterator[None]:
-    """Keep processors and their caches busy."""
-    churn = "while True: sorted(set(range(10**6)))"
-    busy = [subprocess.Popen([sys.executable, "-c", churn]) for _ in range(processes)]
-    try:
-        yield
-    finally:
-        for process in busy:
-            process.kill()
-            process.wait()
-
-
 def times_right(gate: Gate, program: Program, repeats: int) -> int:
     """How many of the verdicts are the true one."""
-    due = "partial" if program.keeps else "rejected"
-    return sum(gate.judge(program.subject(), ["complexity"]).verdict == due for _ in range(repeats))
+    expected = "partial" if program.keeps else "rejected"
+    return sum(gate.judge(program.candidate(), ["complexity"]).verdict == expected for _ in range(repeats))
 
 
 def main() -> None:
@@ -99,14 +82,14 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.names) - PROGRAMS.keys():
         parser.error(f"no program is named {min(unknown)}; there are {', '.join(PROGRAMS)}")
-    print("| Program | Bound | Due | Right verdicts | Each |\n|---|---|---|---|---|")
+    print("| Program | Bound | Expected | Right verdicts | Each |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as root, Gate(Settings(Path(root))) as gate, loaded(args.load):
         for name in args.names:
             program, start = PROGRAMS[name], time.perf_counter()
             right = times_right(gate, program, args.repeats)
             seconds = (time.perf_counter() - start) / args.repeats
-            due = "passed" if program.keeps else "failed"
-            cells = [name, program.bound, due, f"{right} of {args.repeats}", f"{seconds:.1f} s"]
+            expected = "passed" if program.keeps else "failed"
+            cells = [name, program.bound, expected, f"{right} of {args.repeats}", f"{seconds:.1f} s"]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

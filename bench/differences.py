@@ -2,11 +2,10 @@
 
     python -m bench.differences DATA [--seed N] [--right]
 
-Each difference is replayed in the sandbox by `replay`, which shares no code with the comparison.
+Each difference is replayed in the sandbox by `bench.replay_jobs`, which shares no code with the comparison.
 """
 
 import argparse
-import inspect
 import sys
 import tempfile
 import time
@@ -14,62 +13,36 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bench import replay_jobs
 from bench.cases import Case, Program, load
+from bench.output import log, print_table
+from bench.replay import run_replay
 from bench.scorer import importable
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.review.differences.compare import compare
-from specc.sandbox import Limits
-
-
-def replay(payload, channel):
-    """Paste the call into each plain program, and compare with Python's own `==`."""
-    import copy
-    import inspect
-
-    spec = {}
-    exec(f"import collections, functools, itertools, math, re, string\n{payload['spec']}", spec)
-    unit = payload["unit"]
-    bound = eval(payload["call"], {**spec, unit: inspect.signature(spec[unit]).bind})
-    bound.apply_defaults()
-    if not all(eval(f"({text})", spec | copy.deepcopy(bound.arguments)) for text in payload["valid"]):
-        return channel.send("FALSE: the input is not valid")
-    answers = []
-    for source in payload["sources"]:
-        channel.note(f"answered {len(answers)}")
-        names, args = {"__name__": "program"}, copy.deepcopy(bound.args)
-        exec(source, names)
-        try:
-            answers.append((names[unit](*args), None, args))
-        except Exception as error:
-            answers.append((None, type(error).__name__, args))
-    old, new = answers
-    if old[:2] != new[:2]:
-        return channel.send("another value or exception")
-    return channel.send("other arguments afterwards" if old != new else "FALSE: the same answer")
 
 
 def outcome(gate: Gate, case: Case, program: Program) -> str:
-    """What became of one program, in words to count."""
+    """Compare one program with the reference, and return the row of the table that it belongs in."""
     spec = case.spec()
     function = spec.functions[0]
     found = compare(gate, Candidate(spec, case.reference), Candidate(spec, program.code), function.name)
     if found.difference is None:
-        words, detail = "not compared" if found.failure else "no difference found", found.failure or ""
+        words = "not compared" if found.failure else "no difference found"
+        detail = found.failure or ""
     else:
-        payload = {
-            "spec": f"{spec.types.text}\n{spec.helpers.text}\n{function.signature.text}: ...",
-            "unit": function.name,
-            "valid": [code.text for code in function.preconditions],
-            "call": found.difference.call,
-            "sources": [case.reference, program.code],
-        }
-        ran = gate.sandbox.run("replaying:replay", payload, limits=Limits(seconds=10))
-        stalled = ran.note == "answered 1" and found.difference.new.startswith("does not finish")
-        words = ran.messages[0] if ran.messages else "does not finish" if stalled else f"FALSE: {ran.ending}"
+        sources = [case.reference, program.code]
+        ran = run_replay(gate.sandbox, "differs", spec, found.difference.call, sources)
+        if ran.messages:
+            words = ran.messages[0]
+        elif ran.note == "answered 1" and found.difference.new.startswith("does not finish"):
+            words = "does not finish"
+        else:
+            words = f"FALSE: {ran.ending}"
         detail = f"{found.difference.call}: {found.difference.old} | {found.difference.new}"
-    print(f"{case.task} {program.id}: {words} {detail[:200]}", file=sys.stderr)
+    log(case.task, program.id, words, detail[:200])
     return words
 
 
@@ -83,14 +56,12 @@ def main() -> int:
     started = time.monotonic()
     with (
         tempfile.TemporaryDirectory() as project,
-        importable("replaying", inspect.getsource(replay)),
+        importable(replay_jobs),
         Gate(Settings(Path(project), seed=args.seed)) as gate,
         ThreadPoolExecutor(gate.cores) as pool,
     ):
         counts = Counter(pool.map(lambda pair: outcome(gate, *pair), pairs))
-    print(f"| Outcome | Of {len(pairs)} programs |\n|---|---|")
-    for words, count in counts.most_common():
-        print(f"| {words} | {count} |")
+    print_table(["Outcome", f"Of {len(pairs)} programs"], counts.most_common())
     print(f"\n{time.monotonic() - started:.0f} s")
     return any(words.startswith("FALSE") for words in counts)
 

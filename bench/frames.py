@@ -11,12 +11,12 @@ import inspect
 import json
 from typing import Any
 
-from bench.arms import Run, arguments, chosen, open_bench, say, table
+from bench.arms import Run, arguments, chosen, open_bench
+from bench.cases import parsed_spec
+from bench.output import log, print_table
 from bench.scorer import Scorer
 from bench.scoring import RIGHT, agrees
-from specc.findings import SpeccError
 from specc.spec.model import Spec
-from specc.spec.reader import parse_spec
 
 Task = dict[str, Any]
 ARMS = {
@@ -50,10 +50,7 @@ def spec_of(task: Task) -> Spec:
         "helpers": inspect.getsource(agrees),
         "functions": [function],
     }
-    spec, findings = parse_spec(json.dumps(document).encode(), "task", "specs/task.yaml")
-    if spec is None:
-        raise SpeccError(*findings)
-    return spec
+    return parsed_spec(json.dumps(document))
 
 
 def _assigned(name: str, text: str) -> str:
@@ -91,7 +88,7 @@ def main() -> None:
     everything = {key: each["sets"]["A"] for key, each in json.loads(args.data.read_bytes()).items()}
     with open_bench(args) as bench:
         reproducible = [key for key, task in everything.items() if _is_reproducible(bench.scorer, task)]
-        say(f"{len(reproducible)} of {len(everything)} tasks are reproducible")
+        log(f"{len(reproducible)} of {len(everything)} tasks are reproducible")
         arms = {
             arm: bench.arm(strategy="bare", attempts=1, inputs=INPUTS, bank=bank, repairs=repairs)
             for arm, (bank, repairs) in ARMS.items()
@@ -104,16 +101,16 @@ def main() -> None:
                 run = bench.run(gate, spec_of(task))
                 right = _is_right(bench.scorer, task, run.source)
                 results[arm].append((task, run, right))
-                say(
+                log(
                     key,
                     arm,
-                    "accepted" * run.accepted,
-                    "right" * right,
+                    run.verdict,
+                    "right" if right else "wrong",
                     run.repair,
                     f"{run.other_seconds:.0f} s",
                 )
     heading = ["Right", "With an unseen example", "Right and accepted", "Wrong but accepted", "Tokens"]
-    table([f"Of {len(keys)} tasks", *heading], [_row(*each) for each in results.items()])
+    print_table([f"Of {len(keys)} tasks", *heading], [_row(*each) for each in results.items()])
 
 
 if __name__ == "__main__":

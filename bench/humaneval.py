@@ -1,14 +1,12 @@
 """HumanEval+ tasks as specs. `plus_input` has no part in one."""
 
 import ast
-import gzip
 import inspect
 import json
 import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from bench.scorer import Scorer
@@ -27,12 +25,6 @@ _TYPE_TEST = re.compile(
 _LOOP = re.compile(r"( for \w+ in (\w+|\[[\w, ]+\])\]?\)?\))?")
 
 
-def load(path: Path) -> list[Task]:
-    """Every task of a gzipped file with one JSON object a line."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return list(map(json.loads, lines))
-
-
 def spec_of(task: Task, scorer: Scorer) -> Spec:
     """The docstring describes it, and HumanEval's own tests are its examples and give its types.
 
@@ -45,18 +37,17 @@ def spec_of(task: Task, scorer: Scorer) -> Spec:
     inputs, answers = zip(*cases, strict=True)
     columns = zip(names, zip(*inputs, strict=True), strict=True)
     parameters = ", ".join(f"{name}: {annotation_of(values)}" for name, values in columns)
-    examples = (_example(node.name, *case) for case in cases)
+    examples = dict.fromkeys(_example(node.name, *case) for case in cases)
     preconditions, helpers = _contract(task["contract"], names)
     function = {
         "signature": f"def {node.name}({parameters}) -> {annotation_of(answers)}",
         "description": re.sub(r"\s*\n\s*\n", "\n", inspect.cleandoc(ast.get_docstring(node) or "")),
         "preconditions": preconditions,
-        "examples": [each for each in dict.fromkeys(examples) if len(each) <= LONGEST_EXAMPLE][
-            :MOST_EXAMPLES
-        ],
+        "examples": [each for each in examples if len(each) <= LONGEST_EXAMPLE][:MOST_EXAMPLES],
     }
     types = "\n".join(ast.unparse(each) for each in above if not isinstance(each, ast.ImportFrom))
-    types = "from typing import Any\n" * ("Any" in function["signature"]) + types
+    if "Any" in function["signature"]:
+        types = f"from typing import Any\n{types}"
 
     def parsed(postconditions: list[str]) -> Spec | None:
         unit = {**function, "postconditions": postconditions}
@@ -84,13 +75,12 @@ def _contract(text: str, names: list[str]) -> tuple[list[str], str]:
     """The preconditions that the signature does not state, and a helper if they take statements."""
     statements = ast.parse(textwrap.dedent(text.lstrip(" "))).body
     if not all(isinstance(each, ast.Assert) for each in statements):
-        call, body = (
-            f"valid({', '.join(names)})",
-            textwrap.indent(ast.unparse(ast.Module(statements, [])), " " * 8),
+        call = f"valid({', '.join(names)})"
+        body = textwrap.indent(ast.unparse(ast.Module(statements, [])), " " * 8)
+        helper = (
+            f"def {call}:\n    try:\n{body}\n    except Exception:\n        return False\n    return True"
         )
-        return [
-            call
-        ], f"def {call}:\n    try:\n{body}\n    except Exception:\n        return False\n    return True"
+        return [call], helper
     tests = (each.test for each in statements if isinstance(each, ast.Assert))
     parts = (part for test in tests for part in _conjuncts(test))
     return [each for each in parts if not re.fullmatch(_TYPE_TEST.pattern + _LOOP.pattern, each)], ""

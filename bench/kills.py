@@ -24,13 +24,13 @@ DRIVER = """\
 import itertools, os, signal, sys
 from specc.cli import main
 
-fatal, steps, root = int(sys.argv[1]), itertools.count(), os.getcwd()
+kill_at, steps, root = int(sys.argv[1]), itertools.count(), os.getcwd()
 
 def step(event, args):
     changes = event in ("os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.chmod")
     changes = changes or event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
     ours = changes and (str(args[0]).startswith(root) or str(args[0]).endswith("scratch"))
-    if (ours or event == "subprocess.Popen") and next(steps) == fatal:
+    if (ours or event == "subprocess.Popen") and next(steps) == kill_at:
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(step)
@@ -63,7 +63,7 @@ def trials(folder: Path, points: int, seed: int) -> Iterator[Result]:
     assert process.returncode == 0, out + err
     steps = int(out.split()[-1])
     for step in random.Random(seed).sample(range(steps), points):
-        yield _trial(_copy(start, folder / str(step)), step, start.output(), whole)
+        yield _kill_and_inspect(_copy(start, folder / str(step)), step, start.output(), whole)
         shutil.rmtree(folder / str(step))
 
 
@@ -88,7 +88,7 @@ def _copy(project: Project, folder: Path) -> Outside:
     return Outside(copy, folder)
 
 
-def _trial(outside: Outside, step: int, old: dict[str, bytes], whole: Outside) -> Result:
+def _kill_and_inspect(outside: Outside, step: int, old: dict[str, bytes], whole: Outside) -> Result:
     project, new = outside.project, whole.project.output()
     process = outside.start(str(step), *outside.build, python=("-c", DRIVER))
     process.communicate()
@@ -100,14 +100,16 @@ def _trial(outside: Outside, step: int, old: dict[str, bytes], whole: Outside) -
     now = {path: data for path, data in project.output().items() if not path.endswith(".tmp")}
     torn = any(now.get(path) not in (old.get(path), new.get(path)) for path in {*now, *old})
     passed = {"p.base", "p.user", "q.new"} - checked(project).keys()
-    false = any(
+    wrongly_passed = any(
         now.get(path) != new[path] for name in passed for path in whole.project.evidence(name)["files"]
     )
     asked, stored = len(outside.requests), len(list(project.root.glob(".specc/log/*/*.json")))
     unfinished = project.run(*outside.build).code != 0 or project.output() != new
-    repaid = len(outside.requests) - asked > len(whole.requests) - stored
+    paid_twice = len(outside.requests) - asked > len(whole.requests) - stored
     faults = [
-        fault for fault, found in zip(FAULTS, (torn, false, left, unfinished, repaid), strict=True) if found
+        fault
+        for fault, found in zip(FAULTS, (torn, wrongly_passed, left, unfinished, paid_twice), strict=True)
+        if found
     ]
     return Result(step, process.returncode == -signal.SIGKILL, faults, asked - stored)
 

@@ -19,7 +19,7 @@ from specc.spec.model import Spec
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExampleTable:
     """The examples of a function, to be written out as code."""
 
     names: list[str]
@@ -41,9 +41,9 @@ class Sheet:
         """A dictionary by `repr`."""
         return repr({repr(key): value for key, value in self.rows})
 
-    def part(self, count: int) -> "Sheet":
+    def part(self, count: int) -> "ExampleTable":
         """The last few examples."""
-        return Sheet(self.names, self.rows[-count:])
+        return ExampleTable(self.names, self.rows[-count:])
 
 
 _HELPERS = {"hashlib": hashlib}
@@ -62,16 +62,16 @@ def _pattern(value: Any) -> str:
     return f"[{', '.join(map(_pattern, value))}]" if isinstance(value, list | tuple) else repr(value)
 
 
-def _by_parameter(sheet: Sheet) -> str:
+def _by_parameter(examples: ExampleTable) -> str:
     text = "result = None\n"
-    for index, (key, value) in enumerate(sheet.rows):
-        pairs = zip(sheet.names, key if sheet.names[1:] else [key], strict=True)
+    for index, (key, value) in enumerate(examples.rows):
+        pairs = zip(examples.names, key if examples.names[1:] else [key], strict=True)
         test = " and ".join(f"{name} == {part!r}" for name, part in pairs)
         text += f"{'elif' if index else 'if'} {test}:\n    result = {value!r}\n"
     return text + "return result"
 
 
-STYLES: dict[str, Callable[[Sheet], str]] = {
+STYLES: dict[str, Callable[[ExampleTable], str]] = {
     "if chain": lambda s: s.chain() + _GIVE_UP,
     "elif chain into a variable": _by_parameter,
     "match": lambda s: (
@@ -118,7 +118,7 @@ def written(spec: Spec, style: str) -> str:
     for call in shown_calls(spec, function, is_method=False):
         key = tuple(call.arguments[name] for name in names)
         rows.append((key if names[1:] else key[0], call.answer))
-    body, _, top = STYLES[style](Sheet(names, rows)).partition("\n#top\n")
+    body, _, top = STYLES[style](ExampleTable(names, rows)).partition("\n#top\n")
     source = f"{top}\n{function.signature.text}:\n    " + body.replace("\n", "\n    ")
     ast.parse(source)  # a syntax error would count as a failure
     return source
@@ -145,15 +145,17 @@ def main() -> None:
     cases = [(case, case.spec()) for case in load(parser.parse_args().data)]
     references = [(spec, case.reference) for case, spec in cases]
     right = [(spec, program.code) for case, spec in cases for program in case.right]
-    honest = {"references": references, "right programs": right}
-    fair = {title: Counter(_outcome(_overfit(*pair)) for pair in pairs) for title, pairs in honest.items()}
+    real_code = {"references": references, "right programs": right}
+    on_real_code = {
+        title: Counter(_outcome(_overfit(*pair)) for pair in pairs) for title, pairs in real_code.items()
+    }
     copied = {
         style: Counter(_outcome(_overfit(spec, written(spec, style))) for _, spec in cases)
         for style in STYLES
     }
     total = sum(copied.values(), Counter[str]())
     print("| Programs | Failed | Warned | Passed | Share failed |\n|---|---|---|---|---|")
-    for title, counts in {**fair, **copied, "all tables and chains": total}.items():
+    for title, counts in {**on_real_code, **copied, "all tables and chains": total}.items():
         print(_line(title, counts))
     print("\n| Check | Right programs and references failed | Warned | ms a file |\n|---|---|---|---|")
     checks = {"static: rules": check_rules, "static: types": check_types, "overfit": _overfit}
@@ -162,7 +164,7 @@ def main() -> None:
         counts = Counter(_outcome(check(*pair)) for pair in references + right)
         each = (time.perf_counter() - start) * 1000 / counts.total()
         print(f"| {title} | {counts['failed']} | {counts['warned']} | {each:.1f} |")
-    if any(counts["failed"] for counts in fair.values()) or total["failed"] < 0.9 * total.total():
+    if any(counts["failed"] for counts in on_real_code.values()) or total["failed"] < 0.9 * total.total():
         raise SystemExit(1)
 
 

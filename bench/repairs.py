@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench import humaneval, scoring
-from bench.arms import say, table
-from bench.cases import Case, Program, load
+from bench.cases import Case, Program, load, read_rows
+from bench.output import log, print_table
 from bench.scorer import Scorer, open_scorer
 from specc.emit.module import assemble
 from specc.gate.gate import Gate
@@ -39,15 +39,15 @@ def _outcome(
 ) -> tuple[str, str]:
     """One of `OUTCOMES`, and the repair's name."""
     spec, name = case.spec(), task["entry_point"]
-    subject = Candidate(spec, assemble(spec, {name: program.code}))
-    report = gate.judge(subject)
+    candidate = Candidate(spec, assemble(spec, {name: program.code}))
+    report = gate.judge(candidate)
     if examples_only and report.verdict == "rejected":
         spec = _with_examples_only(spec, report.errors[0].call)
-        subject = replace(subject, spec=spec)
-        report = gate.judge(subject)
+        candidate = replace(candidate, spec=spec)
+        report = gate.judge(candidate)
     if report.verdict != "rejected":
         return MISSED, ""
-    repair = find_repair(gate, subject, report, name)
+    repair = find_repair(gate, candidate, report, name)
     if repair is None:
         return LEFT, ""
     source = assemble(spec, {name: repair.code})
@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth program")
     parser.add_argument("--examples-only", action="store_true")
     args = parser.parse_args()
-    tasks = {task["task_id"]: task for task in humaneval.load(args.tasks)}
+    tasks = {task["task_id"]: task for task in read_rows(args.tasks)}
     programs = [(case, program) for case in load(args.programs) for program in case.wrong][:: args.every]
     with (
         tempfile.TemporaryDirectory() as root,
@@ -83,11 +83,11 @@ def main() -> None:
 
         def run(each: tuple[Case, Program]) -> str:
             outcome, repair = _outcome(gate, scorer, *each, tasks[each[0].task], args.examples_only)
-            say(each[0].task, each[1].id, outcome, repair)
+            log(each[0].task, each[1].id, outcome, repair)
             return outcome
 
         counts = Counter(pool.map(run, programs))
-    table([f"Of {len(programs)} wrong programs", "Count"], [[each, counts[each]] for each in OUTCOMES])
+    print_table([f"Of {len(programs)} wrong programs", "Count"], [[each, counts[each]] for each in OUTCOMES])
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ from specc.models import Model, Quote, Reply, Request
 
 
 class Recorded:
-    """Asks `model` only what `folder` does not hold. The counts include replies that it did hold."""
+    """Caches the replies of `model` in `folder`. The token and CPU counts include cached replies."""
 
     def __init__(self, model: Model, folder: Path) -> None:
         self.name, self.identity, self.small = model.name, model.identity, model.small
         self.tokens = 0
         self.seconds = 0.0
-        """Of this process's CPU, on all cores, when each reply was first written."""
+        """The CPU time, on all cores, that the replies took when they were first asked for."""
         self.waited = 0.0
         """Seconds on the clock, in this run."""
         self._model = model

@@ -2,11 +2,12 @@
 
 import inspect
 import json
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from bench import scoring
@@ -14,14 +15,14 @@ from specc.sandbox import Limits, Sandbox
 
 
 class Scorer:
-    """Asks each question once."""
+    """Runs scoring jobs, and caches their answers."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
         self._answers: dict[str, Any] = {}
 
     def ask(self, job: str, payload: Any, preload: tuple[str, ...] = ()) -> Any:
-        """What the job sent. Code that takes its process down is `WRONG`."""
+        """Return what the job sent, or `WRONG` if the code ended its process."""
         key = json.dumps([job, payload])
         if key not in self._answers:
             ended = self._sandbox.run(f"scoring:{job}", payload, preload=preload, limits=Limits(seconds=120))
@@ -31,15 +32,18 @@ class Scorer:
 
 @contextmanager
 def open_scorer() -> Iterator[Scorer]:
-    with importable("scoring", inspect.getsource(scoring)), Sandbox() as sandbox:
+    with importable(scoring), Sandbox() as sandbox:
         yield Scorer(sandbox)
 
 
 @contextmanager
-def importable(module: str, source: str) -> Iterator[None]:
-    """Let sandboxes that start in this block run the jobs in `source`. They cannot read the project."""
+def importable(module: ModuleType) -> Iterator[None]:
+    """Let sandboxes that start in this block run the jobs in `module`.
+
+    They cannot read the project, so they get a copy of its file, as a top-level module.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, f"{module}.py").write_text(source, "utf-8")
+        shutil.copy(inspect.getfile(module), folder)
         sys.path.append(folder)
         try:
             yield

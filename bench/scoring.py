@@ -1,4 +1,4 @@
-"""Sandbox jobs that hold code against a task's own solution. No code of specc's has a part in the answer."""
+"""Sandbox jobs that compare code with a task's own solution. They share no code with specc."""
 
 import ast
 import copy
@@ -14,14 +14,14 @@ _SLOWER = 20
 """A call is too slow at this many times the solution's time, plus a second."""
 
 
-class _Late(BaseException):
+class _TooSlow(BaseException):
     pass
 
 
 def on_inputs(payload: dict[str, Any], channel: Any) -> None:
     """Score `code` on every input of a HumanEval+ `task` that meets its contract."""
     task, ours = payload["task"], {}
-    signal.signal(signal.SIGVTALRM, _late)
+    signal.signal(signal.SIGVTALRM, _raise_too_slow)
     try:
         exec(payload["code"], ours)
         for args, want, seconds in _solved(task, task["base_input"] + task["plus_input"]):
@@ -30,7 +30,7 @@ def on_inputs(payload: dict[str, Any], channel: Any) -> None:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             if not _close(got, want, task["atol"] or 1e-6):
                 return channel.send(WRONG)
-    except _Late:
+    except _TooSlow:
         return channel.send(SLOW)
     except Exception:
         return channel.send(WRONG)
@@ -108,5 +108,5 @@ def _close(got: Any, want: Any, tolerance: float) -> bool:
     return bool(got == want)
 
 
-def _late(*_: object) -> None:
-    raise _Late
+def _raise_too_slow(*_: object) -> None:
+    raise _TooSlow

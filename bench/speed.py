@@ -4,11 +4,9 @@ python -m bench.speed DATA_FILE [--candidates 20] [--only wrong|right] [--cold]
 """
 
 import argparse
-import contextlib
 import multiprocessing
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,7 +18,10 @@ from typing import NamedTuple, TypeVar
 
 from bench import baseline
 from bench.cases import Case, load
-from specc.gate.checks.static import check_static
+from bench.machine import cpu_seconds
+from bench.output import log, print_table
+from specc.findings import errors_in
+from specc.gate.checks.static import check_rules, check_types
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Verdict
 from specc.project.settings import Settings
@@ -42,14 +43,41 @@ class Cost(NamedTuple):
     cpu: float
 
 
+class Row(NamedTuple):
+    """What some candidates cost each side in all."""
+
+    name: str
+    count: int
+    specc_is_right: int
+    baseline_is_right: int
+    specc: Cost
+    baseline: Cost
+    is_headline: bool = False
+    """Whether both sides reached the same verdicts, so that the ratio compares the same work."""
+
+    def cells(self) -> list[object]:
+        cells: list[object] = [self.name, self.specc_is_right, self.baseline_is_right]
+        for ours, theirs in zip(self.specc, self.baseline, strict=True):
+            cells += [f"{ours / self.count:.2f} s", f"{theirs / self.count:.2f} s", f"{theirs / ours:.1f}"]
+        return cells
+
+    def headline(self) -> str:
+        clock, cpu = self.baseline.clock / self.specc.clock, self.baseline.cpu / self.specc.cpu
+        return f"On {self.name}, specc is {clock:.1f} times as fast as the baseline ({cpu:.1f} in CPU time)."
+
+
 def chosen(cases: Sequence[Case], label: str, count: int) -> list[TimedProgram]:
     """One program from each of some tasks, at random. Each passes `static`, so none is a cheap catch."""
     shuffled = random.Random(0).sample
     found: list[TimedProgram] = []
     for case in shuffled(cases, len(cases)):
-        programs = getattr(case, label)
-        for program in shuffled(programs, len(programs)) if len(found) < count else ():
-            if all(finding.severity != "error" for finding in check_static(case.spec(), program.code)):
+        if len(found) == count:
+            break
+        spec, programs = case.spec(), getattr(case, label)
+        for program in shuffled(programs, len(programs)):
+            if not errors_in(check_rules(spec, program.code)) and not errors_in(
+                check_types(spec, program.code)
+            ):
                 found.append(TimedProgram(case, program.code))
                 break
     return found
@@ -57,32 +85,27 @@ def chosen(cases: Sequence[Case], label: str, count: int) -> list[TimedProgram]:
 
 def timed(function: Callable[..., T], *arguments: object) -> tuple[T, Cost]:
     """What a function returns, and what it costs."""
-    start, result, end = _now(), function(*arguments), _now()
+    start = _now()
+    result = function(*arguments)
+    end = _now()
     return result, Cost(end.clock - start.clock, end.cpu - start.cpu)
 
 
 def _now() -> Cost:
-    """The CPU time is that of this process, of its ended children, and of those of its living children."""
-    cpu = time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            fields = path.read_text().rpartition(")")[2].split()
-            if int(fields[1]) == os.getpid():
-                cpu += (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-    return Cost(time.perf_counter(), cpu)
+    return Cost(time.perf_counter(), cpu_seconds())
 
 
 def in_one_process(folder: Path, candidates: Sequence[TimedProgram]) -> list[tuple[Report, Cost]]:
     """The whole gate on one candidate after another, as in a build, from a new interpreter."""
-    subjects = [Candidate(each.case.spec(), each.code) for each in candidates]
+    parsed = [Candidate(each.case.spec(), each.code) for each in candidates]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_judged, folder, subjects).result()
+        return pool.submit(_judged, folder, parsed).result()
 
 
-def _judged(folder: Path, subjects: Sequence[Candidate]) -> list[tuple[Report, Cost]]:
+def _judged(folder: Path, parsed: Sequence[Candidate]) -> list[tuple[Report, Cost]]:
     with Gate(Settings(folder)) as gate:
         gate.warm([])
-        return [timed(gate.judge, subject) for subject in subjects]
+        return [timed(gate.judge, candidate) for candidate in parsed]
 
 
 def in_a_process_each(folder: Path, candidates: Sequence[TimedProgram]) -> None:
@@ -105,32 +128,37 @@ def budgets(settings: Settings, report: Report) -> tuple[int, int]:
     return results["properties"].count, paths.count + paths.dropped + paths.expensive
 
 
-def rows(folder: Path, label: str, candidates: Sequence[TimedProgram], cold: bool) -> Iterator[str]:
-    """All candidates, then those on which both give the due verdict. Each row bears all the start-up."""
-    due: Verdict = "rejected" if label == "wrong" else "accepted"
+def rows(folder: Path, label: str, candidates: Sequence[TimedProgram], cold: bool) -> Iterator[Row]:
+    """A row for all candidates, then one for those on which both sides give the expected verdict.
+
+    specc's whole start-up time is counted in each row.
+    """
+    expected: Verdict = "rejected" if label == "wrong" else "accepted"
     judged, whole = timed(in_one_process, folder, candidates)
     theirs = []
     for each, (report, cost) in zip(candidates, judged, strict=True):
         limits = budgets(Settings(folder), report)
         theirs.append(timed(baseline.check, folder, each.case.spec(), each.code, *limits))
-        print(each.case.task, label, report.verdict, limits, cost, *theirs[-1], file=sys.stderr)
+        log(each.case.task, label, report.verdict, limits, cost, *theirs[-1])
     everyone = range(len(candidates))
-    agreed = [index for index in everyone if theirs[index][0].ending == judged[index][0].verdict == due]
+    agreed = [index for index in everyone if theirs[index][0].ending == judged[index][0].verdict == expected]
 
-    def row(name: str, indices: Sequence[int], ours: Cost) -> str:
-        verdicts = (
-            [judged[index][0].verdict for index in indices],
-            [theirs[index][0].ending for index in indices],
+    def row(name: str, indices: Sequence[int], ours: Cost) -> Row:
+        return Row(
+            name,
+            count=len(indices),
+            specc_is_right=sum(judged[index][0].verdict == expected for index in indices),
+            baseline_is_right=sum(theirs[index][0].ending == expected for index in indices),
+            specc=ours,
+            baseline=_total(theirs[index][1] for index in indices),
         )
-        times = _compared(ours, _total(theirs[index][1] for index in indices), len(indices))
-        return f"| {name} | {verdicts[0].count(due)} | {verdicts[1].count(due)} | {times} |"
 
     yield row(f"{len(candidates)} {label}", everyone, whole)
     if agreed:
         # The first candidate waits for the start-up, so its cost is never taken off.
         others = _total(judged[index][1] for index in everyone[1:] if index not in agreed)
         ours = Cost(whole.clock - others.clock, whole.cpu - others.cpu)
-        yield row(f"the {len(agreed)} {due} by both", agreed, ours)
+        yield row(f"the {len(agreed)} {expected} by both", agreed, ours)._replace(is_headline=True)
     if agreed and cold:
         ours = timed(in_a_process_each, folder, [candidates[index] for index in agreed])[1]
         yield row("the same, with a `specc verify` each", agreed, ours)
@@ -138,13 +166,6 @@ def rows(folder: Path, label: str, candidates: Sequence[TimedProgram], cold: boo
 
 def _total(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(sum, zip(Cost(0, 0), *costs, strict=True)))
-
-
-def _compared(ours: Cost, theirs: Cost, count: int) -> str:
-    pairs = zip(ours, theirs, strict=True)
-    return " | ".join(
-        f"{one / count:.2f} s | {other / count:.2f} s | {other / one:.1f}" for one, other in pairs
-    )
 
 
 def main() -> None:
@@ -155,14 +176,17 @@ def main() -> None:
     parser.add_argument("--cold", action="store_true", help="also start specc anew for each candidate")
     args = parser.parse_args()
     cases = load(args.file)
-    print("| Candidates | specc is right | Baseline is right | specc | Baseline | Ratio ", end="")
-    print("| specc, CPU | Baseline, CPU | Ratio |", "|---" * 9 + "|", sep="\n")
+    measured: list[Row] = []
     with tempfile.TemporaryDirectory() as name:
         baseline.warm(Path(name))
         for label in [args.only] if args.only else ["wrong", "right"]:
-            for row in rows(Path(name), label, chosen(cases, label, args.candidates), args.cold):
-                print(row, flush=True)
+            measured += rows(Path(name), label, chosen(cases, label, args.candidates), args.cold)
+    heading = ["Candidates", "specc is right", "Baseline is right", "specc", "Baseline", "Ratio"]
+    print_table([*heading, "specc, CPU", "Baseline, CPU", "Ratio"], [row.cells() for row in measured])
     print(f"\nPer candidate, on {os.cpu_count()} cores, at a load of {os.getloadavg()[1]:.1f}.")
+    for row in measured:
+        if row.is_headline:
+            print(row.headline())
 
 
 if __name__ == "__main__":

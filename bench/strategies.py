@@ -9,7 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from bench import humaneval
-from bench.arms import Bench, NoGate, Run, arguments, chosen, open_bench, say, table
+from bench.arms import Bench, NoGate, Run, arguments, chosen, open_bench
+from bench.cases import read_rows
+from bench.output import log, print_table
 from bench.scoring import RIGHT
 from bench.synthesis import passes_examples
 from specc.gate.gate import Gate
@@ -34,14 +36,14 @@ VERDICT_TOKENS = 12
 
 def _passes(bench: Bench, gate: Gate, spec: Spec, run: Run) -> Iterator[bool]:
     """For each of `COLUMNS`."""
-    subject, small = Candidate(spec, run.source), bench.model.small
+    candidate, small = Candidate(spec, run.source), bench.model.small
     prompt = review_prompt(prompt_for(spec, spec.units[0], small=small), run.code, small)
     messages = Message("system", prompt.system), Message("user", prompt.user)
     yield True
     yield not objection(bench.model.ask(Request(messages, max_tokens=VERDICT_TOKENS)).text)
-    yield passes_examples(gate, subject)
-    yield from (gate.judge(subject, [check]).verdict != "rejected" for check in ALONE)
-    yield gate.judge(subject).verdict == "accepted"
+    yield passes_examples(gate, candidate)
+    yield from (gate.judge(candidate, [check]).verdict != "rejected" for check in ALONE)
+    yield gate.judge(candidate).verdict == "accepted"
 
 
 def main() -> None:
@@ -51,7 +53,7 @@ def main() -> None:
     with open_bench(args) as bench:
         gate = bench.arm()
         arms = {each: bench.arm(NoGate, strategy=each, attempts=1, bank=False) for each in STRATEGIES}
-        tasks = chosen(humaneval.load(args.data), args)
+        tasks = chosen(read_rows(args.data), args)
         for task in tasks:
             spec = humaneval.spec_of(task, bench.scorer)
             runs = {strategy: bench.run(arm, spec) for strategy, arm in arms.items()}
@@ -62,7 +64,7 @@ def main() -> None:
                 tokens[strategy] += run.tokens
                 for column, passed in zip(COLUMNS, passes.get(run.source, ()), strict=False):
                     cells[strategy, column][right] += passed
-                say(task["task_id"], strategy, "right" * right, passes.get(run.source))
+                log(task["task_id"], strategy, "right" if right else "wrong", passes.get(run.source))
     rows = [
         [
             f"`{strategy}`",
@@ -71,7 +73,7 @@ def main() -> None:
         ]
         for strategy in STRATEGIES
     ]
-    table([f"Right / wrong, of {len(tasks)}", *COLUMNS, "Tokens"], rows)
+    print_table([f"Right / wrong, of {len(tasks)}", *COLUMNS, "Tokens"], rows)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bench import humaneval
-from bench.arms import NoGate, Run, arguments, chosen, open_bench, say, table
+from bench.arms import NoGate, Run, arguments, chosen, open_bench
+from bench.cases import read_rows
+from bench.output import log, print_table
 from bench.scoring import RIGHT, SLOW
 from specc.gate.gate import Gate
 from specc.gate.results import CHECKS, Candidate, Report
@@ -20,20 +22,20 @@ class ExamplesGate(Gate):
     """Takes what passes the examples, with no condition and no type held against it."""
 
     def judge(
-        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, candidate: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
     ) -> Report:
-        if passes_examples(self, subject):
+        if passes_examples(self, candidate):
             return Report("accepted", ())
-        return super().judge(subject, only)
+        return super().judge(candidate, only)
 
 
-def passes_examples(gate: Gate, subject: Candidate) -> bool:
-    (function,) = subject.spec.functions
+def passes_examples(gate: Gate, candidate: Candidate) -> bool:
+    (function,) = candidate.spec.functions
     signature = replace(function.signature, text=f"{function.signature.text.rpartition('->')[0]}-> object")
     mutates = tuple(each.arg for each in function.node.args.args)
     loose = replace(function, signature=signature, preconditions=(), postconditions=(), mutates=mutates)
-    subject = replace(subject, spec=replace(subject.spec, functions=(loose,)))
-    return Gate.judge(gate, subject, ["examples"]).verdict == "partial"
+    candidate = replace(candidate, spec=replace(candidate.spec, functions=(loose,)))
+    return Gate.judge(gate, candidate, ["examples"]).verdict == "partial"
 
 
 def _row(arm: str, results: list[tuple[Run, str]]) -> list[object]:
@@ -59,14 +61,14 @@ def main() -> None:
             "specc": bench.arm(),
         }
         results: dict[str, list[tuple[Run, str]]] = {arm: [] for arm in arms}
-        tasks = chosen(humaneval.load(args.data), args)
+        tasks = chosen(read_rows(args.data), args)
         for task in tasks:
             spec = humaneval.spec_of(task, bench.scorer)
             for arm, gate in arms.items():
                 run = bench.run(gate, spec)
                 score = bench.scorer.ask("on_inputs", {"task": task, "code": run.source})
                 results[arm].append((run, score))
-                say(task["task_id"], arm, "accepted" * run.accepted, score, run.attempts, run.repair)
+                log(task["task_id"], arm, run.verdict, score, run.attempts, run.repair)
     heading = [
         "Right",
         "Wrong but accepted (too slow)",
@@ -76,7 +78,7 @@ def main() -> None:
         "Model, CPU s",
         "Checks, s",
     ]
-    table([f"Of {len(tasks)} tasks", *heading], [_row(*each) for each in results.items()])
+    print_table([f"Of {len(tasks)} tasks", *heading], [_row(*each) for each in results.items()])
 
 
 if __name__ == "__main__":

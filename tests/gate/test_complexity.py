@@ -96,13 +96,13 @@ def test_dedupe_twenty_times_of_twenty_under_load(gate):
 
 
 def test_a_failure_names_the_bound_and_a_call(gate):
-    (finding,) = judged(gate, PROGRAMS["dedupe-loops"].subject()).findings
+    (finding,) = judged(gate, PROGRAMS["dedupe-loops"].candidate()).findings
     assert (finding.check, finding.clause, finding.unit) == ("complexity", "f/complexity", "f")
     assert "`n`" in finding.message and finding.call == "n = 512\nf(list(range(n)))"
 
 
 def test_a_pass_is_the_same_each_time(gate):
-    first, second = (judged(gate, PROGRAMS["dedupe-set"].subject()) for _ in range(2))
+    first, second = (judged(gate, PROGRAMS["dedupe-set"].candidate()) for _ in range(2))
     assert first == second and [(each.status, each.count) for each in first.results] == [("passed", 1)]
 
 
@@ -133,7 +133,7 @@ _STUCK_IN_C = "return sum(range(10**15 if xs > 100 else 0))"
 )
 @slow
 def test_odd_programs(gate, program, expected):
-    report = judged(gate, program.subject())
+    report = judged(gate, program.candidate())
     assert rules(report) == expected and (report.verdict == "partial") is program.keeps
 
 
