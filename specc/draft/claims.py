@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from specc.draft.sketch import Claim, Entry, Key
-from specc.spec.names import Def, bindings, free_names
+from specc.pycode.nodes import Def
+from specc.pycode.scopes import bindings, free_names, free_uses
 from specc.spec.syntax import parse
 from specc.synth.blocks import blocks
 
@@ -108,7 +109,7 @@ def conditions_in(body: Sequence[ast.stmt], entry: Entry) -> list[Claim]:
 
 def names_in(node: ast.AST) -> set[str]:
     """The names that `node` reads from outside."""
-    return {name.id for name in free_names(node)}
+    return free_names(node)
 
 
 def _parsed(text: str) -> list[ast.stmt] | None:
@@ -155,7 +156,7 @@ def _tests(body: Sequence[ast.stmt], known: Mapping[str, ast.expr]) -> Iterator[
 
 def _inlined(node: ast.expr, known: Mapping[str, ast.expr]) -> ast.expr:
     node = copy.deepcopy(node)
-    free = set(free_names(node))
+    free = {use.node for use in free_uses(node)}
 
     class Inliner(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> ast.expr:

@@ -4,9 +4,10 @@ import ast
 import textwrap
 from collections.abc import Collection
 
-from specc.pycode.source import parse
+from specc.pycode.nodes import Def, Definition, parameters
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import defined_names
 from specc.spec.model import Class, Example, Function, Law, Spec, Unit
-from specc.spec.names import Def, Definition, defined_names, parameters
 
 EXAMPLES = "Examples"
 ENSURES = "Ensures"

@@ -7,11 +7,12 @@ from collections.abc import Collection
 
 from specc.emit.signatures import attribute_name
 from specc.pycode.imports import imports_of
+from specc.pycode.nodes import Def, Definition, is_filler, parameters
 from specc.pycode.outline import Outline
-from specc.pycode.scopes import global_uses, rename
-from specc.pycode.source import is_filler, unparse
+from specc.pycode.parsing import parse, unparse
+from specc.pycode.renaming import rename
+from specc.pycode.scopes import global_uses
 from specc.spec.fingerprint import canonical
-from specc.spec.names import Def, Definition, parameters
 
 
 def code_digest(name: str, code: str) -> str:
@@ -75,7 +76,7 @@ def _forget_prose(node: ast.AST) -> None:
         for importing, run in itertools.groupby(kept, lambda each: bool(imports_of(each))):
             if importing and not isinstance(node, ast.Module):
                 lines = sorted(str(each) for statement in run for each in imports_of(statement))
-                body += ast.parse("\n".join(lines)).body
+                body += parse("\n".join(lines)).body
             else:
                 body += run
         node.body = body or [ast.Pass()]

@@ -123,5 +123,5 @@ def _bodies(units: Collection[Outline]) -> Iterator[str]:
     """Each unit's statements, without the helpers that an earlier unit has brought."""
     written: set[str] = set()
     for unit in units:
-        yield render((), [statement for statement in unit.statements if not statement.feeds <= written])
+        yield render((), [statement for statement in unit.statements if not statement.defines <= written])
         written.update(unit.bound)

@@ -5,9 +5,11 @@ import builtins
 import itertools
 from collections.abc import Collection, Hashable, Iterator, Mapping
 
+from specc.pycode.nodes import last_name
 from specc.pycode.outline import Outline, Statement
-from specc.pycode.scopes import global_uses, identifiers, rename
-from specc.spec.names import last_name
+from specc.pycode.renaming import rename
+from specc.pycode.scopes import global_uses
+from specc.pycode.source import identifiers
 
 _CONTAINERS = frozenset({"dict", "list", "set", "bytearray", "deque", "Counter", "OrderedDict"})
 
@@ -76,7 +78,7 @@ def _alternatives(name: str) -> Iterator[str]:
 def _meaning(unit: str, code: Outline, name: str) -> Hashable:
     """Equal for two helpers that can be one: the same all the way down, and holding no state."""
     statements, names = code.reach(name)
-    changed = {changed for statement in code.statements for changed in statement.changes}
+    changed = {changed for statement in code.statements for changed in statement.changes_when_called}
     stateful = any(changed.intersection(each.binds) or _starts_empty(each) for each in statements)
     origins = frozenset((each.binds, each.origin) for each in code.imports if each.binds in names)
     return name, unit if stateful else None, origins, tuple(ast.dump(each.node) for each in statements)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from specc.emit.contracts import helper_stubs, law_text, sections
 from specc.emit.markdown import block, code, prose, table, text
 from specc.project.evidence import CheckRecord, Evidence
-from specc.pycode.scopes import identifiers
+from specc.pycode.source import identifiers
 from specc.spec.model import Class, Spec, Unit
 
 _INDEX = """\

@@ -4,9 +4,10 @@ import ast
 import itertools
 
 from specc.emit.docstrings import docstring, documentation
-from specc.pycode.source import Piece, Source, is_filler, is_text, parse, unparse
+from specc.pycode.nodes import Def, Definition, is_filler, is_text, last_name, parameters
+from specc.pycode.parsing import parse, unparse
+from specc.pycode.source import Piece, Source
 from specc.spec.model import Class, Unit
-from specc.spec.names import Def, Definition, last_name, parameters
 
 
 def conform(unit: Unit, code: str) -> str:

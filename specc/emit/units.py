@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from specc.pycode.imports import FUTURE_ANNOTATIONS, Import, absolute, relative
+from specc.pycode.nodes import is_text
 from specc.pycode.outline import Outline, Statement, render
-from specc.pycode.scopes import global_uses, identifiers
-from specc.pycode.source import Source, Splice, is_text
+from specc.pycode.scopes import global_uses
+from specc.pycode.source import Source, Splice, identifiers
 from specc.spec.model import Spec
 
 

@@ -4,8 +4,9 @@ import ast
 import dataclasses
 from collections.abc import Iterator, Mapping
 
+from specc.pycode.nodes import base_names, is_record
+from specc.pycode.parsing import parse
 from specc.spec.model import Class, Code, Function, Spec
-from specc.spec.names import base_names, is_record
 
 Known = Mapping[str, Class]
 """The classes that may be bases, by name."""
@@ -13,7 +14,7 @@ Known = Mapping[str, Class]
 
 def classes_of(spec: Spec) -> dict[str, Class]:
     """Those that it declares, and the dataclasses and named tuples in its `types`."""
-    nodes = (node for node in ast.parse(spec.types.text).body if isinstance(node, ast.ClassDef))
+    nodes = (node for node in parse(spec.types.text).body if isinstance(node, ast.ClassDef))
     return {cls.name: cls for cls in (*map(_as_class, filter(is_record, nodes)), *spec.classes)}
 
 

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from specc.contracts.conditions.expressions import parse_expression
 from specc.contracts.lowered import Hint
 from specc.lower.facts import facts
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
 
 MAX_REGIONS = 6
 
@@ -39,7 +41,7 @@ class _Reader:
     def __init__(self, helpers: str) -> None:
         self._predicates = {
             node.name: ([each.arg for each in node.args.args], node.body[-1].value)
-            for node in ast.parse(helpers).body
+            for node in parse(helpers).body
             if isinstance(node, ast.FunctionDef)
             and isinstance(node.body[-1], ast.Return)
             and node.body[-1].value
@@ -74,7 +76,7 @@ class _Reader:
         hints = [
             Hint(place[0], place[1] + path, kind, ast.unparse(value))
             for part, path, kind, value in facts(node, truth)
-            if (place := _place(part, subjects)) and not _names(value) & {place[0], *inner}
+            if (place := _place(part, subjects)) and not names_in(value) & {place[0], *inner}
         ]
         return [(*hints, *(_within_one(node, subjects) if truth else ()))]
 
@@ -153,7 +155,7 @@ def _within_one(node: ast.expr, subjects: Subjects) -> Iterator[Hint]:
 
 def _order(test: ast.expr, source: ast.expr, subjects: Subjects) -> Iterator[Hint]:
     """A comparison of neighbours, over `zip(xs, xs[1:])`, `pairwise(xs)` or `range(len(xs) - 1)`."""
-    names = sorted(_names(source) & subjects.keys())
+    names = sorted(names_in(source) & subjects.keys())
     match test:
         case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [right]) if (
             len(names) == 1
@@ -162,10 +164,6 @@ def _order(test: ast.expr, source: ast.expr, subjects: Subjects) -> Iterator[Hin
             rises = isinstance(op, ast.Lt | ast.LtE) != later_first
             yield Hint(*subjects[names[0]], "is_sorted" if rises else "is_descending")
             yield from [Hint(*subjects[names[0]], "is_unique")] * isinstance(op, ast.Lt | ast.Gt)
-
-
-def _names(node: ast.expr) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 class _Substitution(ast.NodeTransformer):

@@ -1,6 +1,5 @@
 """A spec as the Python expression that the gate and the generated tests both evaluate."""
 
-import ast
 import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 from specc.contracts import lowered
 from specc.lower.constructors import classes_of, init_of
 from specc.lower.hints import regions
+from specc.pycode.nodes import parameters
+from specc.pycode.parsing import parse
 from specc.spec.graph import needed_by
 from specc.spec.model import Class, Code, Example, Function, Law, Spec
-from specc.spec.names import exports, parameters
+from specc.spec.names import exports
 from specc.spec.syntax import parameters_source
 
 
@@ -72,7 +73,7 @@ def _class(cls: Class, init: Function, helpers: str, whole: bool) -> lowered.Cla
 
 def _law(name: str, law: Law, helpers: str) -> lowered.Law:
     assert law.holds
-    definition: Any = ast.parse(parameters_source(law.for_all.text)).body[0]
+    definition: Any = parse(parameters_source(law.for_all.text)).body[0]
     names = [each.arg for each in parameters(definition.args)]
     inputs = {key: code.text for key, code in law.inputs}
     given = _texts(law.given)

@@ -2,7 +2,10 @@
 
 import ast
 import collections.abc
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from specc.pycode.nodes import Placed
 
 _ABSTRACT = frozenset(collections.abc.__all__) - {"Set", "ByteString", "Buffer"}
 """What `typing` and `collections.abc` both offer, with one meaning."""
@@ -66,3 +69,12 @@ def absolute(name: str, importer: str) -> str:
     if rest == name:
         return name
     return ".".join(filter(None, [*importer.split(".")[: len(rest) - len(name)], rest]))
+
+
+def imported_modules(tree: ast.AST) -> Iterator[tuple[str, Placed]]:
+    """The module of each absolute import, at any depth, and where it is named."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, alias) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module, node

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from specc.pycode.source import Source, is_filler, parse, unparse
-from specc.spec.names import Def
+from specc.pycode.nodes import Def, is_filler
+from specc.pycode.parsing import parse, unparse
+from specc.pycode.source import Source
 
 KINDS = ("bound", "operator", "constant", "negation", "call", "name", "term", "statement")
 """In the order in which edits come: the likeliest slips first."""

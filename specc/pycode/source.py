@@ -5,48 +5,14 @@ import io
 import itertools
 import re
 import tokenize
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from specc.spec.names import Definition
-from specc.spec.syntax import is_deeper
+from specc.pycode.nodes import Definition
+from specc.pycode.parsing import parse as parse
 
-MAX_DEPTH = 150
-"""How deep a syntax tree may be. Each `elif` is one level."""
-
-FILENAME = "<unit>"
 Splice = tuple[int, int, str]
 """Two offsets into a text, and what replaces the text between them."""
-
-# An odd escape in a candidate is not something for Python to warn specc's user about.
-warnings.filterwarnings("ignore", module=FILENAME)
-
-
-def parse(text: str) -> ast.Module:
-    """Like `ast.parse`, but whatever is wrong with the text is a `SyntaxError`."""
-    if bad := re.search("[\0\ud800-\udfff]", text):
-        line = text.count("\n", 0, bad.start()) + 1
-        raise SyntaxError(f"invalid character U+{ord(bad[0]):04X}", (FILENAME, line, 1, None))
-    too_deep = SyntaxError(f"the code is nested more than {MAX_DEPTH} levels deep", (FILENAME, 1, 1, None))
-    try:
-        tree = ast.parse(text, FILENAME)
-    except (RecursionError, MemoryError):
-        raise too_deep from None
-    except ValueError as error:
-        raise SyntaxError(str(error), (FILENAME, 1, 1, None)) from None
-    if is_deeper(tree, MAX_DEPTH):
-        raise too_deep
-    return tree
-
-
-def unparse(node: ast.AST) -> str:
-    """Like `ast.unparse`, which before Python 3.12 cannot write every f-string. Raises `SyntaxError`."""
-    try:
-        return ast.unparse(node)
-    except ValueError:
-        message = "an unprintable character stands between the braces of an f-string; put it in a variable"
-        raise SyntaxError(message, (FILENAME, 1, 1, None)) from None
 
 
 def unix_text(text: str) -> str:
@@ -54,22 +20,9 @@ def unix_text(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
-def is_text(node: ast.AST) -> bool:
-    """Whether this is a string that stands alone, such as a docstring."""
-    match node:
-        case ast.Expr(ast.Constant(str())):
-            return True
-    return False
-
-
-def is_filler(node: object) -> bool:
-    """Whether this is a docstring, `pass` or `...`."""
-    match node:
-        case ast.Pass():
-            return True
-        case ast.Expr(ast.Constant(value)):
-            return value is ... or isinstance(value, str)
-    return False
+def identifiers(text: str) -> set[str]:
+    """Every word of the text, comments and strings included. Any other name can be introduced safely."""
+    return set(re.findall(r"\w+", text))
 
 
 @dataclass(frozen=True)
@@ -171,3 +124,8 @@ class Source:
             elif line.strip():
                 break
         return last
+
+
+# Old import paths, until their last users have moved.
+from specc.pycode.nodes import is_filler as is_filler, is_text as is_text  # noqa: E402, I001
+from specc.pycode.parsing import unparse as unparse  # noqa: E402

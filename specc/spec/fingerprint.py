@@ -14,8 +14,10 @@ import re
 import tokenize
 from collections.abc import Collection
 
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
 from specc.spec.model import Code, Law, Spec, Unit
-from specc.spec.names import members, mentioned_names
+from specc.spec.names import members
 from specc.spec.syntax import parameters_source, signature_source
 
 _NOT_MEANING = ("ctx", "kind", "type_comment", "type_ignores")
@@ -24,7 +26,7 @@ _NOT_MEANING = ("ctx", "kind", "type_comment", "type_ignores")
 def canonical(text: str) -> str:
     """Python's syntax tree as text, whatever its quoting, spacing and comments. Raises `SyntaxError`."""
     written = []
-    pending: list[object] = [ast.parse(text).body]
+    pending: list[object] = [parse(text).body]
     while pending:
         item = pending.pop()
         if isinstance(item, ast.Constant):
@@ -70,7 +72,7 @@ def _unit(spec: Spec, unit: Unit | str) -> Unit:
 
 
 def _words(law: Law) -> set[str]:
-    return {*re.findall(r"\w+", law.says.text), *mentioned_names(law.holds.text if law.holds else "")}
+    return {*re.findall(r"\w+", law.says.text), *names_in(parse(law.holds.text if law.holds else ""))}
 
 
 def _joined(parts: list[ast.expr]) -> list[ast.expr]:

@@ -93,7 +93,7 @@ def _spelling(written: str, names: Collection[str], faults: Faults) -> str:
 
 
 def _check_clashes(spec: "Spec", offered: Mapping[str, Sequence[str]], faults: Faults) -> None:
-    from specc.spec.names import bound_names
+    from specc.pycode.scopes import bound_names
 
     if not spec.uses:
         return

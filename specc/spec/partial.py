@@ -1,23 +1,21 @@
 """The part of a spec that can be checked while some of its units have no code."""
 
-import ast
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import lru_cache
 
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import free_names
+from specc.pycode.slicing import Dependencies
 from specc.spec.model import Class, Code, Example, Function, Law, Spec, Unit
-from specc.spec.names import bindings, free_names, members, mentioned_names
+from specc.spec.names import members
 from specc.spec.syntax import parameters_source, signature_source
 
 
 def units_named(spec: Spec, source: str) -> list[str]:
     """The units that some Python of the spec names, itself or through helpers, in spec order."""
-    helpers = {name: node for node in ast.parse(spec.helpers.text).body for name, _ in bindings([node])}
-    names = {node.id for node in free_names(ast.parse(source))}
-    pending = list(names)
-    while pending:
-        if node := helpers.get(pending.pop()):
-            pending += (new := {each.id for each in free_names(node)} - names)
-            names |= new
+    names = _helpers(spec.helpers.text).slice(free_names(parse(source))).names
     return [unit.name for unit in spec.units if unit.name in names]
 
 
@@ -25,7 +23,7 @@ def declared_with(unit: Unit) -> set[str]:
     """The names in a unit's signatures and attributes, without which it cannot be defined."""
     sources = [signature_source(each.signature.text) for each in members(unit)]
     sources += [code.text for _, code in unit.attributes] if isinstance(unit, Class) else []
-    return set().union(*map(mentioned_names, sources))
+    return names_in(*map(parse, sources))
 
 
 def restricted(spec: Spec, present: Collection[str]) -> tuple[Spec, set[str]]:
@@ -44,6 +42,12 @@ def restricted(spec: Spec, present: Collection[str]) -> tuple[Spec, set[str]]:
         functions=tuple(cut.function(f, f.name in deferred) for f in spec.functions if f.name in present),
         invariants=tuple(map(cut.law, spec.invariants)),
     ), deferred
+
+
+@lru_cache(maxsize=8)
+def _helpers(text: str) -> Dependencies:
+    """A spec's helpers, analysed once for all its clauses."""
+    return Dependencies(parse(text).body)
 
 
 class _Cutter:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 from specc.findings import Finding
+from specc.pycode.nodes import Definition, parameters
 from specc.spec import snippets
 from specc.spec.document import Node, read_document
 from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec
-from specc.spec.names import Definition, parameters
 from specc.spec.rules import check_parameters, check_rules, check_signature
 from specc.spec.shape import check_shape, is_newer
 from specc.spec.snippets import code_of, is_dotted_name

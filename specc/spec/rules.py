@@ -3,10 +3,14 @@
 import ast
 from collections.abc import Iterable
 
+from specc.pycode.nodes import base_names, last_name, names_in, parameters
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import bindings
+from specc.pycode.slicing import Dependencies
 from specc.spec.faults import Faults, Place
 from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Function, Spec, Unit
-from specc.spec.names import base_names, bindings, last_name, members, mentioned_names, parameters
+from specc.spec.names import members
 from specc.spec.syntax import place
 
 RESERVED = ("result", "old")
@@ -66,7 +70,8 @@ def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
     """Report faults across a spec's parts. A word in `unread` may name a unit that could not be read."""
     _check_duplicates(spec, faults)
     _check_holdouts(spec, faults)
-    reaching = _names_reaching_units(spec) | unread
+    helpers = Dependencies(parse(spec.helpers.text).body)
+    units = {*unread, *(unit.name for unit in spec.units)}
     for unit in spec.units:
         for member in members(unit):
             if why := _unsupported(member):
@@ -74,11 +79,11 @@ def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
             calls = [example.code for example in (*member.examples, *member.holdout)]
             if isinstance(member, Function) and member.complexity:
                 calls.append(member.complexity.call)
-                if "n" not in mentioned_names(calls[-1].text):
+                if "n" not in names_in(parse(calls[-1].text)):
                     help = "make an argument grow with it, as in `f(list(range(n)))`"
                     faults.add("no-size", calls[-1], "this call does not depend on `n`", help)
             for code in calls:
-                if reaching.isdisjoint(mentioned_names(code.text)):
+                if units.isdisjoint(helpers.slice(names_in(parse(code.text))).names):
                     message = "this names no function or class of the module, so it checks nothing"
                     faults.add("no-unit", code, message, f"call `{unit.name}` in it")
 
@@ -94,23 +99,6 @@ def _unsupported(unit: Unit) -> tuple[str, str] | None:
     return next((why for mark in marks for names, why in _UNSUPPORTED.items() if mark in names.split()), None)
 
 
-def _names_reaching_units(spec: Spec) -> set[str]:
-    """The units, and the helpers that use them."""
-    users: dict[str, set[str]] = {}
-    for statement in ast.parse(spec.helpers.text).body:
-        bound = {name for name, _ in bindings([statement])}
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name):
-                users.setdefault(node.id, set()).update(bound)
-    pending = [unit.name for unit in spec.units]
-    reaching = set(pending)
-    while pending:
-        fresh = users.get(pending.pop(), set()) - reaching
-        reaching |= fresh
-        pending += fresh
-    return reaching
-
-
 def _check_duplicates(spec: Spec, faults: Faults) -> None:
     def once(entries: Iterable[tuple[str, Place]], help: str) -> None:
         first: dict[str, Place] = {}
@@ -120,7 +108,7 @@ def _check_duplicates(spec: Spec, faults: Faults) -> None:
                 faults.add("duplicate-name", at, message, help)
             first.setdefault(name, at)
 
-    in_types = dict(bindings(ast.parse(spec.types.text).body))
+    in_types = dict(bindings(parse(spec.types.text).body))
     types = [(name, place(spec.types, node)) for name, node in in_types.items()]
     units = sorted(((unit.name, unit.signature) for unit in spec.units), key=lambda entry: entry[1].line)
     once([*types, *units], "rename or remove one of them")
@@ -129,7 +117,7 @@ def _check_duplicates(spec: Spec, faults: Faults) -> None:
         once([*cls.attributes, *methods], "declare each member once; one that can be set is an attribute")
 
     declared = {*in_types, *(unit.name for unit in spec.units)}
-    for name, node in bindings(ast.parse(spec.helpers.text).body):
+    for name, node in bindings(parse(spec.helpers.text).body):
         imported_twice = isinstance(node, ast.alias) and isinstance(in_types.get(name), ast.alias)
         if name in declared and not imported_twice:
             shadowing_helper(spec, name, node, faults)

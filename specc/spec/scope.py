@@ -3,25 +3,19 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 
 from specc.findings import Finding
+from specc.pycode.imports import imported_modules
+from specc.pycode.nodes import Def, base_names, parameters
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import Use, bindings, bound_names, free_uses, global_uses, quoted_types
 from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Example, Function, Law, Spec
-from specc.spec.names import (
-    AMBIENT_MODULES,
-    base_names,
-    bindings,
-    bound_names,
-    exports,
-    free_names,
-    imported_modules,
-    last_name,
-    parameters,
-)
+from specc.spec.names import AMBIENT_MODULES, exports
 from specc.spec.rules import shadowing_helper
-from specc.spec.syntax import parameters_source, parse, parses, place, signature_source
+from specc.spec.syntax import parameters_source, parses, place, signature_source
 
 _SITE = {"_", "copyright", "credits", "exit", "help", "license", "quit"}
 _BUILTINS = frozenset(vars(builtins)) - _SITE
@@ -76,7 +70,7 @@ def missing_dependencies(spec: Spec) -> list[Finding]:
     """The modules that a spec declares or imports and that are not installed. None is imported."""
     wanted: list[tuple[str, Place]] = [(code.text, code) for code in spec.dependencies]
     for code in (spec.types, spec.helpers):
-        wanted += ((name, place(code, node)) for name, node in imported_modules(ast.parse(code.text)))
+        wanted += ((name, place(code, node)) for name, node in imported_modules(parse(code.text)))
     faults = Faults(spec.path)
     # Looking for a submodule would import its package, so only the top level is looked for.
     for name, at in {name.partition(".")[0]: at for name, at in reversed(wanted)}.items():
@@ -103,11 +97,12 @@ class _Checker:
 
     def check_module(self) -> None:
         spec = self.spec
-        types, helpers = ast.parse(spec.types.text), ast.parse(spec.helpers.text)
+        types, helpers = parse(spec.types.text), parse(spec.helpers.text)
+        set_by_functions = {use.name for use in global_uses(types) if use.binds and use.scope.deferred}
         for statement in types.body:
             # `types` comes first in the module, so only its definitions can wait for the units.
             waits = not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr)
-            self._names(spec.types, statement, self.in_module if waits else self.in_types)
+            self._names(spec.types, statement, self.in_module if waits else self.in_types, set_by_functions)
         self._names(spec.helpers, helpers, self.in_conditions, {"st"})
         for name, node in bindings(helpers.body):
             if name in self.imported:
@@ -122,7 +117,7 @@ class _Checker:
     def _class(self, cls: Class) -> None:
         generics = self._signature(cls.signature, set())
         for _, annotation in cls.attributes:
-            self._annotations(annotation, ast.parse(annotation.text), generics)
+            self._annotations(annotation, parse(annotation.text).body[0], generics)
         self._conditions(cls.invariants, {"self"}, cls)
         self._examples((*cls.examples, *cls.holdout))
         for method in cls.methods:
@@ -141,7 +136,7 @@ class _Checker:
             self._conditions([function.complexity.call], {"n"})
 
     def _law(self, law: Law) -> None:
-        tree = ast.parse(parameters_source(law.for_all.text))
+        tree = parse(parameters_source(law.for_all.text)).body[0]
         self._annotations(law.for_all, tree, set(), skipped_lines=1)
         names = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
         self._conditions((*law.given, *filter(None, [law.holds])), names)
@@ -149,36 +144,36 @@ class _Checker:
 
     def _signature(self, code: Code, generics: set[str]) -> set[str]:
         """Returns the type parameters that are in scope below it."""
-        node = ast.parse(signature_source(code.text)).body[0]
+        node = parse(signature_source(code.text)).body[0]
         generics = generics | {each.name for each in getattr(node, "type_params", ())}
         self._annotations(code, node, generics)
         return generics
 
-    def _annotations(self, code: Code, tree: ast.AST, generics: set[str], skipped_lines: int = 0) -> None:
+    def _annotations(self, code: Code, tree: ast.stmt, generics: set[str], skipped_lines: int = 0) -> None:
         self._names(code, tree, self.in_signatures, generics, skipped_lines)
-        for text in _quoted_types(tree, annotation=isinstance(tree, ast.Module) and not skipped_lines):
+        for text in (text for each in _annotations_in(tree) for text in quoted_types(each)):
             at = place(code, text, skipped_lines)
             if not parses(quoted := str(text.value).strip()):
                 self.faults.add(
                     "bad-python", at, f"{quoted!r} is not a type", "for a value, use `Literal[...]`"
                 )
                 continue
-            for name in free_names(parse(quoted)):
-                if name.id not in self.in_signatures and name.id not in generics:
-                    self._unknown(name.id, at, self.in_signatures)
+            for use in free_uses(parse(quoted)):
+                if use.name not in self.in_signatures and use.name not in generics:
+                    self._unknown(use.name, at, self.in_signatures)
 
     def _examples(self, examples: Iterable[Example]) -> None:
         for example in examples:
-            tree = ast.parse(example.code.text)
+            tree = parse(example.code.text)
             self._names(example.code, tree, self.in_conditions)
             if example.raises:
                 self._exception(example.raises, example.code)
 
     def _conditions(self, codes: Iterable[Code], local: set[str], cls: Class | None = None) -> None:
         for code in codes:
-            tree = ast.parse(code.text)
+            tree = parse(code.text)
             self._names(code, tree, self.in_conditions, local)
-            free = {name for name in free_names(tree) if name.id in local}
+            free = {use.node for use in free_uses(tree) if use.name in local}
             for node in ast.walk(tree):
                 match node:
                     case ast.Attribute(value=ast.Name(id="old") as old) if old in free:
@@ -239,11 +234,11 @@ class _Checker:
         self, code: Code, tree: ast.AST, known: Names, local: Iterable[str] = (), skipped_lines: int = 0
     ) -> None:
         seen = set(local)
-        for name in free_names(tree):
-            if name.id not in known and name.id not in seen and not self.faults.full:
-                at = place(code, name, skipped_lines)
-                self._unknown(name.id, at, known, local, alone=code.text == name.id)
-                seen.add(name.id)
+        for use in filter(_must_be_defined, free_uses(tree)):
+            if use.name not in known and use.name not in seen and not self.faults.full:
+                at = place(code, use.node, skipped_lines)
+                self._unknown(use.name, at, known, local, alone=code.text == use.name)
+                seen.add(use.name)
 
     def _unknown(
         self, name: str, at: Place, known: Names, local: Iterable[str] = (), alone: bool = False
@@ -270,16 +265,18 @@ class _Checker:
         self.faults.add("unknown-name", at, f"`{name}` is not defined here", help)
 
 
-def _quoted_types(node: ast.AST, annotation: bool) -> Iterator[ast.Constant]:
-    """The strings in annotations that stand for types, which those in `Literal[...]` do not."""
-    match node:
-        case ast.Constant(value=str()) if annotation:
-            yield node
-        case ast.Subscript(kind, ast.Tuple(elts=[first, *_])) if last_name(kind) == "Annotated":
-            yield from _quoted_types(first, annotation)
-        case ast.Subscript(kind) if last_name(kind) == "Literal":
-            pass
-        case _ if not isinstance(node, ast.Call):
-            annotations = getattr(node, "annotation", None), getattr(node, "returns", None)
-            for child in ast.iter_child_nodes(node):
-                yield from _quoted_types(child, annotation or child in annotations)
+def _must_be_defined(use: Use) -> bool:
+    """False where Python may never look the name up outside.
+
+    That is so in a quoted annotation, and in a class body that binds the name further down.
+    """
+    return isinstance(use.node, ast.Name) and not (use.scope.kind == "class" and use.name in use.scope.bound)
+
+
+def _annotations_in(node: ast.stmt) -> list[ast.expr]:
+    """Those of a signature. An attribute's annotation is parsed alone, as a bare expression."""
+    if isinstance(node, ast.Expr):
+        return [node.value]
+    if not isinstance(node, Def):
+        return []
+    return list(filter(None, [*(each.annotation for each in parameters(node.args)), node.returns]))

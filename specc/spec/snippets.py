@@ -7,16 +7,16 @@ import sys
 import textwrap
 from dataclasses import replace
 
+from specc.pycode.nodes import Definition
+from specc.pycode.parsing import TooDeep, parse_valid
 from specc.spec.document import Node
 from specc.spec.faults import At, Faults
 from specc.spec.model import Code
-from specc.spec.names import Definition
 from specc.spec.syntax import (
     STRAIGHT_QUOTES,
-    TooDeep,
     outside_strings,
     parameters_source,
-    parse,
+    parse_snippet,
     parses,
     place,
     signature_source,
@@ -64,7 +64,7 @@ def module(node: Node, faults: Faults) -> Code | None:
     """`types` or `helpers`."""
     code = code_of(node)
     try:
-        tree = parse(code.text, awaits=False)
+        tree = parse_valid(code.text)
     except SyntaxError as error:
         _syntax_error(code, error, faults, folded=node.folded)
         return None
@@ -79,7 +79,7 @@ def signature(node: Node, word: str, faults: Faults) -> tuple[Code, Definition] 
     code = replace(code, text=_EMPTY_BODY.sub("", code.text).rstrip())
     help = f'write only the first line, as in "{_FORMS[word]}"'
     try:
-        tree = parse(signature_source(code.text))
+        tree = parse_snippet(signature_source(code.text))
     except SyntaxError as error:
         if parses(signature_source(f"{word} {code.text}")):
             help = f'write "{word} {code.text}"'
@@ -104,7 +104,7 @@ def parameter_list(node: Node, faults: Faults) -> tuple[Code, ast.arguments] | N
     """A law's `for_all`."""
     code = code_of(node)
     if parses(parameters_source(code.text)):
-        match parse(parameters_source(code.text)).body:
+        match parse_snippet(parameters_source(code.text)).body:
             case [ast.FunctionDef(args=args, returns=None, body=[ast.Expr()])] if args.args and not (
                 args.posonlyargs or args.vararg or args.kwonlyargs or args.kwarg or args.defaults
             ):
@@ -125,11 +125,11 @@ def _parsed(node: Node, faults: Faults) -> tuple[Code, ast.Module | None]:
     if not code.text:
         return code, None
     try:
-        return code, parse(code.text)
+        return code, parse_snippet(code.text)
     except SyntaxError as error:
         # An expression may run over several lines of a `|` block without brackets of its own.
         if "\n" in code.text and parses(f"[{code.text}\n]") and parses(wrapped := f"({code.text}\n)"):
-            return replace(code, text=wrapped), parse(wrapped)
+            return replace(code, text=wrapped), parse_snippet(wrapped)
         _syntax_error(code, error, faults, folded=node.folded)
         return code, None
 

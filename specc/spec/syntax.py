@@ -2,53 +2,26 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
+from specc.pycode.parsing import parse_valid
 from specc.spec.faults import At
 from specc.spec.model import Code
-
-MAX_DEPTH = 100
-"""Of a syntax tree, so that every later stage can walk one by recursion."""
 
 STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _TOKEN = re.compile(r"""(?P<quote>['"])(?>(?:(?!(?P=quote))[^\\\n]|\\.)*)(?P<closed>(?P=quote))?|.""", re.S)
 
 
-class TooDeep(SyntaxError):
-    """Python that nests beyond `MAX_DEPTH`."""
-
-
-def parse(text: str, *, awaits: bool = True) -> ast.Module:
-    """The tree of Python that also compiles. Raises only `SyntaxError`."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-            if not is_deeper(tree, MAX_DEPTH):
-                flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if awaits else 0
-                compile(tree, "<spec>", "exec", flags, dont_inherit=True)
-                return tree
-    except ValueError as error:
-        raise SyntaxError(str(error)) from None
-    except (RecursionError, MemoryError):
-        pass  # How Python's parser says that its stack is full.
-    raise TooDeep(f"it nests more than {MAX_DEPTH} deep")
-
-
-def is_deeper(tree: ast.AST, limit: int) -> bool:
-    """Whether it has more levels than that. This does not recurse."""
-    level = [tree]
-    for _ in range(limit):
-        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
-            return False
-    return True
+def parse_snippet(text: str) -> ast.Module:
+    """The tree of a condition, an example or a signature, in which `await` may stand at the top level."""
+    return parse_valid(text, top_level_await=True)
 
 
 def parses(text: str) -> bool:
     """Whether `text` is valid Python."""
     try:
-        parse(text)
+        parse_snippet(text)
     except SyntaxError:
         return False
     return True
@@ -89,3 +62,9 @@ def outside_strings(text: str) -> Iterator[tuple[int, str, int]]:
             depth -= character in ")]}"
             yield match.start(), character, depth
             depth += character in "([{"
+
+
+# Old import paths, until their last users have moved.
+def parse(text: str, *, awaits: bool = True) -> ast.Module:
+    """See `parse_valid`."""
+    return parse_valid(text, top_level_await=awaits)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from specc.emit.units import split
+from specc.pycode.nodes import Def, Definition, is_filler, parameters
 from specc.pycode.outline import Outline
-from specc.pycode.source import FILENAME, is_filler, parse, unix_text, unparse
+from specc.pycode.parsing import parse, parse_valid, unparse
+from specc.pycode.source import unix_text
 from specc.spec.model import Class, Spec, Unit
-from specc.spec.names import Def, Definition, parameters
 from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
 
 MAX_REPLY = 100_000
@@ -197,7 +198,7 @@ def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
         if name in broken and name not in known:
             raise NoCode(broken[name])
     try:
-        compile(code, FILENAME, "exec", dont_inherit=True)
+        parse_valid(code)
     except SyntaxError as error:
         raise NoCode(_explained(error, code)) from None
     return code
@@ -219,8 +220,8 @@ def _merged(outlines: list[Outline], main: Outline, unit: Unit) -> str:
             corrects = later and isinstance(statement.node, Definition) and not _is_stub(statement.node)
             if (
                 outline is main
-                or not statement.feeds & own
-                or (corrects and unit.name not in statement.feeds)
+                or not statement.defines & own
+                or (corrects and unit.name not in statement.defines)
             ):
                 texts.append(statement.text)
         later = later or outline is main

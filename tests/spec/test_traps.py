@@ -112,7 +112,7 @@ CHAIN = "x-0: &a0 [x]\n" + "".join(f"x-{i + 1}: &a{i + 1} [*a{i}]\n" for i in ra
         ("uses: " + "[" * 200_000, "too-deep"),
         ("types: a = " + "-" * 100_000 + "1", "too-deep"),
         ("types: a = 1" + " + 1" * 100_000, "too-deep"),
-        ("types: a = 1" + " + 1" * 101, "too-deep"),
+        ("types: a = 1" + " + 1" * 201, "too-deep"),
     ],
     ids=range(9),
 )

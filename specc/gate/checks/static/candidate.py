@@ -3,19 +3,15 @@
 import ast
 import io
 import tokenize
-import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from specc.findings import Finding
-from specc.pycode.source import is_filler, unix_text
+from specc.pycode.nodes import Def, Placed, is_filler
+from specc.pycode.parsing import TooDeep, parse, parse_valid
+from specc.pycode.slicing import Dependencies
+from specc.pycode.source import unix_text
 from specc.spec.model import Spec
-from specc.spec.names import Def, Placed, bindings, in_scope
-from specc.spec.syntax import is_deeper
-
-MAX_DEPTH = 200
-"""Deeper trees are refused, so that every later check may recurse."""
 
 
 class Unreadable(Exception):
@@ -42,7 +38,7 @@ class ParsedModule:
     @cached_property
     def types(self) -> list[ast.stmt]:
         """The statements of the spec's `types`."""
-        return ast.parse(self.spec.types.text).body
+        return parse(self.spec.types.text).body
 
     @cached_property
     def own(self) -> list[ast.stmt]:
@@ -65,16 +61,7 @@ class ParsedModule:
 
     def reached_from(self, name: str) -> list[ast.stmt]:
         """The top-level statements that define or fill `name`, and those of the helpers that they name."""
-        units = {unit.name for unit in self.spec.units}
-        found: list[ast.stmt] = []
-        names = [name]
-        for wanted in names:
-            for stmt in self._definitions.get(wanted, ()):
-                if stmt not in found:
-                    found.append(stmt)
-                    mentioned = (node.id for node in ast.walk(stmt) if isinstance(node, ast.Name))
-                    names += [n for n in dict.fromkeys(mentioned) if n not in units and n not in names]
-        return found
+        return self._dependencies.slice([name], stop=[unit.name for unit in self.spec.units]).statements
 
     def unit_at(self, line: int) -> str | None:
         """The unit on that line, or else the first unit that needs what is on it."""
@@ -91,17 +78,14 @@ class ParsedModule:
         return Finding("static", rule, message, line=line, column=column, help=help, unit=self.unit_at(line))
 
     @cached_property
-    def _definitions(self) -> dict[str, list[ast.stmt]]:
-        found: dict[str, list[ast.stmt]] = {}
-        for stmt in self.own:
-            for name in dict.fromkeys([*(name for name, _ in bindings([stmt])), *_filled(stmt)]):
-                found.setdefault(name, []).append(stmt)
-        return found
+    def _dependencies(self) -> Dependencies:
+        # A statement that only calls a unit, to try it out, is no part of that unit's code.
+        return Dependencies(self.own, lambda statement: {*statement.binds, *statement.changes})
 
     @cached_property
     def _territories(self) -> list[tuple[str, range]]:
         names = [unit.name for unit in self.spec.units]
-        direct = [(name, stmt) for name in names for stmt in self._definitions.get(name, ())]
+        direct = [(name, stmt) for name in names for stmt in self._dependencies.definers.get(name, ())]
         indirect = [(name, stmt) for name in names for stmt in self.reached_from(name)]
         return [(name, lines_of(stmt)) for name, stmt in direct + indirect]
 
@@ -109,30 +93,21 @@ class ParsedModule:
 def read(spec: Spec, source: str, python: str | None = None) -> ParsedModule:
     """Parse `source` for that version of Python (by default the running one), or raise `Unreadable`."""
     source = unix_text(source)
-    if "\0" in source:
-        lines = source[: source.index("\0")].split("\n")
-        raise Unreadable("syntax", "the code holds a null byte", "remove it", len(lines), len(lines[-1]) + 1)
-    version = (3, int(python.split(".")[1])) if python else None
-    too_deep = Unreadable("too-complex", "the code is nested too deeply", "split it into shorter statements")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, feature_version=version)
-            if is_deeper(tree, MAX_DEPTH):
-                raise too_deep
-            compile(tree, "<candidate>", "exec", dont_inherit=True)  # finds `return` outside a function
+        tree = parse_valid(source, python)
         stored = source.encode()
         encoding, _ = tokenize.detect_encoding(io.BytesIO(stored).readline)
         if stored.decode(encoding, errors="replace") != source:
             message = f"the coding comment makes Python read other text than this ({encoding})"
             raise Unreadable("syntax", message, "remove the comment")
+    except TooDeep as error:
+        raise Unreadable("too-complex", error.msg, "split it into shorter statements") from None
     except SyntaxError as error:
         line, column = error.lineno or 1, max(error.offset or 1, 1)
         help = f"write valid Python {python or ''}".strip()
         raise Unreadable("syntax", f"syntax error: {error.msg}", help, line, column) from None
     except (ValueError, LookupError):
         raise Unreadable("syntax", "the code is not valid UTF-8 text", "save it as UTF-8") from None
-    except (RecursionError, MemoryError):
-        raise too_deep from None
     return ParsedModule(spec, source, tree)
 
 
@@ -158,15 +133,3 @@ def lines_of(stmt: ast.stmt) -> range:
 def _on_import(stmt: ast.stmt) -> list[ast.stmt]:
     guards = ("__name__ == '__main__'", "'__main__' == __name__")
     return stmt.orelse if isinstance(stmt, ast.If) and ast.unparse(stmt.test) in guards else [stmt]
-
-
-def _filled(stmt: ast.stmt) -> Iterator[str]:
-    """The names that a top-level statement adds to, as in `TABLE[1] = 2` or `TABLE.update(...)`."""
-    for node in in_scope([stmt]):
-        match node:
-            case (
-                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
-            ):
-                yield name
