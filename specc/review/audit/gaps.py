@@ -96,7 +96,7 @@ class GapFinder:
         """If the job does not answer, the later tests decide."""
         answer = self.gate.trial(self.candidate).run(
             "specc.jobs.child.screening.audit:screen",
-            variants=[variant.source for variant in variants],
+            rivals=[variant.source for variant in variants],
             targets=self._affected(variants[0].units),
             past={target: list(cases) for target, cases in self.candidate.past.items()},
         )
@@ -131,7 +131,7 @@ class GapFinder:
         examples = list(entries)
         answer = self.gate.trial(self.candidate).run(
             "specc.jobs.child.screening.audit:settle",
-            variants=[each.variant.source for each in differing],
+            rivals=[each.variant.source for each in differing],
             examples=[(each.code.text, each.raises) for each in examples],
             own=[examples.index(each) if each in entries else None for each in own],
         )
