@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from specc.pycode.imports import imports_of
 from specc.pycode.source import parse, unparse
 from specc.spec.names import Def
-from specc.synth.repair.places import body_of, functions, variables_of
+from specc.synth.repair.edit_sites import body_of, functions, variables_of
 from specc.synth.repair.rules import ARROW, START, Rule, hole, one_line
 
 LARGEST = 14

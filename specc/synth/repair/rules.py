@@ -12,7 +12,7 @@ from typing import Any
 from specc.pycode.mutations import Edit, edit_of
 from specc.pycode.source import Source, parse, unparse
 from specc.spec.names import Def
-from specc.synth.repair.places import code_in, functions, inserted, variables_of
+from specc.synth.repair.edit_sites import code_in, functions, inserted, variables_of
 
 ARROW = "  =>  "
 START = "..."

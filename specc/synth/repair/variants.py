@@ -16,8 +16,8 @@ from specc.pycode.source import Source, parse
 from specc.spec.model import Function, Unit
 from specc.spec.names import last_name, members
 from specc.synth import bank
-from specc.synth.repair.places import arguments_of, body_of, code_in, functions, inserted, variables_of
-from specc.synth.repair.slips import undefined
+from specc.synth.repair.edit_sites import arguments_of, body_of, code_in, functions, inserted, variables_of
+from specc.synth.repair.static_fixes import undefined
 
 _BLANKS = ("None", "False", "True", "0", "0.0", "-1", "1", "''", "[]", "{}")
 _KEYWORDS = {
