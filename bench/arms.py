@@ -22,7 +22,7 @@ from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.spec.model import Spec
-from specc.synth.knowledge import Memory
+from specc.synth.knowledge import ProjectKnowledge
 from specc.synth.loop import synthesize
 from specc.synth.model_client import ModelClient
 from specc.synth.task import Task
@@ -77,10 +77,10 @@ class Bench:
         tokens, seconds, started = model.tokens, model.seconds, time.perf_counter() - model.waited
         client = ModelClient(gate.settings, print)
         client.models = [model]
-        task = Memory(gate.settings, (), read_only=True).equip(Task(spec))
+        task = ProjectKnowledge(gate.settings, (), read_only=True).add_to(Task(spec))
         outcome = synthesize(task, gate, client, Progress(log))
         shutil.rmtree(layout.private_folder(gate.settings))
-        written = outcome.drafts.get(unit.name)
+        written = outcome.units.get(unit.name)
         return Run(
             outcome.source,
             written.code if written else "",

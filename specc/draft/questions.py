@@ -148,7 +148,7 @@ class Interview:
             text, start = question(model.small)
             prompt = Prompt(_SYSTEM, text)
             if model.small:
-                prompt = Prompt(_SYSTEM, text, f"```python\n{start}", longest=_SMALL_REPLY)
+                prompt = Prompt(_SYSTEM, text, f"```python\n{start}", max_tokens=_SMALL_REPLY)
             for attempt in range(tries):
                 self._voice.tell(f"asking {model.name} for {about}{' again' * bool(attempt)}")
                 try:

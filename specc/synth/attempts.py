@@ -1,4 +1,4 @@
-"""The requests for one unit: what each says, which model it goes to, and when they end."""
+"""The attempts at one unit: what each prompt says, which model gets it, and when to stop."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,20 +13,22 @@ from specc.spec.model import Spec, Unit
 from specc.synth.extract import NoCode, extract
 from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Prompt, Retry, bare, prompt_for, review_prompt, tests_prompt
-from specc.synth.strategies import objection, own_tests
+from specc.synth.strategies import own_tests, review_objection
 from specc.synth.task import Effort, Task, UnitCode
 
-_LIKELIEST, _CORRECTING, _FRESH = 0.0, 0.4, 0.8
-"""Temperatures."""
+# The first attempt asks for the likeliest code. A correction varies a little, and a fresh start varies more.
+_FIRST_TEMPERATURE = 0.0
+_RETRY_TEMPERATURE = 0.4
+_FRESH_START_TEMPERATURE = 0.8
 _REPEATED = "This very code has been tried and has failed. Take a different approach."
 _CUT_OFF = "The reply was cut off. Write shorter code, with no comments and no explanation."
-_SEEDS_APART = 1000
-MOST_REPEATS = 3
+_SEEDS_PER_SAMPLE = 1000  # Each attempt takes one seed, and independent samples must not share any.
+_MAX_REPEATS = 3
 """A model that gives failed code this many times in a row loses its other attempts."""
 
 
 def topic_of(task: Task, unit: str) -> str:
-    """What a unit's requests are filed under."""
+    """The key under which the replies for a unit are logged."""
     return f"{task.spec.name}.{unit}" + (f".{task.sample}" if task.sample else "")
 
 
@@ -39,7 +41,7 @@ def prompt_of(
     retry: Retry | None,
     tests: Sequence[str] = (),
 ) -> Prompt:
-    """`spec` is the task's, without the units that cannot be had."""
+    """`spec` is the task's spec without the units that have been given up."""
     spec = bare(spec) if settings.strategy == "bare" else spec
     return prompt_for(
         spec,
@@ -48,7 +50,7 @@ def prompt_of(
         small=small,
         retry=retry,
         stdlib=settings.stdlib,
-        worked=task.similar_code(unit) if task.similar_code else (),
+        similar_code=task.similar_code(unit) if task.similar_code else (),
         tests=tests,
     )
 
@@ -60,7 +62,7 @@ class UnitAttempts:
         self, task: Task, unit: Unit, settings: Settings, client: ModelClient, voice: Progress
     ) -> None:
         self.effort = task.efforts.get(unit.name, Effort())
-        self.complaint = ""
+        self.reply_problem = ""
         """What was wrong with the last reply that gave no new code."""
         self._task = task
         self._unit = unit
@@ -68,100 +70,92 @@ class UnitAttempts:
         self._client = client
         self._voice = voice
         models = [] if unit.name in task.fixed else client.models
-        self._turns = [model for model in models for _ in range(settings.attempts)]
+        self._remaining = [model for model in models for _ in range(settings.attempts)]
         """The model of each attempt that is left."""
         self._made = 0
-        self._refuted: set[str] = set()
-        self._held_out = {task.present.get(unit.name)}
-        self._tests: dict[str, list[str]] = {}
-        """Each model's own."""
-        self._corrected: set[str] = set()
+        self._rejected: set[str] = set()
+        self._seen_by_holdout = {task.present.get(unit.name)}
+        self._own_tests: dict[str, list[str]] = {}  # by model
+        self._given_feedback: set[str] = set()
         """The small models that have been told a failure."""
-        self._reserve: UnitCode | None = None
-        """Code that its model's review objected to. Only the gate rejects code, so it gets its turn."""
+        self._before_review: UnitCode | None = None
+        """Code that the model replaced after its own review. The gate judges it if the replacement fails."""
 
-    def refute(self, draft: UnitCode) -> None:
+    def mark_rejected(self, written: UnitCode) -> None:
         """Remember code that the gate has rejected, so that it is not judged again."""
-        self._refuted.add(code_digest(self._unit.name, draft.code))
+        self._rejected.add(code_digest(self._unit.name, written.code))
 
-    def write(self, spec: Spec, retry: Retry | None) -> UnitCode | None:
+    def next_code(self, spec: Spec, retry: Retry | None) -> UnitCode | None:
         """Code that has not been rejected before, or None when the attempts run out."""
-        reserve, self._reserve = self._reserve, None
-        if reserve and self._is_new(reserve.code):
-            return reserve
+        earlier = self._before_review
+        self._before_review = None
+        if earlier and self._is_new(earlier.code):
+            return earlier
         repeats: Counter[str] = Counter()
-        while self._turns:
-            model = self._turns[0]
+        while self._remaining:
+            model = self._remaining[0]
             try:
-                reply = self._attempt(model, spec, self._suited(model, retry))
+                reply = self._attempt(model, spec, self._retry_for(model, retry))
             except PromptTooLong:
-                self._dismiss(model)
-                if not self._turns and not self._made:
+                self._drop_model(model)
+                if not self._remaining and not self._made:
                     raise
                 self._say(f"the prompt for {self._unit.name} is too long for {model.name}")
                 continue
             try:
                 code = extract(reply.text, self._task.spec, self._unit)
             except NoCode as error:
-                self.complaint = _CUT_OFF if reply.truncated else str(error)
-                retry = _with_complaint(retry, self.complaint)
+                self.reply_problem = _CUT_OFF if reply.truncated else str(error)
+                retry = _with_reply_problem(retry, self.reply_problem)
             else:
                 if self._is_new(code):
-                    draft = UnitCode(code, reply.model)
-                    reviews = self._settings.strategy == "self-review"
-                    return self._reviewed(model, spec, draft) if reviews else draft
-                self.complaint = "The model repeated code that had failed."
+                    return self._reviewed(model, spec, UnitCode(code, reply.model))
+                self.reply_problem = "The model repeated code that had failed."
                 repeats[model.identity] += 1
-                if repeats[model.identity] == MOST_REPEATS:
-                    self._dismiss(model)
-                # One that repeats itself in spite of a warning is copying the code that it is shown.
-                warned = retry is not None and _REPEATED in retry.problem
-                again = retry and retry.problem and not (model.small or warned)
-                retry = Retry(code, f"{_REPEATED}\n{retry.problem}") if retry and again else None
-            self.tell(self.complaint)
+                if repeats[model.identity] == _MAX_REPEATS:
+                    self._drop_model(model)
+                retry = _after_repeat(model, code, retry)
+            self.tell(self.reply_problem)
         return None
 
-    def count_holdout(self, draft: UnitCode) -> None:
-        """The holdout has judged `draft`. Only new code counts, and only once."""
-        if draft not in self._held_out:
-            self._held_out.add(draft)
+    def count_holdout(self, written: UnitCode) -> None:
+        """Record that the holdout has judged this code. Only new code counts, and only once."""
+        if written not in self._seen_by_holdout:
+            self._seen_by_holdout.add(written)
             self.effort = replace(self.effort, holdout_judged=self.effort.holdout_judged + 1)
 
-    def tell(self, news: str) -> None:
+    def tell(self, message: str) -> None:
         """Say how the last attempt, or the present code, has done."""
-        self._say(f"{self._unit.name}, {f'attempt {self._made}' if self._made else 'present code'}: {news}")
+        which = f"attempt {self._made}" if self._made else "present code"
+        self._say(f"{self._unit.name}, {which}: {message}")
 
-    def _say(self, news: str) -> None:
-        self._voice.tell(f"{self._task.spec.name}: {news}")
+    def _say(self, message: str) -> None:
+        self._voice.tell(f"{self._task.spec.name}: {message}")
 
-    def _dismiss(self, model: Model) -> None:
-        self._turns = [each for each in self._turns if each is not model]
+    def _drop_model(self, model: Model) -> None:
+        self._remaining = [each for each in self._remaining if each is not model]
 
-    def _suited(self, model: Model, retry: Retry | None) -> Retry | None:
-        """A small model copies whatever code it is shown. It hears of one failure, and then starts afresh."""
+    def _retry_for(self, model: Model, retry: Retry | None) -> Retry | None:
+        """A small model copies any code that it sees, so it gets one failure without the code, then none."""
         if not (model.small and retry and retry.code and retry.problem):
             return retry
-        if model.identity in self._corrected:
+        if model.identity in self._given_feedback:
             return None
-        self._corrected.add(model.identity)
+        self._given_feedback.add(model.identity)
         return Retry("", retry.problem)
 
     def _is_new(self, code: str) -> bool:
-        return code_digest(self._unit.name, code) not in self._refuted
+        return code_digest(self._unit.name, code) not in self._rejected
 
     def _attempt(self, model: Model, spec: Spec, retry: Retry | None) -> Reply:
-        task, name = self._task, self._unit.name
-        self._voice.doing(f"{task.spec.name}: asking {model.name} for {name}, attempt {self._made + 1}")
-        if self._settings.strategy == "test-first" and model.identity not in self._tests:
-            self._tests[model.identity] = []
+        name = self._unit.name
+        self._voice.doing(f"{self._task.spec.name}: asking {model.name} for {name}, attempt {self._made + 1}")
+        if self._settings.strategy == "test-first" and model.identity not in self._own_tests:
+            self._own_tests[model.identity] = []
             with suppress(PromptTooLong):
-                reply = self._ask(
-                    model, tests_prompt(self._plain(spec, model.small), self._unit, model.small)
-                )
-                self._tests[model.identity] = own_tests(reply.text, name)
-        first = not (self.effort.attempts or task.sample or self._refuted and not retry)
-        correcting = retry and retry.problem and not model.small
-        temperature = _LIKELIEST if first else _CORRECTING if correcting else _FRESH
+                prompt = tests_prompt(self._plain_prompt(spec, model.small), self._unit, model.small)
+                self._own_tests[model.identity] = own_tests(self._ask(model, prompt).text, name)
+        temperature = self._temperature(model, retry)
         *fuller, shortest = dict.fromkeys(self._prompts(model, spec, retry))
         for prompt in fuller:
             try:
@@ -171,46 +165,63 @@ class UnitAttempts:
                 self._say(f"the prompt for {name} is too long; shortening it")
         else:
             reply = self._ask(model, shortest, temperature)
-        del self._turns[0]
+        del self._remaining[0]
         self._made += 1
         self.effort = replace(self.effort, attempts=self.effort.attempts + 1)
         return reply
 
+    def _temperature(self, model: Model, retry: Retry | None) -> float:
+        starts_afresh = bool(self._rejected) and not retry
+        if not (self.effort.attempts or self._task.sample or starts_afresh):
+            return _FIRST_TEMPERATURE
+        if retry and retry.problem and not model.small:
+            return _RETRY_TEMPERATURE
+        return _FRESH_START_TEMPERATURE
+
     def _prompts(self, model: Model, spec: Spec, retry: Retry | None) -> Iterator[Prompt]:
-        """The longest first."""
-        tests = self._tests.get(model.identity, ())
+        """The full prompt, and then shorter ones for a model whose context it does not fit."""
+        tests = self._own_tests.get(model.identity, ())
         yield prompt_of(self._task, spec, self._unit.name, self._settings, model.small, retry, tests)
-        yield self._plain(spec, model.small, retry)
-        yield self._plain(spec, model.small)
-        yield self._plain(spec, True)
+        yield self._plain_prompt(spec, model.small, retry)
+        yield self._plain_prompt(spec, model.small)
+        yield self._plain_prompt(spec, True)
 
-    def _plain(self, spec: Spec, small: bool, retry: Retry | None = None) -> Prompt:
-        return prompt_of(
-            replace(self._task, similar_code=None), spec, self._unit.name, self._settings, small, retry
-        )
+    def _plain_prompt(self, spec: Spec, small: bool, retry: Retry | None = None) -> Prompt:
+        task = replace(self._task, similar_code=None)
+        return prompt_of(task, spec, self._unit.name, self._settings, small, retry)
 
-    def _reviewed(self, model: Model, spec: Spec, draft: UnitCode) -> UnitCode:
-        """The draft, or what the model makes of it after its own review."""
+    def _reviewed(self, model: Model, spec: Spec, written: UnitCode) -> UnitCode:
+        """With `self-review`, let the model review its code and rewrite it if it finds a mistake."""
+        if self._settings.strategy != "self-review":
+            return written
         with suppress(PromptTooLong, NoCode):
-            review = self._ask(model, review_prompt(self._plain(spec, model.small), draft.code, model.small))
-            if problem := objection(review.text):
-                retry = Retry(draft.code, f"Your own review, which may be wrong: {problem}")
+            task = self._plain_prompt(spec, model.small)
+            review = self._ask(model, review_prompt(task, written.code, model.small))
+            if problem := review_objection(review.text):
+                retry = Retry(written.code, f"Your own review, which may be wrong: {problem}")
                 reply = self._ask(model, next(self._prompts(model, spec, retry)))
                 code = extract(reply.text, self._task.spec, self._unit)
                 if self._is_new(code):
-                    self._reserve = draft
+                    self._before_review = written
                     return UnitCode(code, reply.model)
-        return draft
+        return written
 
-    def _ask(self, model: Model, prompt: Prompt, temperature: float = _LIKELIEST) -> Reply:
-        seed = self._settings.seed + self.effort.attempts + _SEEDS_APART * self._task.sample
+    def _ask(self, model: Model, prompt: Prompt, temperature: float = _FIRST_TEMPERATURE) -> Reply:
+        seed = self._settings.seed + self.effort.attempts + _SEEDS_PER_SAMPLE * self._task.sample
         reply = self._client.ask(model, prompt, topic_of(self._task, self._unit.name), temperature, seed)
         self.effort = self.effort.after(reply)
         return reply
 
 
-def _with_complaint(retry: Retry | None, complaint: str) -> Retry:
-    """A reply with no code does not make the failure before it go away."""
+def _after_repeat(model: Model, code: str, retry: Retry | None) -> Retry | None:
+    """Warn a large model once. If it repeats itself again, it is copying the code, so start afresh."""
+    if not retry or not retry.problem or model.small or _REPEATED in retry.problem:
+        return None
+    return Retry(code, f"{_REPEATED}\n{retry.problem}")
+
+
+def _with_reply_problem(retry: Retry | None, problem: str) -> Retry:
+    """Add the problem with a reply to the feedback, which keeps the failure of the last code."""
     if not retry or not retry.code:
-        return Retry("", complaint)
-    return retry if complaint in retry.problem else Retry(retry.code, f"{complaint}\n{retry.problem}".strip())
+        return Retry("", problem)
+    return retry if problem in retry.problem else Retry(retry.code, f"{problem}\n{retry.problem}".strip())

@@ -1,7 +1,4 @@
-"""Solved units for a prompt: those that are most like the one to write.
-
-They are cut from modules, and a module holds no holdout.
-"""
+"""The bank of solved units, from which a prompt shows the most similar. Modules never contain a holdout."""
 
 import ast
 import functools
@@ -19,11 +16,11 @@ from specc.spec.model import Spec, Unit
 from specc.spec.names import Def, members
 
 LIBRARIES = ("stdlib", "pandas")
-MOST = 3
-LEAST_LIKENESS = 0.2
-"""A cosine. An example that is less like the task than this only distracts."""
+MAX_SHOWN = 3
+MIN_SIMILARITY = 0.2
+"""The cosine similarity below which an example only distracts the model."""
 
-_FILLER = frozenset(
+_STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a an and any are as at be by def class each for from function give given has have if in into is it
@@ -33,8 +30,8 @@ _FILLER = frozenset(
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One unit. `module` is its spec's name, and is empty for those that come with specc."""
+class SolvedUnit:
+    """`module` is the name of the unit's spec, or empty for the units that come with specc."""
 
     module: str
     name: str
@@ -43,7 +40,7 @@ class Entry:
     words: frozenset[str]
 
 
-def entries_of(module: str, source: str, units: Collection[str] | None = None) -> Iterator[Entry]:
+def entries_of(module: str, source: str, units: Collection[str] | None = None) -> Iterator[SolvedUnit]:
     """The `units` of a module, or all its definitions. Raises `SyntaxError`."""
     outline = Outline(_with_short_docstrings(source), units or ())
     for name, definition in outline.definitions.items():
@@ -52,26 +49,26 @@ def entries_of(module: str, source: str, units: Collection[str] | None = None) -
             imports = [each for each in outline.imports if each.binds in names and each.origin[0] != "."]
             code = re.sub(r"\n{3,}", "\n\n", render(imports, statements))
             modules = frozenset(each.module or each.name for each in imports)
-            yield Entry(module, name, code, modules, _words(_headings(definition.node)))
+            yield SolvedUnit(module, name, code, modules, _stems(_signatures_and_docstrings(definition.node)))
 
 
 @functools.cache
-def built_in() -> tuple[Entry, ...]:
+def built_in() -> tuple[SolvedUnit, ...]:
     """The entries that come with specc."""
     return tuple(entry for library in LIBRARIES for entry in entries_of("", library_source(library)))
 
 
 def library_source(library: str) -> str:
-    """Its functions, each followed by an `assert` that checks it."""
-    return (files("specc.synth") / "worked" / f"{library}.py.in").read_text("utf-8")
+    """The built-in solutions for one library, each followed by an `assert` that checks it."""
+    return (files("specc.synth") / "solved" / f"{library}.py.in").read_text("utf-8")
 
 
 def most_similar(
-    entries: Sequence[Entry], spec: Spec, unit: Unit, stdlib: Collection[str] | None = None
+    entries: Sequence[SolvedUnit], spec: Spec, unit: Unit, stdlib: Collection[str] | None = None
 ) -> list[str]:
     """The code of the best entries that import only what `spec` may.
 
-    A unit is no example for itself. Nor is one of a used spec, which a model would copy instead of calling.
+    The unit itself is excluded. So are the units of used specs, which a model would copy instead of calling.
     """
     allowed = Allowed.of(spec, (), stdlib)
     usable = [
@@ -82,10 +79,10 @@ def most_similar(
         and all(map(allowed.covers, each.imports))
     ]
     counts = Counter(word for each in usable for word in each.words)
-    wanted = _words(" ".join(f"{each.signature.text} {each.description}" for each in members(unit)))
+    wanted = _stems(" ".join(f"{each.signature.text} {each.description}" for each in members(unit)))
 
     def weight(words: frozenset[str]) -> float:
-        """A word counts for more the rarer it is. One that no entry has makes the task less like them all."""
+        """Rare words weigh more. A word that no entry has makes the task less similar to all of them."""
         return math.fsum(math.log(1 + len(usable) / (counts[word] or 1)) ** 2 for word in words)
 
     whole = weight(wanted)
@@ -94,11 +91,11 @@ def most_similar(
         for each in usable
         if (shared := wanted & each.words)
     ]
-    return [code for score, code in sorted(set(scores))[:MOST] if -score >= LEAST_LIKENESS]
+    return [code for score, code in sorted(set(scores))[:MAX_SHOWN] if -score >= MIN_SIMILARITY]
 
 
 def _with_short_docstrings(text: str) -> str:
-    """Only the first paragraph of each, since a model copies the manner of what it is shown."""
+    """Keep only the first paragraph of each docstring, because a model copies the style that it is shown."""
     source = Source(text)
     edits = []
     for node in ast.walk(source.tree):
@@ -109,8 +106,7 @@ def _with_short_docstrings(text: str) -> str:
     return source.edited(edits)
 
 
-def _headings(node: ast.AST) -> str:
-    """The names, parameters, types and docstrings of a definition and of those in it."""
+def _signatures_and_docstrings(node: ast.AST) -> str:
     texts = []
     for each in ast.walk(node):
         if isinstance(each, Def | ast.ClassDef):
@@ -120,7 +116,9 @@ def _headings(node: ast.AST) -> str:
     return " ".join(texts)
 
 
-def _words(text: str) -> frozenset[str]:
+def _stems(text: str) -> frozenset[str]:
     """Rough stems: `sorted`, `sorts` and `sorting` are one word."""
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return frozenset(re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in words if word not in _FILLER)
+    return frozenset(
+        re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in words if word not in _STOP_WORDS
+    )

@@ -1,45 +1,47 @@
-"""From a rejection to the units that may be at fault, and to what their model is told."""
+"""Finds the units that may have caused a rejection, and words the feedback for the model."""
 
 from contextlib import suppress
 
 from specc.emit.module import unit_at
 from specc.findings import Finding
 from specc.gate.results import CHECKS, Candidate, Report
+from specc.spec.clause_id import ClauseId
 from specc.spec.partial import units_named
 
-_MOST_FINDINGS = 5
+_MAX_STATIC_FINDINGS = 5
 
 
-def suspects(subject: Candidate, finding: Finding) -> list[str]:
+def suspects(candidate: Candidate, finding: Finding) -> list[str]:
     """The units that the failed clause names, the latest first. Empty if it is not known."""
-    spec = subject.spec
+    spec = candidate.spec
     names = {finding.unit}
     if finding.line and not finding.path:
-        names.add(unit_at(spec, subject.source, finding.line))
-    elif finding.clause and "/" in finding.clause:
+        names.add(unit_at(spec, candidate.source, finding.line))
+    elif (clause := ClauseId(finding.clause or "")).section or clause.is_in_law:
         with suppress(SyntaxError):  # a law that is only prose
-            names.update(units_named(spec, spec.clauses()[finding.clause].text))
+            names.update(units_named(spec, spec.clauses()[clause].text))
     return [unit.name for unit in reversed(spec.units) if unit.name in names]
 
 
-def feedback(subject: Candidate, report: Report) -> str | None:
-    """The smallest failure, in words. None if it is a holdout's, which no model may learn of."""
+def feedback(candidate: Candidate, report: Report) -> str | None:
+    """The smallest failure, in words. None for a failed holdout, which no model may see."""
     first = report.errors[0]
     if first.check == "holdout":
         return None
-    told = report.errors[:_MOST_FINDINGS] if first.check == "static" else [first]
-    return "\n".join(_in_words(finding, subject.source) for finding in told)
+    shown = report.errors[:_MAX_STATIC_FINDINGS] if first.check == "static" else [first]
+    return "\n".join(_describe(finding, candidate.source) for finding in shown)
 
 
-def distance(report: Report) -> tuple[int, int, int]:
-    """Larger for a candidate that came further before it failed, and then for one with fewer failures."""
+def progress_rank(report: Report) -> tuple[int, int, int]:
+    """A sort key: a candidate ranks higher if it failed at a later check, and then if it failed less."""
     failed, *others = (result for result in report.results if result.status == "failed")
     within = -len(report.errors) if failed.check == "static" else failed.count
     return CHECKS.index(failed.check), -len(others), within
 
 
-def _in_words(finding: Finding, source: str) -> str:
+def _describe(finding: Finding, source: str) -> str:
     if finding.line and not finding.path:
         line = source.split("\n")[finding.line - 1].strip()
-        return f"In `{line}`: {finding.message}{f' ({finding.help})' if finding.help else ''}"
+        advice = f" ({finding.help})" if finding.help else ""
+        return f"In `{line}`: {finding.message}{advice}"
     return f"{finding.call}\nfails: {finding.message}" if finding.call else finding.message

@@ -1,4 +1,4 @@
-"""Cutting a reply into blocks, and a block into top-level statements, when neither need be well formed."""
+"""Splits a reply into Markdown blocks, and a block into top-level statements. Either may be malformed."""
 
 import re
 from collections.abc import Iterator
@@ -32,11 +32,12 @@ class Block:
     """False for the block that the reply ends in."""
 
 
-def blocks(reply: str, *, mind_strings: bool = True) -> Iterator[Block]:
-    """The blocks of a reply. With `mind_strings`, a fence inside a triple-quoted string is just text."""
-    quoted = lines_in_strings(reply) if mind_strings else set()
+def blocks(reply: str, *, respect_strings: bool = True) -> Iterator[Block]:
+    """The blocks of a reply. With `respect_strings`, a fence inside a triple-quoted string is just text."""
+    quoted = lines_in_strings(reply) if respect_strings else set()
     lines: list[str] = []
-    fenced, margin = False, ""
+    fenced = False
+    margin = ""
     for number, line in enumerate(reply.split("\n")):
         fence = None if number in quoted else _fence(line)
         if not fence:
@@ -44,7 +45,8 @@ def blocks(reply: str, *, mind_strings: bool = True) -> Iterator[Block]:
             continue
         before = line[: fence.start()]
         yield Block("\n".join([*lines, before.removeprefix(margin)]), fenced, closed=True)
-        lines, fenced = [], not fenced or bool(fence[1])
+        lines = []
+        fenced = not fenced or bool(fence[1])  # A fence that names a language always opens a block.
         margin = before if fenced and not before.strip() else ""
     yield Block("\n".join(lines), fenced, closed=False)
 
@@ -72,11 +74,11 @@ def lines_in_strings(text: str) -> set[int]:
 
 
 def chunks(text: str) -> Iterator[tuple[int, str]]:
-    """Whatever looks like a top-level statement or comment, after the number of lines before it."""
+    """Whatever looks like a top-level statement or comment, each with its line number, counted from 0."""
     start = line = 0
     while start < len(text):
         if _CODE.match(text, start):
-            end = _end(text, start)
+            end = _statement_end(text, start)
             yield line, text[start:end]
         else:
             end = text.find("\n", start) + 1 or len(text)
@@ -84,23 +86,25 @@ def chunks(text: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def _end(text: str, start: int) -> int:
-    depth, line, known = 0, start, start
+def _statement_end(text: str, start: int) -> int:
+    depth = 0
+    line = known = start  # The statement is known to continue as far as `known`.
     if text[start] == "#":
         return text.find("\n", start) + 1 or len(text)
     for token in _TOKEN.finditer(text, start):
-        if token[0] != "\n":
-            depth = max(0, depth + (token[0] in "([{") - (token[0] in ")]}"))
-            continue
         end = token.end()
-        if depth:
+        if token[0] in "([{":
+            depth += 1
+        elif token[0] in ")]}":
+            depth = max(0, depth - 1)
+        elif token[0] == "\n" and depth:
             if _DEFINITION.match(text, end):
                 return end
-            continue
-        if end > known and text[line] != "@":
-            more = _CONTINUES.match(text, end)
-            if not more:
-                return end
-            known = more.end()
-        line = end
+        elif token[0] == "\n":
+            if end > known and text[line] != "@":
+                more = _CONTINUES.match(text, end)
+                if not more:
+                    return end
+                known = more.end()
+            line = end
     return len(text)

@@ -1,9 +1,10 @@
-"""A unit's code from whatever a model replied. Nothing here runs it."""
+"""Extracts a unit's code from a model's reply, without running it."""
 
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
 from specc.emit.units import split
 from specc.pycode.nodes import Def, Definition, is_filler, parameters
@@ -15,8 +16,10 @@ from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
 
 MAX_REPLY = 100_000
 """In characters, not counting reasoning."""
+_MAX_BARE_BODIES = 4
+"""How many blocks are tried as a body with no signature. Each is parsed several times."""
 
-_THOUGHT = re.compile(
+_REASONING = re.compile(
     r"^[ \t]*+<(think|thinking|reasoning)>.*?(?:</\1>|(?P<open>\Z))|(?P<stray>^</think>|</think>$)",
     re.M | re.S,
 )
@@ -33,35 +36,19 @@ class NoCode(Exception):
     """The reply holds no usable code. The message is written for the model."""
 
 
-@dataclass(frozen=True)
-class _Broken:
-    """A statement that does not parse."""
-
-    name: str
-    message: str
-
-
-@dataclass(frozen=True)
-class _Salvage:
-    """The statements of a block that parse, and those that do not."""
-
-    good: str
-    broken: tuple[_Broken, ...] = ()
-
-
 def extract(reply: str, spec: Spec, unit: Unit) -> str:
     """The last complete version of the unit in `reply`, with the imports and helpers that it reaches."""
     text = _answer(reply)
     failures = []
-    for reading in _readings(text, unit):
+    for interpretation in _interpretations(text, unit):
         try:
-            if code := _code(reading, spec, unit):
+            if code := _unit_code(interpretation, spec, unit):
                 return code
         except NoCode as failure:
             failures.append(failure)
         except SyntaxError as error:
             failures.append(NoCode(f"The code has a syntax error: {error.msg}."))
-    raise failures[0] if failures else NoCode(_absent(text, unit))
+    raise failures[0] if failures else NoCode(_missing_unit_message(text, unit))
 
 
 def _answer(reply: str) -> str:
@@ -78,10 +65,10 @@ def _answer(reply: str) -> str:
 
 
 def _without_reasoning(text: str) -> tuple[str, bool]:
-    """And whether the reply ends in the middle of a thought. A tag inside a string is just text."""
+    """Remove the reasoning, and say whether the reply ends inside it. A tag in a string is just text."""
     text = text.lstrip("\n")
     # Reasoning is prose, whose stray quotes must not be paired with the code's.
-    if (first := _THOUGHT.match(text)) and first["open"] is None:
+    if (first := _REASONING.match(text)) and first["open"] is None:
         text = text[first.end() :]
     quoted = lines_in_strings(text)
     lines = enumerate(text.split("\n"))
@@ -89,22 +76,23 @@ def _without_reasoning(text: str) -> tuple[str, bool]:
     start = 0
     kept: list[str] = []
     unfinished = False
-    for found in _THOUGHT.finditer(masked):
+    for found in _REASONING.finditer(masked):
         kept.append(text[start : found.start()])
         if found["stray"]:
             kept.clear()
-        start, unfinished = found.end(), found["open"] is not None
+        start = found.end()
+        unfinished = found["open"] is not None
     return "".join(kept) + text[start:], unfinished
 
 
-def _readings(text: str, unit: Unit) -> Iterator[list[Block]]:
+def _interpretations(text: str, unit: Unit) -> Iterator[list[Block]]:
     """Ways to read the reply as blocks of code, the likeliest first."""
     found = [block for block in blocks(text) if block.text.strip()]
     yield [_dedented(block, unit) for block in found if block.fenced]
     yield [_dedented(block, unit) for block in found]
-    yield [_dedented(block, unit) for block in blocks(text, mind_strings=False) if block.fenced]
+    yield [_dedented(block, unit) for block in blocks(text, respect_strings=False) if block.fenced]
     if not _definition(unit).search(text):
-        for block in sorted(found, key=lambda block: not block.fenced)[:4]:
+        for block in sorted(found, key=lambda block: not block.fenced)[:_MAX_BARE_BODIES]:
             yield from ([whole] for whole in _under_signature(block, unit))
 
 
@@ -128,7 +116,7 @@ def _under_signature(block: Block, unit: Unit) -> Iterator[Block]:
     bodies = [text] if text[0] in " \t" else ["\n".join(lines), f"    {text}"]
     for body in bodies:
         whole = replace(block, text=f"{unit.signature.text}:\n{body}")
-        node = next(iter(parse(_salvage(whole).good).body), None)
+        node = next(iter(parse(_parsable_part(whole)[0]).body), None)
         if isinstance(node, Definition) and node.name == unit.name and _is_body(node.body, unit):
             yield whole
 
@@ -143,28 +131,28 @@ def _is_body(body: list[ast.stmt], unit: Unit) -> bool:
     return any(isinstance(node, ast.Name) and node.id in changed for node in nodes)
 
 
-def _salvage(block: Block) -> _Salvage:
-    try:
+def _parsable_part(block: Block) -> tuple[str, dict[str, str]]:
+    """The statements that parse, and an error message for each name whose definition does not."""
+    with suppress(SyntaxError):
         parse(block.text)
-    except SyntaxError:
-        pass
-    else:
-        return _Salvage(block.text)
-    good, broken, after = "", [], 0
+        return block.text, {}
+    good = ""
+    broken = {}
+    after = 0
     for line, chunk in chunks(block.text):
         try:
             parse(chunk)
         except SyntaxError as error:
             if named := _NAMED.search(chunk):
                 last = not block.closed and block.text.rstrip().endswith(chunk.rstrip())
-                broken.append(_Broken(named[1] or named[2], _explained(error, chunk, line, last)))
+                broken[named[1] or named[2]] = _syntax_message(error, chunk, line, last)
         else:
             good += ("" if line == after else "\n") + chunk.rstrip("\n") + "\n"
             after = line + chunk.count("\n")
-    return _Salvage(good, tuple(broken))
+    return good, broken
 
 
-def _explained(error: SyntaxError, text: str, offset: int = 0, ends_reply: bool = False) -> str:
+def _syntax_message(error: SyntaxError, text: str, offset: int = 0, ends_reply: bool = False) -> str:
     lines = text.rstrip().split("\n")
     line = min(error.lineno or 1, len(lines))
     if ends_reply and (line == len(lines) or _UNFINISHED.search(error.msg)) and "nested" not in error.msg:
@@ -174,13 +162,15 @@ def _explained(error: SyntaxError, text: str, offset: int = 0, ends_reply: bool 
     return f"The code has a syntax error on line {offset + line}: {problem}\n    {shown}"
 
 
-def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
+def _unit_code(interpretation: list[Block], spec: Spec, unit: Unit) -> str | None:
     """None if these blocks do not try to define the unit."""
-    if not any(_definition(unit).search(block.text) for block in reading):
+    if not any(_definition(unit).search(block.text) for block in interpretation):
         return None
-    salvaged = [_salvage(block) for block in reading]
-    broken = {each.name: each.message for salvage in salvaged for each in salvage.broken}
-    outlines = [Outline(salvage.good, [unit.name]) for salvage in salvaged]
+    broken: dict[str, str] = {}
+    outlines = []
+    for good, errors in map(_parsable_part, interpretation):
+        broken |= errors
+        outlines.append(Outline(good, [unit.name]))
     defining = [outline for outline in outlines if unit.name in outline.definitions]
     complete = [outline for outline in defining if not _is_stub(outline.definitions[unit.name].node)]
     if not complete:
@@ -190,9 +180,9 @@ def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
             return None
         if not isinstance(unit, Class) or unit.methods:
             raise NoCode(f"`{unit.name}` has no body. Write the whole of it.")
-    code = split(spec, _merged(outlines, (complete or defining)[-1], unit))[unit.name]
+    code = split(spec, _merge_blocks(outlines, (complete or defining)[-1], unit))[unit.name]
     result = Outline(code)
-    unparse(result.source.tree)  # The unit's digest depends on this, and the model can still avoid a failure.
+    unparse(result.source.tree)  # The digest will need this. If it fails now, the model can try again.
     known = {*result.bound, *(each.name for each in spec.units), *Outline(spec.types.text).bound}
     for name in result.reach(unit.name)[1]:
         if name in broken and name not in known:
@@ -200,7 +190,7 @@ def _code(reading: list[Block], spec: Spec, unit: Unit) -> str | None:
     try:
         parse_valid(code)
     except SyntaxError as error:
-        raise NoCode(_explained(error, code)) from None
+        raise NoCode(_syntax_message(error, code)) from None
     return code
 
 
@@ -209,7 +199,7 @@ def _is_stub(node: ast.stmt) -> bool:
     return all(map(is_filler, node.body))
 
 
-def _merged(outlines: list[Outline], main: Outline, unit: Unit) -> str:
+def _merge_blocks(outlines: list[Outline], main: Outline, unit: Unit) -> str:
     """The block with the unit, and what the others add. A later one may correct a helper function."""
     imports = [each for outline in (*outlines, main) for each in outline.imports]
     own = {*main.bound, *(each.binds for each in main.imports)}
@@ -218,17 +208,14 @@ def _merged(outlines: list[Outline], main: Outline, unit: Unit) -> str:
     for outline in outlines:
         for statement in outline.statements:
             corrects = later and isinstance(statement.node, Definition) and not _is_stub(statement.node)
-            if (
-                outline is main
-                or not statement.defines & own
-                or (corrects and unit.name not in statement.defines)
-            ):
+            is_wanted = outline is main or not statement.defines & own
+            if is_wanted or (corrects and unit.name not in statement.defines):
                 texts.append(statement.text)
         later = later or outline is main
     return "\n".join([*(str(each) for each in imports), *texts])
 
 
-def _absent(text: str, unit: Unit) -> str:
+def _missing_unit_message(text: str, unit: Unit) -> str:
     wanted = f"Send the whole of `{unit.name}` in one ```python block, starting:\n{unit.signature.text}:"
     others = dict.fromkeys(re.findall(r"^(?:async +)?(?:def|class) +(\w{1,80})", text, re.M))
     if others:

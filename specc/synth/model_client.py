@@ -1,7 +1,7 @@
-"""The models of one run, and its one budget."""
+"""Sends prompts to the configured models, within one budget for the whole run."""
 
 from collections.abc import Callable
-from typing import Self
+from contextlib import AbstractContextManager
 
 from specc.findings import SpeccError
 from specc.models import Ledger, Message, Model, PromptTooLong, Reply, Request, open_model
@@ -10,18 +10,14 @@ from specc.project.settings import Settings
 from specc.synth.prompt import Prompt
 
 
-class ModelClient:
+class ModelClient(AbstractContextManager["ModelClient"]):
     """Any thread may use it. Nothing is loaded or contacted before the first request."""
 
     def __init__(self, settings: Settings, progress: Callable[[str], None]) -> None:
         opened = (open_model(name, settings.api_base, progress) for name in settings.model)
-        self.models = [model for model in opened if model]
-        """In the order in which they are tried."""
+        self.models = [model for model in opened if model]  # in the order in which they are tried
         self.ledger = Ledger(layout.private_folder(settings) / "log", settings.max_cost, settings.max_tokens)
         self._failure: SpeccError | None = None
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -36,7 +32,7 @@ class ModelClient:
         if self._failure:
             raise self._failure
         messages = Message("system", prompt.system), Message("user", prompt.user)
-        request = Request(messages, prompt.prefill, temperature, seed, prompt.longest)
+        request = Request(messages, prompt.prefill, temperature, seed, prompt.max_tokens)
         try:
             return self.ledger.ask(model, request, topic)
         except PromptTooLong:

@@ -19,14 +19,11 @@ from specc.spec.names import declared_modules, exports, is_async
 
 @dataclass(frozen=True)
 class Prompt:
-    """One request to a model."""
-
     system: str
     user: str
     prefill: str = ""
     """The start of the reply, for a model that continues it."""
-    longest: int | None = None
-    """The most tokens that the reply may have."""
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,13 +49,14 @@ SMALL_SYSTEM = "You write short, correct Python. Reply with code only."
 
 CRITIC_SYSTEM = "You test and review Python code against its specification. Be brief."
 
-SMALL_ROOM = 200
+_SMALL_LIST_CHARS = 200
 """Characters that a small prompt gives to each list that can be cut short, such as the examples."""
-SPARE_ROOM = 12_000
+_OTHER_UNITS_CHARS = 12_000
 """Characters that a full prompt gives to the contracts of units that this one may call but does not name."""
-WORKED_ROOM = {True: 500, False: 6000}
+_SMALL_SOLVED_CHARS = 500
+_SOLVED_CHARS = 6000
 """Characters that a small and a full prompt give to solved tasks."""
-SMALL_REMARK = 120
+_SMALL_REVIEW_TOKENS = 120
 """Tokens for a small model's tests or review. Left alone, it goes on until its context is full."""
 
 
@@ -70,56 +68,60 @@ def prompt_for(
     small: bool = False,
     retry: Retry | None = None,
     stdlib: Collection[str] | None = None,
-    worked: Sequence[str] = (),
+    similar_code: Sequence[str] = (),
     tests: Sequence[str] = (),
 ) -> Prompt:
     """The prompt for one unit. A retry only adds to its end, so that a model can reuse what it has read.
 
-    `stdlib` is the standard modules that may be imported, where the project narrows them. `worked` is
+    `stdlib` is the standard modules that may be imported, where the project narrows them. `similar_code` is
     solved code, the most similar first. `tests` are the model's own.
     """
-    room = SMALL_ROOM if small else sys.maxsize
-    contract = _contract(unit, room)
-    laws = _within((text for text in map(law_text, spec.invariants) if _about(text, unit, spec)), room)
+    limit = _SMALL_LIST_CHARS if small else sys.maxsize
+    contract = _contract(unit, limit)
+    laws = _fitting((text for text in map(law_text, spec.invariants) if _is_about(text, unit, spec)), limit)
     words = identifiers("\n".join([contract, *laws]))
     direct = [used[name] for name in spec.used if name in used]
     place = [each.name for each in spec.units].index(unit.name)
     own = {each.name for each in spec.units}
     borrowed = [each for other in direct for each in other.units if each.name in set(exports(other)) - own]
-    callable_ = _callable([*borrowed, *spec.units[:place]], words, small)
+    available = _callable_contracts([*borrowed, *spec.units[:place]], words, small)
     later = [_summary(each) for each in spec.units[place + 1 :] if each.name in words]
-    types = _types(spec, direct, words | identifiers("\n".join(callable_)))
-    similar = _within((code for code in worked if len(code) <= WORKED_ROOM[small]), WORKED_ROOM[small])
+    types = _types(spec, direct, words | identifiers("\n".join(available)))
+    solved_limit = _SMALL_SOLVED_CHARS if small else _SOLVED_CHARS
+    similar = _fitting((code for code in similar_code if len(code) <= solved_limit), solved_limit)
     kind = "class" if isinstance(unit, Class) else "function"
     parts = [
         _imports(spec, stdlib, small),
-        _part("The module", [] if small else [spec.description], ""),
-        _part("Similar solved tasks, which you cannot call", reversed(similar)),
-        _part("Already defined; do not repeat or import", types),
-        _part("You may call these, with no import", callable_, ""),
-        _part("Written later; you cannot call these", later, ""),
-        _part("Used only by the checks; you cannot call these", helper_stubs(spec, words)),
-        _part(f"Write this Python {kind}", [contract], ""),
-        _part("It must obey", laws, ""),
-        _part("Your own tests, which may be wrong", ["\n".join(_within(tests, room))]),
-        *(_feedback(retry, room) if retry else ()),
+        _section("The module", [] if small else [spec.description], ""),
+        _section("Similar solved tasks, which you cannot call", reversed(similar)),
+        _section("Already defined; do not repeat or import", types),
+        _section("You may call these, with no import", available, ""),
+        _section("Written later; you cannot call these", later, ""),
+        _section("Used only by the checks; you cannot call these", helper_stubs(spec, words)),
+        _section(f"Write this Python {kind}", [contract], ""),
+        _section("It must obey", laws, ""),
+        _section("Your own tests, which may be wrong", ["\n".join(_fitting(tests, limit))]),
     ]
+    if retry:
+        parts += _feedback(retry, limit)
     user = "\n\n".join(filter(None, parts))
     return Prompt(SMALL_SYSTEM, user, _prefill(unit)) if small else Prompt(SYSTEM, user)
 
 
 def tests_prompt(task: Prompt, unit: Unit, small: bool) -> Prompt:
     """Asks for tests of the unit that `task` asks for."""
-    wish = f"Do not write `{unit.name}` yet. Write 3 tests of its edge cases, each an `assert` on one line."
-    prefill, longest = (f"```python\nassert {unit.name}(", SMALL_REMARK) if small else ("", None)
-    return Prompt(CRITIC_SYSTEM, f"{task.user}\n\n{wish}", prefill, longest)
+    ask = f"Do not write `{unit.name}` yet. Write 3 tests of its edge cases, each an `assert` on one line."
+    user = f"{task.user}\n\n{ask}"
+    if small:
+        return Prompt(CRITIC_SYSTEM, user, f"```python\nassert {unit.name}(", _SMALL_REVIEW_TOKENS)
+    return Prompt(CRITIC_SYSTEM, user)
 
 
 def review_prompt(task: Prompt, code: str, small: bool) -> Prompt:
     """Asks whether `code` does what `task` asks for."""
-    wish = "Review it. If it is right, reply OK. If not, name the mistake in a sentence, and write no code."
-    user = "\n\n".join([task.user, _part("A solution", [code]), wish])
-    return Prompt(CRITIC_SYSTEM, user, longest=SMALL_REMARK if small else None)
+    ask = "Review it. If it is right, reply OK. If not, name the mistake in a sentence, and write no code."
+    user = "\n\n".join([task.user, _section("A solution", [code]), ask])
+    return Prompt(CRITIC_SYSTEM, user, max_tokens=_SMALL_REVIEW_TOKENS if small else None)
 
 
 def bare(spec: Spec) -> Spec:
@@ -135,49 +137,50 @@ def bare(spec: Spec) -> Spec:
     return replace(spec, classes=tuple(classes), functions=tuple(map(plain, spec.functions)), invariants=())
 
 
-def _part(title: str, items: Iterable[str], language: str = "python") -> str:
+def _section(title: str, items: Iterable[str], language: str = "python") -> str:
     body = "\n\n".join(item.strip("\n") for item in items if item.strip())
-    return body and f"{title}:\n{block(body, language)}"
+    return f"{title}:\n{block(body, language)}" if body else ""
 
 
-def _within(items: Iterable[str], room: int) -> list[str]:
+def _fitting(items: Iterable[str], limit: int) -> list[str]:
     """The first item, and those after it that still fit."""
     kept: list[str] = []
     for item in items:
-        if not kept or len(item) <= room:
+        if not kept or len(item) <= limit:
             kept.append(item)
-            room -= len(item)
+            limit -= len(item)
     return kept
 
 
-def _about(law: str, unit: Unit, spec: Spec) -> bool:
+def _is_about(law: str, unit: Unit, spec: Spec) -> bool:
     """A law that names no unit is about them all."""
     named = identifiers(law).intersection(each.name for each in spec.units)
     return unit.name in named or not named
 
 
-def _contract(unit: Unit, room: int = sys.maxsize, *, without: Collection[str] = ()) -> str:
+def _contract(unit: Unit, limit: int = sys.maxsize, *, without: Collection[str] = ()) -> str:
     lines = [unit.description.strip()]
     for title, clauses in sections(unit).items():
         if title not in without:
-            shown = _within(clauses, room) if title in (ENSURES, EXAMPLES) else clauses
+            shown = _fitting(clauses, limit) if title in (ENSURES, EXAMPLES) else clauses
             gap = "\n\n" if any("\n" in clause for clause in shown) else "\n"
             listed = gap.join(shown)
             lines.append(
                 f"{title}:\n{textwrap.indent(listed, '  ')}" if "\n" in listed else f"{title}: {listed}"
             )
     if isinstance(unit, Class):
-        lines += [_contract(method, room // 2, without=without) for method in unit.methods]
+        lines += [_contract(method, limit // 2, without=without) for method in unit.methods]
     return "\n".join([unit.signature.text, *(textwrap.indent(line, "  ") for line in lines if line)])
 
 
-def _callable(units: Sequence[Unit], words: Collection[str], small: bool) -> list[str]:
+def _callable_contracts(units: Sequence[Unit], words: Collection[str], small: bool) -> list[str]:
     """The contracts of the units that the task names and, for a large model, of the nearest others."""
     named = [each for each in units if each.name in words]
     if small:
         return [_contract(each, without=(ENSURES, EXAMPLES, "Complexity", "Always true")) for each in named]
     others = (_contract(each, without=[EXAMPLES]) for each in reversed(units) if each.name not in words)
-    return [*reversed(_within(others, SPARE_ROOM)), *(_contract(each, without=[EXAMPLES]) for each in named)]
+    nearest = _fitting(others, _OTHER_UNITS_CHARS)
+    return [*reversed(nearest), *(_contract(each, without=[EXAMPLES]) for each in named)]
 
 
 def _summary(unit: Unit) -> str:
@@ -213,18 +216,20 @@ def _imports(spec: Spec, stdlib: Collection[str] | None, small: bool) -> str:
     return f"You may import only {', '.join([pure, *sorted(declared)])}."
 
 
-def _feedback(retry: Retry, room: int) -> Iterator[str]:
-    problem = retry.problem if len(retry.problem) <= room else f"{retry.problem[:room]}..."
-    yield _part("The code so far", [retry.code])
-    yield _part("What is wrong", [problem], "")
+def _feedback(retry: Retry, limit: int) -> Iterator[str]:
+    problem = retry.problem if len(retry.problem) <= limit else f"{retry.problem[:limit]}..."
+    yield _section("The code so far", [retry.code])
+    yield _section("What is wrong", [problem], "")
     yield "Write it again, corrected." if problem else "Change it as needed to meet the specification."
 
 
 def _prefill(unit: Unit) -> str:
-    """Left alone, a small model spends its reply on a docstring."""
+    """Start the reply with a signature and a docstring, or a small model spends all of it on a docstring."""
     lines = ["```python", f"{unit.signature.text}:"]
-    first, indent = unit, "    "
+    first = unit
+    indent = "    "
     if isinstance(unit, Class) and unit.methods:
-        first, indent = unit.methods[0], indent * 2
+        first = unit.methods[0]
+        indent *= 2
         lines.append(textwrap.indent(f"{first.signature.text}:", "    "))
     return "\n".join([*lines, indent + quoted(escaped(_first_sentence(first) or f"See {first.name}."))])

@@ -1,4 +1,4 @@
-"""Reading what a model says of its own work. It goes into its next prompt, and is never run."""
+"""Reads a model's own tests and reviews, for `test-first` and `self-review`. They are never run."""
 
 import ast
 import re
@@ -6,9 +6,9 @@ import re
 from specc.pycode.scopes import identifiers
 from specc.pycode.source import parse
 
-MOST_TESTS = 5
-_LONGEST_TEST = 200
-_LONGEST_REVIEW = 1000
+_MAX_TESTS = 5
+_MAX_TEST_LENGTH = 200
+_MAX_REVIEW_LENGTH = 1000
 _APPROVAL = re.compile(
     r"\W*(?:OK\b|\Z|(?:\S+ ){1,4}(?:is|looks) (?:correct|right|OK)\b(?!,? (?:but|except|only|for)\b))", re.I
 )
@@ -17,13 +17,13 @@ _APPROVAL = re.compile(
 def own_tests(reply: str, unit: str) -> list[str]:
     """The one-line assertions that name the unit."""
     lines = dict.fromkeys(line.strip() for line in reply.splitlines())
-    tests = (line for line in lines if len(line) <= _LONGEST_TEST and unit in identifiers(line))
-    return list(filter(_is_assertion, tests))[:MOST_TESTS]
+    tests = (line for line in lines if len(line) <= _MAX_TEST_LENGTH and unit in identifiers(line))
+    return list(filter(_is_assertion, tests))[:_MAX_TESTS]
 
 
-def objection(review: str) -> str:
+def review_objection(review: str) -> str:
     """What a review finds wrong. Empty if it finds nothing."""
-    return "" if _APPROVAL.match(review) else review.strip()[:_LONGEST_REVIEW]
+    return "" if _APPROVAL.match(review) else review.strip()[:_MAX_REVIEW_LENGTH]
 
 
 def _is_assertion(line: str) -> bool:

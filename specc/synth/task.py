@@ -24,7 +24,7 @@ class UnitCode:
 
 @dataclass(frozen=True)
 class Effort:
-    """What the search for one unit's code has taken."""
+    """The attempts, tokens and money spent on one unit."""
 
     attempts: int = 0
     tokens_in: int = 0
@@ -33,7 +33,7 @@ class Effort:
     holdout_judged: int = 0
 
     def after(self, reply: Reply) -> "Effort":
-        """With what one more reply has cost."""
+        """Return this effort plus the cost of one more reply."""
         return replace(
             self,
             tokens_in=self.tokens_in + reply.tokens_in,
@@ -61,9 +61,9 @@ class Task:
     sample: int = 0
     """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
     similar_code: Callable[[str], Sequence[str]] | None = None
-    """Gives solved code that is like a unit, the most similar first."""
+    """Returns solved code that resembles the named unit, the most similar first."""
     rules: Sequence[Rule] = ()
-    """The project's own repairs."""
+    """The rewrite rules in the project's `specc.rules`."""
 
 
 @dataclass(frozen=True)
@@ -80,16 +80,16 @@ class UnitFailure:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`report` is the whole gate's on `source`, and is there only if nothing failed."""
+    """The result of a task. `report` is the full gate's report on `source`, or None if a unit failed."""
 
     source: str
     report: Report | None
     units: Mapping[str, UnitCode]
-    """For a unit that failed, the candidate that came furthest."""
+    """The code of each unit. For a unit that failed, it is the candidate that passed the most checks."""
     efforts: Mapping[str, Effort]
     counterexamples: Mapping[str, Sequence[str]]
     failures: Sequence[UnitFailure]
     notes: Sequence[Finding]
     """Holdout failures of candidates that were replaced, which are for the author alone."""
     learned_rules: Sequence[Rule] = ()
-    """What turned failed attempts into the accepted ones."""
+    """The edits that turned failed attempts into accepted code, as rewrite rules."""

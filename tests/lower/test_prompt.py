@@ -106,7 +106,7 @@ def test_a_small_prompt_keeps_only_the_first_examples():
 
 @both_sizes
 def test_a_retry_only_adds_to_the_end(small):
-    options = {"small": small, "worked": ["def total(xs):\n    return sum(xs)"]}
+    options = {"small": small, "similar_code": ["def total(xs):\n    return sum(xs)"]}
     first = prompt_for(SPEC, SHARE, **options)
     again = prompt_for(SPEC, SHARE, retry=Retry("return []", "0 != 3"), **options)
     assert "return sum(xs)" in first.user and again.user.startswith(first.user)

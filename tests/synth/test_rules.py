@@ -3,7 +3,7 @@ import ast
 import pytest
 
 from specc.pycode.source import Source
-from specc.synth.repair.learning import lesson
+from specc.synth.repair.learning import learn_rule
 from specc.synth.repair.rules import Rule
 from tests.synth.support import build, code, function, reply, spec_of
 
@@ -36,7 +36,7 @@ LESSONS = [
 
 @pytest.mark.parametrize(("before", "after", "text"), LESSONS)
 def test_a_lesson_is_general_and_repeats_its_fix_under_other_names(before, after, text):
-    rule = lesson(code("def f(n, xs)", before), code("def f(n, xs)", after))
+    rule = learn_rule(code("def f(n, xs)", before), code("def f(n, xs)", after))
     assert (rule and rule.text) == text
     if rule:
         old, new = (code("def g(n, ys)", body.replace("xs", "ys")) for body in (before, after))

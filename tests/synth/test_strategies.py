@@ -1,6 +1,6 @@
 import pytest
 
-from specc.synth.strategies import objection, own_tests
+from specc.synth.strategies import own_tests, review_objection
 from tests.synth.support import RIGHT, TOTAL, WRONG, build
 
 
@@ -63,4 +63,4 @@ def test_only_whole_assertions_about_the_unit_are_tests():
     ],
 )
 def test_what_counts_as_an_objection(review, objects):
-    assert bool(objection(review)) == objects
+    assert bool(review_objection(review)) == objects

@@ -1,1 +1,1 @@
-"""Mending a failed candidate with no model."""
+"""Repairs a failed candidate with one small edit, without asking a model."""

@@ -1,4 +1,4 @@
-"""What every kind of repair needs to know of a unit's code."""
+"""The places in a unit's code that a repair may edit, and the variables that it may use."""
 
 import ast
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ def functions(tree: ast.AST) -> list[Def]:
 
 
 def body_of(function: Def) -> list[ast.stmt]:
-    """Without the docstring."""
-    return function.body[is_text(function.body[0]) :]
+    """The statements after the docstring."""
+    return function.body[1:] if is_text(function.body[0]) else function.body
 
 
 def code_in(function: Def) -> Iterator[ast.AST]:
@@ -45,6 +45,6 @@ def inserted(
 ) -> Iterator[Edit]:
     """A one-line statement as the first or the last of a function."""
     if body := body_of(function):
-        line = body[-1].end_lineno or 0 if last else body[0].lineno - 1
+        line = (body[-1].end_lineno or 0) if last else body[0].lineno - 1
         lines = [*source.lines[:line], source.indentation(body[0]) + statement, *source.lines[line:]]
         yield Edit(kind, line + 1, f"`{statement}` added", "\n".join(lines))

@@ -1,4 +1,4 @@
-"""A general rule from two versions of a unit, of which the second mends the first."""
+"""Learns a rewrite rule from two versions of a unit, of which the second corrects the first."""
 
 import ast
 import builtins
@@ -12,20 +12,20 @@ from specc.pycode.imports import imports_of
 from specc.pycode.source import parse, unparse
 from specc.spec.names import Def
 from specc.synth.repair.edit_sites import body_of, functions, variables_of
-from specc.synth.repair.rules import ARROW, START, Rule, hole, one_line
+from specc.synth.repair.rules import ARROW, START, Rule, one_line, placeholder
 
-LARGEST = 14
-"""Expressions on one side of a rule. A larger change is new code, and no lesson."""
-_PLAIN = (None, 0, 1, 2, 10, "", " ", ",", "\n")
-"""The literals that a rule may hold. Any other is particular to one task, and may be from its holdout."""
+_MAX_EXPRESSIONS = 14
+"""The most expressions on one side of a rule. A larger change is new code, and does not generalise."""
 _OPTIONS = ("first", "last", "left", "right", "inner", "outer", "any", "all", "big", "little", "ignore")
-_SIMPLE = (ast.Return, ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue)
+_COMMON_LITERALS = (None, 0, 1, 2, 10, "", " ", ",", "\n", *_OPTIONS)
+"""The literals that a rule may hold. Any other is particular to one task, and may be from its holdout."""
+_SIMPLE_STATEMENTS = (ast.Return, ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue)
 
-_Trail = Sequence[tuple[ast.AST | None, ast.AST]]
+_Change = Sequence[tuple[ast.AST | None, ast.AST]]
 """A changed node and those around it, from the inside out, each before and after. None is an insertion."""
 
 
-def lesson(before: str, after: str) -> Rule | None:
+def learn_rule(before: str, after: str) -> Rule | None:
     """The rule, if one small change in one or more places is all the difference."""
     try:
         old, new = ({each.name: each for each in functions(parse(code))} for code in (before, after))
@@ -37,16 +37,16 @@ def lesson(before: str, after: str) -> Rule | None:
         if old.keys() != new.keys():
             return None
         rules = {
-            _rule(trail, variables_of(old[name]), shared)
+            _rule(change, variables_of(old[name]), shared)
             for name in old
-            for trail in _changes_in(old[name], new[name])
+            for change in _changes_in(old[name], new[name])
         }
     except SyntaxError:
         return None
     return rules.pop() if len(rules) == 1 else None
 
 
-def _changes_in(old: Def, new: Def) -> Iterator[_Trail]:
+def _changes_in(old: Def, new: Def) -> Iterator[_Change]:
     was, now = body_of(old), body_of(new)
     if len(was) == len(now):
         for pair in zip(was, now, strict=True):
@@ -57,27 +57,25 @@ def _changes_in(old: Def, new: Def) -> Iterator[_Trail]:
         yield []
 
 
-def _changes(old: ast.AST, new: ast.AST, around: _Trail) -> Iterator[_Trail]:
+def _changes(old: ast.AST, new: ast.AST, around: _Change) -> Iterator[_Change]:
     """The innermost nodes that differ in more than their children."""
     if isinstance(old, Def) and isinstance(new, Def) or ast.dump(old) == ast.dump(new):
         return
-    trail = [(old, new), *around]
-    if _shell(old) == _shell(new):
+    change = [(old, new), *around]
+    if _without_children(old) == _without_children(new):
         inner = [
             found
             for pair in zip(ast.iter_child_nodes(old), ast.iter_child_nodes(new), strict=True)
-            for found in _changes(*pair, trail)
+            for found in _changes(*pair, change)
         ]
         # Unlike changes within one expression, such as exchanged operands, are one change of it.
-        kinds = {repr([each and _shell(each) for each in found[0]]) for found in inner}
-        yield from [trail] if isinstance(old, ast.expr) and len(kinds) > 1 else inner
+        kinds = {repr([each and _without_children(each) for each in found[0]]) for found in inner}
+        yield from [change] if isinstance(old, ast.expr) and len(kinds) > 1 else inner
     else:
-        yield trail
+        yield change
 
 
-def _shell(node: ast.AST) -> object:
-    """A node without its children."""
-
+def _without_children(node: ast.AST) -> object:
     def blank(value: object) -> object:
         if isinstance(value, list):
             return list(map(blank, value))
@@ -86,20 +84,22 @@ def _shell(node: ast.AST) -> object:
     return type(node), [blank(value) for _, value in ast.iter_fields(node)]
 
 
-def _rule(trail: _Trail, variables: Collection[str], shared: Collection[str]) -> Rule | None:
-    """The narrowest part that says where it applies: a lone name or literal does not."""
-    for node in (node for pair in trail[:1] for side in pair if side for node in ast.walk(side)):
+def _rule(change: _Change, variables: Collection[str], shared: Collection[str]) -> Rule | None:
+    """The rule for the smallest node around a change that is more than a lone name or literal."""
+    for node in (node for pair in change[:1] for side in pair if side for node in ast.walk(side)):
         vars(node)["changed"] = True  # as an attribute, so that a copy has it too
-    for old, new in trail:
-        if isinstance(old, ast.stmt) and not (isinstance(old, _SIMPLE) and isinstance(new, _SIMPLE)):
+    for old, new in change:
+        if isinstance(old, ast.stmt) and not all(isinstance(side, _SIMPLE_STATEMENTS) for side in (old, new)):
             return None
         if not isinstance(new, ast.expr | ast.stmt) or isinstance(old, ast.Slice | ast.Starred):
             continue
         pattern, replacement = _generalised(old, new, variables)
-        if hole(pattern) or isinstance(pattern, ast.Name | ast.Constant):
+        if placeholder(pattern) or isinstance(pattern, ast.Name | ast.Constant):
             continue
         sides = [side for side in (pattern, replacement) if side]
-        if not all(_is_general(side, shared) for side in sides) or not any(map(hole, ast.walk(sides[0]))):
+        if not all(_is_general(side, shared) for side in sides) or not any(
+            map(placeholder, ast.walk(sides[0]))
+        ):
             return None
         text = f"{one_line(pattern) if pattern else START}{ARROW}{one_line(replacement)}"
         try:
@@ -112,7 +112,7 @@ def _rule(trail: _Trail, variables: Collection[str], shared: Collection[str]) ->
 def _generalised(
     old: ast.AST | None, new: ast.AST, variables: Collection[str]
 ) -> tuple[ast.AST | None, ast.AST]:
-    """With a letter for each variable, and for each expression that the change only moves or keeps."""
+    """Put a placeholder for each variable, and for each expression that the change only moves or keeps."""
     was, now = (Counter(map(unparse, _operands(each))) if each else Counter[str]() for each in (old, new))
     letters: dict[str, str] = {}
 
@@ -127,9 +127,8 @@ def _generalised(
                 is_new = isinstance(node, ast.Constant) and "changed" in vars(node)
                 kept = was[text] == now[text] if is_new else was[text] and now[text]
                 if text and (kept or text in variables) and len(letters) < len(string.ascii_uppercase):
-                    return ast.Name(
-                        letters.setdefault(text, string.ascii_uppercase[len(letters)]), ast.Load()
-                    )
+                    letter = letters.setdefault(text, string.ascii_uppercase[len(letters)])
+                    return ast.Name(letter, ast.Load())
                 return self.generic_visit(node)
 
         Lettering().generic_visit(holder)
@@ -150,7 +149,9 @@ def _is_general(side: ast.AST, shared: Collection[str]) -> bool:
     own = {node.arg for node in nodes if isinstance(node, ast.arg)}
     own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     return (
-        sum(isinstance(node, ast.expr) for node in nodes) <= LARGEST
-        and all(node.value in (*_PLAIN, *_OPTIONS) for node in nodes if isinstance(node, ast.Constant))
-        and all(hole(node) or node.id in {*own, *shared} for node in nodes if isinstance(node, ast.Name))
+        sum(isinstance(node, ast.expr) for node in nodes) <= _MAX_EXPRESSIONS
+        and all(node.value in _COMMON_LITERALS for node in nodes if isinstance(node, ast.Constant))
+        and all(
+            placeholder(node) or node.id in {*own, *shared} for node in nodes if isinstance(node, ast.Name)
+        )
     )

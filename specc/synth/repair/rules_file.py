@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from specc.findings import Finding, SpeccError
 from specc.project import disk
 from specc.project.settings import Settings
-from specc.synth.repair.learning import lesson
+from specc.synth.repair.learning import learn_rule
 from specc.synth.repair.rules import Rule
 from specc.synth.task import SUPPLIED, UnitCode
 
@@ -17,8 +17,9 @@ _HEADER = """\
 
 
 def read(settings: Settings) -> list[Rule]:
-    """Sorted, so that the order in which they were learned or merged is nothing. Raises `SpeccError`."""
-    rules, faults = set(), []
+    """The rules, sorted so that their order in the file does not matter. Raises `SpeccError`."""
+    rules = set()
+    faults = []
     for number, line in enumerate(_text(settings).split("\n"), 1):
         try:
             if line.strip() and not line.lstrip().startswith("#"):
@@ -32,7 +33,7 @@ def read(settings: Settings) -> list[Rule]:
 
 
 def add(settings: Settings, rules: Iterable[Rule], tell: Callable[[str], None]) -> None:
-    """Append those that are new. One that has been commented out stays so."""
+    """Append the rules that are new. A rule that has been commented out is not added again."""
     lines = sorted({rule.text for rule in rules})
     try:
         text = _text(settings) if lines else ""
@@ -52,12 +53,11 @@ def learn(
     adopted: Mapping[str, UnitCode],
     tell: Callable[[str], None],
 ) -> None:
-    """Keep what a person has changed in a model's code."""
-    mended = (name for name, draft in adopted.items() if draft.origin == SUPPLIED and name in before)
-    rules = (
-        lesson(before[name].code, adopted[name].code) for name in mended if before[name].origin != SUPPLIED
-    )
-    add(settings, filter(None, rules) if settings.repairs else (), tell)
+    """Add rules for what a person has changed in a model's code."""
+    edited = (name for name in adopted if adopted[name].origin == SUPPLIED and name in before)
+    pairs = [(before[name].code, adopted[name].code) for name in edited if before[name].origin != SUPPLIED]
+    if settings.repairs:
+        add(settings, filter(None, (learn_rule(old, new) for old, new in pairs)), tell)
 
 
 def _text(settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""From a rejected unit to the one small change that the spec singles out, if there is one."""
+"""Searches for a small change to a rejected unit that the spec accepts and singles out from the others."""
 
 import ast
 import itertools
@@ -16,17 +16,17 @@ from specc.pycode.imports import FUTURE_ANNOTATIONS
 from specc.pycode.mutations import Edit
 from specc.pycode.source import Source, parse
 from specc.spec.model import Spec
-from specc.synth.repair import slips, variants
-from specc.synth.repair.rules import COMMON, FRAMES, Rule
+from specc.synth.repair import static_fixes, variants
+from specc.synth.repair.rules import COMMON_RULES, PANDAS_RULES, Rule
 
-MOST_OF_A_KIND = 250
-FEWEST_VALUES = 8
-"""Words and numbers that the examples' answers must hold, where no condition settles a guess."""
-_MENDABLE = ("static", "examples", "properties", "symbolic")
-"""A failure of `holdout` must guide no search, and the screen cannot see one of the other checks."""
-_SHARE_OF_INPUTS = 4
-"""Of the gate's, since the screen searches several variants, and the gate searches the winner again."""
-_SEEDS_APART = 7919
+_MAX_VARIANTS_OF_A_KIND = 250
+_MIN_EXAMPLE_VALUES = 8
+"""Where no condition decides, the examples' results must hold this many values to rule out luck."""
+_REPAIRABLE_CHECKS = ("static", "examples", "properties", "symbolic")
+"""A failed holdout must not guide the search, and screening cannot reproduce the other checks' failures."""
+_INPUTS_DIVISOR = 4
+"""Screening tries only this fraction of the gate's inputs, since the gate searches the winner again."""
+_SEED_STEP = 7919  # Each screening has a seed of its own, so a repair does not fit the gate's inputs by luck.
 
 
 class Repair(NamedTuple):
@@ -39,33 +39,34 @@ class Repair(NamedTuple):
 def find_repair(
     gate: Gate, subject: Candidate, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
 ) -> Repair | None:
-    """It has passed a search of its own, with another seed for each `serial`. The gate is still to come."""
+    """A repair that has passed screening, but not yet the gate. `serial` selects the screening's seed."""
     failed = next(result for result in report.results if result.status == "failed")
-    if failed.check not in _MENDABLE:
+    if failed.check not in _REPAIRABLE_CHECKS:
         return None
     subject = replace(subject, spec=_without_holdouts(subject.spec))
     module = Module(subject.spec, subject.source)
     if unit not in module.defined:
         return None
     screen = _Screen(gate.trial(subject), module, unit, failed, serial)
-    changes = _Changes(module, unit, Allowed.of(subject.spec, (), gate.settings.stdlib))
-    likely, guesses = changes.likely(rules), changes.guesses()
+    repairs = _RepairGenerator(module, unit, Allowed.of(subject.spec, (), gate.settings.stdlib))
+    likely = repairs.likely(rules)
+    guesses = repairs.guesses()
     repair = screen.choose(*likely, guesses)
     if not (repair and repair.name):
         return None
     if repair in guesses:
-        # Of many guesses, one may fit by luck. It stands only if the spec also rules out those around it.
-        alone = not screen.thin and screen.choose([repair, *changes.around(repair)]) == repair
-        if not alone or screen.thin:
+        # Of many guesses, one may fit by luck. It stands only if the spec also rules out those neighbours it.
+        alone = not screen.inconclusive and screen.choose([repair, *repairs.neighbours(repair)]) == repair
+        if not alone or screen.inconclusive:
             return None
-    return Repair(changes.future + slips.without_needless_pass(repair.code), repair.name)
+    return Repair(repairs.future + static_fixes.without_needless_pass(repair.code), repair.name)
 
 
 class _Screen:
     """Has the sandbox choose among groups of repairs. See `specc.jobs.child.screening.repair`."""
 
     def __init__(self, trial: GateRun, module: Module, unit: str, failed: Result, serial: int) -> None:
-        self.thin = False
+        self.inconclusive = False
         """Whether the last choice rests on examples, and they hold too little to rule out luck."""
         self._trial = trial
         own = {line for statement in module.statements(unit) for line in statement.lines}
@@ -78,46 +79,47 @@ class _Screen:
             "rest": "\n".join(text for line, text in lines if line not in own),
             "past": past,
             "targets": list(dict.fromkeys([unit, failed.target or unit])),
-            "inputs": trial.settings.inputs // _SHARE_OF_INPUTS + 1,
-            "seed": trial.settings.seed + _SEEDS_APART * serial,
+            "inputs": trial.settings.inputs // _INPUTS_DIVISOR + 1,
+            "seed": trial.settings.seed + _SEED_STEP * serial,
         }
 
     def choose(self, *groups: Sequence[Repair]) -> Repair | None:
         codes = [[each.code for each in group] for group in groups]
         answer = self._trial.run("specc.jobs.child.screening.repair:screen", groups=codes, **self._payload)
-        self.thin = answer.get("loose", False) and answer["values"] < FEWEST_VALUES
+        self.inconclusive = answer.get("loose", False) and answer["values"] < _MIN_EXAMPLE_VALUES
         return next((each for group in groups for each in group if each.code == answer.get("chosen")), None)
 
 
-class _Changes:
-    """The repairs of one unit, each on top of its mended slips. No two have the same tree."""
+class _RepairGenerator:
+    """Lists the repairs of one unit. Each includes the static fixes, and no two have the same syntax tree."""
 
     def __init__(self, module: Module, unit: str, allowed: Allowed) -> None:
         self._unit = module.spec.unit(unit)
         self._allowed = allowed
         self._known = {*module.outline.bound, *(each.binds for each in module.outline.imports)}
-        code, future = module.code(unit), f"{FUTURE_ANNOTATIONS}\n"
+        code = module.code(unit)
+        future = f"{FUTURE_ANNOTATIONS}\n"
         self.future = future if code.startswith(future) else ""
         """It must come first in a module, so the screen gets it from the rest of the module."""
-        code, printed = slips.without_prints(code.removeprefix(future))
-        code, imported = slips.with_imports(code, self._known, allowed)
+        code, printed = static_fixes.without_prints(code.removeprefix(future))
+        code, imported = static_fixes.with_imports(code, self._known, allowed)
         self._source = Source(code)
-        self._done = [*imported, *printed]
+        self._fixes = [*imported, *printed]
         self._seen = {ast.dump(self._source.tree)}
 
     def likely(self, rules: Sequence[Rule]) -> list[list[Repair]]:
-        """In groups. The first has only the slips mended, and no name if there were none."""
+        """Groups of likely repairs. The first has only the static fixes, and no name if there are none."""
         source = self._source
         return [
-            [Repair(source.text, "; ".join(self._done))],
-            self._named(self._applied(rules, "learned rule")),
-            self._named(variants.wrong_names(source, self._known), variants.omissions(source)),
+            [Repair(source.text, "; ".join(self._fixes))],
+            self._as_repairs(self._applied(rules, "learned rule")),
+            self._as_repairs(variants.wrong_names(source, self._known), variants.omissions(source)),
         ]
 
     def guesses(self) -> list[Repair]:
         """Changes that nothing in the code calls for."""
-        idioms = [*COMMON, *(FRAMES if "pandas" in self._allowed.modules else ())]
-        return self._named(
+        idioms = COMMON_RULES + PANDAS_RULES if "pandas" in self._allowed.modules else COMMON_RULES
+        return self._as_repairs(
             variants.plain_edits(self._source),
             variants.other_arguments(self._source, self._unit),
             self._applied(idioms, "idiom"),
@@ -125,22 +127,24 @@ class _Changes:
             variants.empty_cases(self._source, self._unit),
         )
 
-    def around(self, repair: Repair) -> list[Repair]:
-        """What is one small edit away from a repair."""
+    def neighbours(self, repair: Repair) -> list[Repair]:
+        """The variants that are one small edit away from a repair."""
         source = Source(repair.code)
-        return self._named(variants.plain_edits(source), variants.other_arguments(source, self._unit))
+        return self._as_repairs(variants.plain_edits(source), variants.other_arguments(source, self._unit))
 
     def _applied(self, rules: Iterable[Rule], kind: str) -> Iterator[Edit]:
         for edit in (edit for rule in rules for edit in rule.edits(self._source, kind)):
             with suppress(SyntaxError):
-                yield replace(edit, source=slips.with_imports(edit.source, self._known, self._allowed)[0])
+                yield replace(
+                    edit, source=static_fixes.with_imports(edit.source, self._known, self._allowed)[0]
+                )
 
-    def _named(self, *kinds: Iterable[Edit]) -> list[Repair]:
+    def _as_repairs(self, *kinds: Iterable[Edit]) -> list[Repair]:
         repairs = []
         for kind in kinds:
             with suppress(SyntaxError):
-                for edit in filter(self._is_new, itertools.islice(kind, MOST_OF_A_KIND)):
-                    name = "; ".join([*self._done, f"{edit.kind}: {edit.description}"])
+                for edit in filter(self._is_new, itertools.islice(kind, _MAX_VARIANTS_OF_A_KIND)):
+                    name = "; ".join([*self._fixes, f"{edit.kind}: {edit.description}"])
                     repairs.append(Repair(edit.source, name))
         return repairs
 

@@ -1,4 +1,4 @@
-"""Slips with one evident cure, which are all mended at once: a missing import, and a `print`."""
+"""Mistakes with one obvious fix, which are all fixed at once: a missing import, and a `print`."""
 
 import ast
 import builtins
@@ -11,7 +11,7 @@ from specc.pycode.scopes import global_uses
 from specc.pycode.source import Source, parse
 
 _ALIASES = {"pd": "pandas", "np": "numpy"}
-_HOMES = (
+_USUAL_MODULES = (
     *("collections", "typing", "itertools", "functools", "math", "heapq", "bisect", "decimal", "fractions"),
     *("datetime", "dataclasses", "enum", "statistics", "string", "copy", "operator"),
 )
@@ -26,7 +26,7 @@ def undefined(tree: ast.Module, known: Collection[str]) -> list[ast.Name]:
 
 
 def with_imports(code: str, known: Collection[str], allowed: Allowed) -> tuple[str, list[str]]:
-    """The code under the imports that it lacks, and what was done."""
+    """Add the missing imports. Returns the code and a description of each fix."""
     tree = parse(code)
     names = sorted({node.id for node in undefined(tree, known)})
     lines = [line for name in names if (line := next(_imports(name, tree, allowed), None))]
@@ -34,18 +34,18 @@ def with_imports(code: str, known: Collection[str], allowed: Allowed) -> tuple[s
 
 
 def without_prints(code: str) -> tuple[str, list[str]]:
-    """The code with `pass` for each `print`, and what was done."""
+    """Replace each `print` with `pass`. Returns the code and a description of the fix, if there was one."""
     source = Source(code)
     edits = []
     for node in ast.walk(source.tree):
         match node:
             case ast.Expr(ast.Call(ast.Name("print"))):
                 edits.append((*source.span(node), "pass"))
-    return source.edited(edits), ["output: `print` left out"] * bool(edits)
+    return source.edited(edits), ["output: `print` left out"] if edits else []
 
 
 def without_needless_pass(code: str) -> str:
-    """What is left where a statement was taken out."""
+    """Remove each `pass` whose block has another statement."""
     source = Source(code)
     blocks = (value for node in ast.walk(source.tree) for _, value in ast.iter_fields(node))
     needless = {
@@ -59,8 +59,9 @@ def without_needless_pass(code: str) -> str:
 
 
 def _imports(name: str, tree: ast.Module, allowed: Allowed) -> Iterator[str]:
-    """Only standard modules are ever loaded to see what they hold."""
-    members, called = set(), False
+    """Imports that would define `name`, the likeliest first. Only standard modules are loaded to find out."""
+    members = set()
+    called = False
     for node in ast.walk(tree):
         match node:
             case ast.Attribute(ast.Name(owner), member) if owner == name:
@@ -73,15 +74,10 @@ def _imports(name: str, tree: ast.Module, allowed: Allowed) -> Iterator[str]:
         holds = dir(importlib.import_module(name)) if name in PURE_STDLIB else members
         if members.issubset(holds):
             yield f"import {name}"
-    for home in (home for home in _HOMES if home in allowed.modules):
-        if name in (allowed.star(home) or ()):
-            value = getattr(importlib.import_module(home), name)
+    for module in (module for module in _USUAL_MODULES if module in allowed.modules):
+        if name in (allowed.star(module) or ()):
+            value = getattr(importlib.import_module(module), name)
             # A bare `count` is likelier a variable than `itertools.count`.
-            if (
-                called
-                or name[0].isupper()
-                or name in allowed.modules
-                or not callable(value)
-                or home == "datetime"
-            ):
-                yield f"from {home} import {name}"
+            is_distinctive = name[0].isupper() or name in allowed.modules or module == "datetime"
+            if called or is_distinctive or not callable(value):
+                yield f"from {module} import {name}"

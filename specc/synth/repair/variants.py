@@ -1,4 +1,4 @@
-"""Guesses at what a failed unit should have said, each with one change."""
+"""Variants of a failed unit, each with one change that may repair it."""
 
 import ast
 import copy
@@ -19,7 +19,7 @@ from specc.synth import bank
 from specc.synth.repair.edit_sites import arguments_of, body_of, code_in, functions, inserted, variables_of
 from specc.synth.repair.static_fixes import undefined
 
-_BLANKS = ("None", "False", "True", "0", "0.0", "-1", "1", "''", "[]", "{}")
+_DEFAULT_RESULTS = ("None", "False", "True", "0", "0.0", "-1", "1", "''", "[]", "{}")
 _KEYWORDS = {
     "sorted sort": ["reverse=True"],
     "enumerate": ["start=1"],
@@ -36,7 +36,7 @@ _KEYWORDS = {
     "contains": ["case=False", "na=False"],
 }
 """The optional arguments of some functions and methods. `WORD` is each string of the spec."""
-_MOST_VALUES = 12
+_MAX_VALUES = 12
 
 
 def omissions(source: Source) -> Iterator[Edit]:
@@ -45,11 +45,11 @@ def omissions(source: Source) -> Iterator[Edit]:
         for node in code_in(function):
             if isinstance(node, ast.Expr) and not isinstance(node.value, ast.Yield | ast.YieldFrom):
                 yield from edit_of(source, node, ast.Return(node.value), "missing return")
-                for target in _receivers(node.value, variables_of(function)):
+                for target in _assignment_targets(node.value, variables_of(function)):
                     kept = ast.copy_location(ast.Assign([target], node.value), node)
                     yield from edit_of(source, node, kept, "missing assignment")
         if not isinstance(function.body[-1], ast.Return | ast.Raise):
-            for value in (*variables_of(function), *_BLANKS):
+            for value in (*variables_of(function), *_DEFAULT_RESULTS):
                 yield from inserted(source, function, f"return {value}", "missing return", last=True)
         for name in arguments_of(function):
             yield from inserted(source, function, f"{name} = {name}.copy()", "missing assignment")
@@ -60,15 +60,16 @@ def wrong_names(source: Source, known: Collection[str]) -> Iterator[Edit]:
     unknown = undefined(source.tree, known)
     defined = [name for each in functions(source.tree) for name in (each.name, *variables_of(each))]
     for name in dict.fromkeys(node.id for node in unknown):
-        others = [*get_close_matches(name, [*known, *_vocabulary("builtins")], 2, 0.75), *defined]
+        others = [*get_close_matches(name, [*known, *_vocabulary("builtins")], n=2, cutoff=0.75), *defined]
         for other in dict.fromkeys(others):
             edited = source.edited((*source.span(node), other) for node in unknown if node.id == name)
             yield Edit("wrong name", 0, f"`{other}` in place of `{name}`", edited)
-    for node in (node for function in functions(source.tree) for node in code_in(function)):
+    for node in _editable_nodes(source):
         if isinstance(node, ast.Attribute):
             words = _vocabulary(owner if (owner := last_name(node.value)) in PURE_STDLIB else "")
-            for other in get_close_matches(node.attr, words, 3) if node.attr not in words else ():
-                yield from edit_of(source, node, ast.Attribute(node.value, other), "wrong name")
+            if node.attr not in words:
+                for other in get_close_matches(node.attr, words, n=3):
+                    yield from edit_of(source, node, ast.Attribute(node.value, other), "wrong name")
 
 
 def swapped_variables(source: Source) -> Iterator[Edit]:
@@ -87,10 +88,12 @@ def swapped_variables(source: Source) -> Iterator[Edit]:
 
 def other_arguments(source: Source, unit: Unit) -> Iterator[Edit]:
     """The spec's own words and numbers in place of a literal, and the optional arguments of a call."""
-    values = _values(unit)
+    values = _spec_literals(unit)
     words = [repr(value) for value in values if isinstance(value, str)]
-    for node in (node for function in functions(source.tree) for node in code_in(function)):
-        for child in ast.iter_child_nodes(node) if not isinstance(node, ast.Return) else ():
+    for node in _editable_nodes(source):
+        if isinstance(node, ast.Return):
+            continue
+        for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.Constant) and type(child.value) in (str, int, float):
                 for value in values:
                     if isinstance(value, str) == isinstance(child.value, str):
@@ -98,9 +101,8 @@ def other_arguments(source: Source, unit: Unit) -> Iterator[Edit]:
         if isinstance(node, ast.Call):
             listed = (each for names, each in _KEYWORDS.items() if last_name(node) in names.split())
             for keyword in itertools.chain.from_iterable(listed):
-                for text in (
-                    [keyword.replace("WORD", each) for each in words] if "WORD" in keyword else [keyword]
-                ):
+                texts = [keyword.replace("WORD", each) for each in words] if "WORD" in keyword else [keyword]
+                for text in texts:
                     yield from edit_of(source, node, _with_keyword(node, text), "argument")
 
 
@@ -112,14 +114,18 @@ def plain_edits(source: Source) -> Iterator[Edit]:
 
 
 def empty_cases(source: Source, unit: Unit) -> Iterator[Edit]:
-    """An early answer for an argument that is empty or zero."""
+    """An early `return` for an argument that is empty or zero."""
     for function in functions(source.tree):
         if function.name == unit.name and body_of(function):
-            for name, value in itertools.product(arguments_of(function), _BLANKS):
+            for name, value in itertools.product(arguments_of(function), _DEFAULT_RESULTS):
                 yield from inserted(source, function, f"if not {name}: return {value}", "empty case")
 
 
-def _receivers(value: ast.expr, variables: Collection[str]) -> list[ast.expr]:
+def _editable_nodes(source: Source) -> list[ast.AST]:
+    return [node for function in functions(source.tree) for node in code_in(function)]
+
+
+def _assignment_targets(value: ast.expr, variables: Collection[str]) -> list[ast.expr]:
     """What `value` may have been meant to change: a variable in it, or an item of one."""
     return [
         node
@@ -137,7 +143,7 @@ def _with_keyword(call: ast.Call, text: str) -> ast.Call:
     return changed
 
 
-def _values(unit: Unit) -> list[str | int | float]:
+def _spec_literals(unit: Unit) -> list[str | int | float]:
     """The quoted words and numbers of the prose, the literals of the conditions, and the examples' keys."""
     found: list[str | int | float] = []
     for member in members(unit):
@@ -152,7 +158,7 @@ def _values(unit: Unit) -> list[str | int | float]:
             found += _literals(key for table in tables for key in table.keys)
     unique = list({repr(value): value for value in found}.values())
     texts = [value for value in unique if isinstance(value, str)]
-    return [*texts[:_MOST_VALUES], *[value for value in unique if value not in texts][:_MOST_VALUES]]
+    return [*texts[:_MAX_VALUES], *[value for value in unique if value not in texts][:_MAX_VALUES]]
 
 
 def _literals(nodes: Iterator[ast.AST | None]) -> Iterator[str | int | float]:
