@@ -1,4 +1,7 @@
-"""Rivals against the accepted code, the cheapest test first: the screen, the comparison, the whole gate."""
+"""Finds the variants that the gate accepts although they behave differently from the accepted code.
+
+The cheapest test comes first: screening, then the search for a difference, and last the whole gate.
+"""
 
 import copy
 import re
@@ -21,24 +24,25 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BATCH = 40
-"""Rivals in one process."""
-FEWEST_INPUTS = 200
+"""The number of variants that are screened in one process."""
+_MUTANT_BUDGET_DIVISOR, _MIN_MUTANT_INPUTS = 4, 200
+"""Mutants are compared on fewer inputs. Most that survive screening are equivalent, and use all of them."""
 _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 
 
 @dataclass(eq=False)
 class _DifferingVariant:
-    """A rival that is known to differ."""
+    """A variant with a call that it answers differently. `entry` is the YAML of an example that catches it."""
 
     variant: Variant
     unit: str
     difference: Difference
     entry: str | None = None
     failed: set[str] = field(default_factory=set)
-    """The entries, its own among them, that it does not pass."""
+    """The entries that it fails, including its own."""
 
     def covers(self, other: "_DifferingVariant") -> bool:
-        """No example closes the gap of a partial program for good, so one of them stands for all."""
+        """Whether reporting this one is enough. No example catches every partial program, so one is shown."""
         ours, theirs = self.variant, other.variant
         if ours.kind == theirs.kind == "partial" and ours.member == theirs.member:
             return True
@@ -46,32 +50,32 @@ class _DifferingVariant:
 
 
 class GapFinder:
-    """Its results do not depend on the order in which jobs end."""
+    """Audits one module. The results do not depend on the order in which jobs end."""
 
     def __init__(self, gate: Gate, candidate: Candidate, pool: Executor, progress: Progress) -> None:
         self.gate = gate
         self.candidate = candidate
         self.statuses: dict[Variant, VariantStatus] = {}
         self.undecided: dict[str, str] = {}
-        """By unit, why a rival is `undecided`."""
-        self._brief = copy.copy(gate)
-        """For comparing mutants: most that come so far are equal, and each of those uses the whole budget."""
+        """By unit, why a variant is `undecided`."""
         inputs = gate.settings.inputs
-        self._brief.settings = replace(gate.settings, inputs=max(inputs // 4, min(inputs, FEWEST_INPUTS)))
+        fewer = max(inputs // _MUTANT_BUDGET_DIVISOR, min(inputs, _MIN_MUTANT_INPUTS))
+        self._mutant_gate = copy.copy(gate)
+        self._mutant_gate.settings = replace(gate.settings, inputs=fewer)
         self._pool = pool
         self._progress = progress
         self._passed: set[Variant] = set()
 
     def run(self, variants: Sequence[Variant]) -> list[Gap]:
-        """Give each rival its fate. Raises `SpeccError` if the accepted code itself no longer passes."""
+        """Set each variant's status. Raises `SpeccError` if the accepted code itself no longer passes."""
         self._passed.update(variant for variant in variants if variant.passed_gate)
         batches = _batches((each for each in variants if not each.passed_gate), lambda variant: variant.units)
         self._each("screening", self._screen, batches)
         survivors = [variant for variant in variants if variant not in self.statuses]
         differing = [each for each in self._each("comparing", self._compare, survivors) if each]
-        self._each(
-            "writing examples", self._settle, _batches(differing, lambda each: each.unit, len(differing))
-        )
+        by_unit = _batches(differing, lambda each: each.unit, len(differing))
+        self._each("writing examples", self._try_examples, by_unit)
+        # Only the variants that would be reported go through the gate. Each rejection changes that choice.
         while True:
             cover = _cover([each for each in differing if each.variant not in self.statuses])
             if not (due := [each.variant for each in cover if each.variant not in self._passed]):
@@ -86,11 +90,11 @@ class GapFinder:
         ]
 
     def _each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        def told(number: int, item: T) -> R:
+        def announced(number: int, item: T) -> R:
             self._progress.doing(f"{self.candidate.spec.name}: {doing}, {number} of {len(items)}")
             return work(item)
 
-        return list(self._pool.map(told, range(1, len(items) + 1), items))
+        return list(self._pool.map(announced, range(1, len(items) + 1), items))
 
     def _screen(self, variants: Sequence[Variant]) -> None:
         """If the job does not answer, the later tests decide."""
@@ -101,7 +105,7 @@ class GapFinder:
             past={target: list(cases) for target, cases in self.candidate.past.items()},
         )
         if "problem" in answer:
-            raise self._unsound(failure_in(answer) or "")
+            raise self._not_accepted(failure_in(answer) or "")
         self.statuses |= {
             variant: status
             for variant, status in zip(variants, answer.get("fates", ()), strict=False)
@@ -110,7 +114,7 @@ class GapFinder:
 
     def _compare(self, variant: Variant) -> _DifferingVariant | None:
         status: VariantStatus = "same"
-        gate = self.gate if variant.passed_gate else self._brief
+        gate = self.gate if variant.passed_gate else self._mutant_gate
         for unit in variant.units:
             found = compare(gate, self.candidate, replace(self.candidate, source=variant.source), unit)
             if found.difference and _is_rounding(found.difference):
@@ -124,8 +128,8 @@ class GapFinder:
         self.statuses[variant] = status
         return None
 
-    def _settle(self, differing: Sequence[_DifferingVariant]) -> None:
-        """Try the example of each suspect of a unit on all of them."""
+    def _try_examples(self, differing: Sequence[_DifferingVariant]) -> None:
+        """Write an example for each variant of one unit, and see which of the variants each example catches."""
         unit, own = differing[0].unit, [example_for(each.difference) for each in differing]
         entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each, unit))}
         examples = list(entries)
@@ -135,13 +139,13 @@ class GapFinder:
             examples=[(each.code.text, each.raises) for each in examples],
             own=[examples.index(each) if each in entries else None for each in own],
         )
-        for differing_variant, example, failed in zip(differing, own, answer.get("failed", ()), strict=False):
-            differing_variant.failed = {entries[examples[index]] for index in failed}
-            if example and entries.get(example) in differing_variant.failed:
-                differing_variant.entry = entries[example]
+        for each, example, failed in zip(differing, own, answer.get("failed", ()), strict=False):
+            each.failed = {entries[examples[index]] for index in failed}
+            if example and entries.get(example) in each.failed:
+                each.entry = entries[example]
 
     def _judge(self, variant: Variant) -> bool:
-        """Whether the gate accepts it. If not, it has its fate."""
+        """Whether the gate accepts it. If not, its status is set."""
         report = self.gate.judge(
             replace(self.candidate, source=variant.source, focus=self._affected(variant.units))
         )
@@ -152,7 +156,7 @@ class GapFinder:
         elif self._baseline.verdict == "accepted":
             self.statuses[variant] = "caught"
         else:
-            raise self._unsound(self._baseline.errors[0].message)
+            raise self._not_accepted(self._baseline.errors[0].message)
         return variant in self._passed
 
     def _undecided(self, variant: Variant, why: str) -> None:
@@ -161,10 +165,10 @@ class GapFinder:
 
     @cached_property
     def _baseline(self) -> Report:
-        """That the gate rejects a rival says nothing unless it accepts the code that the rival came from."""
+        """The rejection of a variant means nothing unless the gate still accepts the original code."""
         return self.gate.judge(self.candidate)
 
-    def _unsound(self, why: str) -> SpeccError:
+    def _not_accepted(self, why: str) -> SpeccError:
         spec = self.candidate.spec
         message = f"the built code of {spec.name} no longer passes the gate: {why}"
         help = f"`specc check --full {spec.name}` shows the failure"
@@ -194,7 +198,7 @@ def _batches(items: Iterable[T], key: Callable[[T], object], size: int = BATCH) 
 
 
 def _cover(differing: list[_DifferingVariant]) -> dict[_DifferingVariant, list[_DifferingVariant]]:
-    """Few suspects whose examples settle all, each with the others that it stands for.
+    """Greedily choose few variants whose examples catch all, each with the others that it covers.
 
     A whole program that is wrong says more than a partial one, and a short call more than a long one.
     """
@@ -203,11 +207,11 @@ def _cover(differing: list[_DifferingVariant]) -> dict[_DifferingVariant, list[_
         covered = {
             one: [each for each in differing if each is not one and one.covers(each)] for one in differing
         }
-        _, _, _, index = min(
-            (one.variant.kind == "partial", -len(covered[one]), len(one.difference.call), index)
-            for index, one in enumerate(differing)
-        )
-        best = differing[index]
+        ranks = {
+            one: (one.variant.kind == "partial", -len(covered[one]), len(one.difference.call))
+            for one in differing
+        }
+        best = min(differing, key=ranks.__getitem__)
         cover[best] = covered[best]
         differing = [each for each in differing if each is not best and each not in cover[best]]
     return cover

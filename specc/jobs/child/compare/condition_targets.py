@@ -2,9 +2,10 @@
 
 import ast
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum
 from typing import Any
 
 from specc.contracts.conditions.domain import Domain
@@ -45,27 +46,15 @@ class ConditionTarget(Target):
         self.contract = contract = own.contracts.get(name)
         self.cls, _, self.method = name.partition(".")
         self.has_instance = contract is None or (contract.is_bound and self.method != "__init__")
-        listed = [f"{key}: {hint} = None" for key, hint in (more or {}).items()]
-        listed += [f"{_RECEIVER}: {self.cls}"] * self.has_instance
-        definition: Any = ast.parse(f"def target({'*, ' * bool(listed)}{', '.join(listed)}): ...").body[0]
-        regions: list[list[Any]] = []
-        if contract:
-            declared: Any = ast.parse(f"{contract.spec.signature}: ...").body[0]
-            args, added = declared.args, definition.args
-            if any(first.arg not in contract.annotations for first in (args.posonlyargs + args.args)[:1]):
-                del (args.posonlyargs or args.args)[0]
-            args.kwonlyargs, args.kw_defaults = (
-                args.kwonlyargs + added.kwonlyargs,
-                args.kw_defaults + added.kw_defaults,
-            )
-            definition.args = args
-            regions = [
-                [hint for hint in hints if "self" not in hint.expression] for hints in contract.regions
-            ]
+        parameters = [f"{key}: {hint} = None" for key, hint in (more or {}).items()]
+        if self.has_instance:
+            parameters.append(f"{_RECEIVER}: {self.cls}")
         inputs = contract.inputs if contract else {}
-        super().__init__(
-            own, name, Domain(own.run, own.scope.namespace, name, definition, inputs=inputs, regions=regions)
-        )
+        all_regions = contract.regions if contract else []
+        regions = [[hint for hint in hints if "self" not in hint.expression] for hints in all_regions]
+        definition = _definition(contract, parameters)
+        domain = Domain(own.run, own.scope.namespace, name, definition, inputs=inputs, regions=regions)
+        super().__init__(own, name, domain)
 
     def seeds(self, examples: Examples) -> list[Case]:
         """The inputs in the examples. For a method, each with the instance as it was just before."""
@@ -79,18 +68,19 @@ class ConditionTarget(Target):
                 for index, step in enumerate(recipe.steps)
                 if step.method == self.method
             ]
-            seeds += [{_RECEIVER: recipe} for recipe in recipes if not self.method]
+            if not self.method:
+                seeds += [{_RECEIVER: recipe} for recipe in recipes]
         for seed in seeds:
             self.domain.learn(seed, example=True)
         return seeds
 
     def fallback_inputs(self, valid: Sequence[Case]) -> Iterable[Case]:
-        """More inputs, for when a search has tried those and found nothing."""
+        """More inputs to try after a search of `valid` has found nothing. A weak witness is now accepted."""
         self._accepts_weak = True
         return self._weak_witnesses[:1]
 
     def show(self, case: Case, found: WitnessFound, *, weak: bool) -> None:
-        """Raise `found`, or keep its input in case the search finds nothing better."""
+        """Raise `found`. The input of a `weak` witness is kept instead, in case nothing better is found."""
         if self._accepts_weak or not weak:
             raise found
         self._weak_witnesses.append(case)
@@ -100,14 +90,14 @@ class ConditionTarget(Target):
             version.restart(self.session.run.steps)
         try:
             self.session.built(case)
-            writer = ValuePrinter(self.session.run.spell, self.session.contracts)
-            receiver = writer.instance(case[_RECEIVER], named=True) if self.has_instance else self.cls
-            call = Call(receiver, setup=writer.lines)
+            printer = ValuePrinter(self.session.run.spell, self.session.contracts)
+            receiver = printer.instance(case[_RECEIVER], named=True) if self.has_instance else self.cls
+            call = Call(receiver, setup=printer.lines)
             if self.contract:
                 callee = f"{receiver}.{self.method}".removesuffix(".__init__").rstrip(".")
-                made = Call.of(self.contract, case, writer, callee)
+                made = Call.of(self.contract, case, printer, callee)
                 call = replace(made, setup=[*call.setup, *made.setup])
-            self.compare(case, call, writer)
+            self.compare(case, call, printer)
         except WitnessFound:
             raise
         except (CheckFailure, ResourceExhausted):  # a condition that gives no answer shows nothing
@@ -116,7 +106,7 @@ class ConditionTarget(Target):
             self.versions[1].add_coverage_to(self.session)
 
     @abstractmethod
-    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
+    def compare(self, case: Case, call: Call, printer: ValuePrinter) -> None:
         """Raise `WitnessFound`, or `InvalidInput` if the input says nothing."""
 
     def values(self, version: LoadedVersion, call: Call) -> tuple[Contract, Case]:
@@ -133,25 +123,24 @@ class ConditionTarget(Target):
         contract.admit(values)
         return contract, values
 
-    def evaluated(self, version: LoadedVersion, make: Any) -> Any:
-        """What `make` returns, or the value of some text, in one version."""
-        made = (lambda: eval(make, version.names)) if isinstance(make, str) else make
-        value, error = version.session.run.candidate(self.name, made)
+    def evaluated(self, version: LoadedVersion, make: Callable[[], Any]) -> Any:
+        """What `make` returns when it runs as code of one version. An exception makes the input invalid."""
+        value, error = version.session.run.candidate(self.name, make)
         if error is not None:
             raise InvalidInput(self.name)
         return value
 
     def _last_line(self, writer: ValuePrinter, case: Case) -> str:
-        return writer.value(case)
+        return printer.value(case)
 
 
 class PreconditionTarget(ConditionTarget):
     """A valid call that the other version's preconditions, or the meaning of its types, exclude.
 
-    One that had to raise is second best.
+    A call that had to raise anyway is a weak witness.
     """
 
-    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
+    def compare(self, case: Case, call: Call, printer: ValuePrinter) -> None:
         own, own_values = self.admitted(self.versions[0], call)
         other, values = self.values(self.versions[1], call)
         # An annotation that reads differently is reported with the signature.
@@ -170,7 +159,7 @@ class RaisesTarget(ConditionTarget):
         super().__init__(own, other, name)
         self.is_old = is_old
 
-    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
+    def compare(self, case: Case, call: Call, printer: ValuePrinter) -> None:
         pairs = [self.admitted(version, call) for version in self.versions]
         own, other = ([kind for kind, _ in contract.due(values)] for contract, values in pairs)
         old, new = (own, other) if self.is_old else (other, own)
@@ -188,11 +177,12 @@ class InvariantTarget(ConditionTarget):
     def __init__(self, own: Session, other: Session, name: str) -> None:
         super().__init__(own, other, name, own.classes[name].spec.attributes)
 
-    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
-        for key in (key for key in case if key != _RECEIVER):
-            line = f"object.__setattr__({call.callee}, {key!r}, {writer.value(case[key])})"
-            writer.lines.append(line)
-        call = replace(call, setup=writer.lines)
+    def compare(self, case: Case, call: Call, printer: ValuePrinter) -> None:
+        for key, plan in case.items():
+            if key != _RECEIVER:
+                line = f"object.__setattr__({call.callee}, {key!r}, {printer.value(plan)})"
+                printer.lines.append(line)
+        call = replace(call, setup=printer.lines)
         if self._holds(self.versions[0], call) and not self._holds(self.versions[1], call):
             raise WitnessFound("\n".join(call.setup))
 
@@ -217,25 +207,49 @@ class LawPairTarget(LawTarget):
         own = _law_outcome(super().check, case)
         self.other.session.run.steps = self.session.run.steps
         copy = self.other.session.stored_case(self.session.stored(case))
-        other = (
-            None if copy is None or own in (None, "does not apply") else _law_outcome(self.other.check, copy)
-        )
+        if copy is None or own in (None, _LawOutcome.NOT_APPLICABLE):
+            raise InvalidInput(self.name)
+        other = _law_outcome(self.other.check, copy)
         if other is None:
             raise InvalidInput(self.name)
-        if other == "does not apply" or (own, other) == ("is false", "holds"):
-            raise WitnessFound(
-                self.written(case), other, "applies" if other == "does not apply" else own or ""
-            )
+        if other is _LawOutcome.NOT_APPLICABLE:
+            raise WitnessFound(self.written(case), other.value, "applies")
+        if own is _LawOutcome.FALSE and other is _LawOutcome.HOLDS:
+            raise WitnessFound(self.written(case), other.value, own.value)
 
 
-def _law_outcome(check: Any, case: Case) -> str | None:
+class _LawOutcome(Enum):
+    HOLDS = "holds"
+    FALSE = "is false"
+    NOT_APPLICABLE = "does not apply"
+
+
+def _law_outcome(check: Callable[[Case], None], case: Case) -> _LawOutcome | None:
+    """None if the input says nothing about the law."""
     try:
         check(case)
-    except InvalidInput as dropped:
-        return "does not apply" if "/given/" in dropped.clause else None
-    except (CheckFailure, ResourceExhausted) as problem:
-        return "is false" if getattr(problem, "rule", "") == "invariant" else None
-    return "holds"
+    except InvalidInput as invalid:
+        return _LawOutcome.NOT_APPLICABLE if "/given/" in invalid.clause else None
+    except CheckFailure as failure:
+        return _LawOutcome.FALSE if failure.rule == "invariant" else None
+    except ResourceExhausted:
+        return None
+    return _LawOutcome.HOLDS
+
+
+def _definition(contract: Contract | None, keyword_only: Sequence[str]) -> Any:
+    """A `def` with the parameters of the contract, apart from `self` or `cls`, and some more."""
+    listed = ", ".join(["*", *keyword_only]) if keyword_only else ""
+    definition: Any = ast.parse(f"def target({listed}): ...").body[0]
+    if contract:
+        declared: Any = ast.parse(f"{contract.spec.signature}: ...").body[0]
+        positional = declared.args.posonlyargs or declared.args.args
+        if positional and positional[0].arg not in contract.annotations:
+            del positional[0]
+        declared.args.kwonlyargs += definition.args.kwonlyargs
+        declared.args.kw_defaults += definition.args.kw_defaults
+        definition.args = declared.args
+    return definition
 
 
 def _fits(contract: Contract, values: Case, key: str) -> bool:

@@ -1,6 +1,7 @@
 """A difference in words: the calls to paste, both answers, and an example that pins the old one."""
 
 import dataclasses
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,8 +15,10 @@ from specc.jobs.child.common import Answer
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult
 
-LONGEST = 400
-"""Characters of an answer. Two longer ones are shown from just before they part."""
+MAX_ANSWER = 400
+"""The characters of an answer that are shown. An example may be twice as long."""
+_BEFORE_DIFFERENCE, _AFTER_DIFFERENCE = 40, 60
+"""The characters that stay visible around the first one in which two long answers differ."""
 
 
 class ComparedCall(NamedTuple):
@@ -39,7 +42,7 @@ def left_differently(
 
 
 def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answer:
-    """The fields of a `Difference`, for exchanges of which only the last is in dispute."""
+    """The difference that some calls show. The two versions agree on all of them but the last."""
     *earlier, (call, before, after) = calls
     last, results = call.text, [before.result, after.result]
     readers = [result for result in results if isinstance(result, ReplayIterator)]
@@ -48,32 +51,26 @@ def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answ
         last = f"list(__import__('itertools').islice({last}, {DRAIN_CAP}))" if endless else f"list({last})"
         results = [result.seen if isinstance(result, ReplayIterator) else result for result in results]
     changed = left_differently(call, before, after)
-    answers = [
-        _answer(session, outcome, result, {key: values[index] for key, values in changed.items()})
-        for index, (session, outcome, result) in enumerate(
-            zip((old, new), (before, after), results, strict=True)
-        )
-    ]
+    old_answer = _answer(old, before, results[0], {key: value for key, (value, _) in changed.items()})
+    new_answer = _answer(new, after, results[1], {key: value for key, (_, value) in changed.items()})
     assertions = _assertions(call, last, before, results[0], changed, ValuePrinter(old.run.spell, {}))
     example = "\n".join([*_lines(earlier, example=True), *call.setup, *assertions])
     return {
         "call": "\n".join([*_lines(earlier, example=False), *call.setup, last]),
-        **dict(zip(("old", "new"), _abridged(*answers), strict=True)),
-        "example": example if assertions and len(example) < 2 * LONGEST and _holds(old, example) else None,
+        **dict(zip(("old", "new"), _abridged(old_answer, new_answer), strict=True)),
+        "example": example if assertions and len(example) < 2 * MAX_ANSWER and _holds(old, example) else None,
     }
 
 
 def _lines(calls: Sequence[ComparedCall], *, example: bool) -> Iterator[str]:
-    for call, outcome, _ in (each for each in calls if each.call.contract):
+    """The statements that repeat the calls. Reading an attribute changes nothing, so it is left out."""
+    for call, outcome, _ in calls:
+        if not call.contract:
+            continue
         yield from call.setup
         if outcome.error:
-            kind = type(outcome.error)
-            yield from (
-                "try:",
-                f"    {call.text}",
-                f"except {ValuePrinter(lambda _: None).name(kind)}:",
-                "    pass",
-            )
+            exception = ValuePrinter(lambda _: None).name(type(outcome.error))
+            yield f"try:\n    {call.text}\nexcept {exception}:\n    pass"
         elif call.binds:
             yield f"{call.binds} = {call.text}"
         elif isinstance(outcome.result, ReplayIterator):
@@ -91,19 +88,18 @@ def _answer(session: Session, outcome: CallResult, result: Any, changed: dict[st
 
 def _shown(session: Session, value: Any) -> str:
     """An instance of a spec's class is shown by what it answers, which its `repr` may hide."""
-    kind, writer = type(value), ValuePrinter(session.run.spell, {})
+    kind, printer = type(value), ValuePrinter(session.run.spell, {})
     session.run.meter.grant(session.run.steps)
     if hasattr(kind, "__specc_view__") and not dataclasses.is_dataclass(kind):
-        return f"<{kind.__name__} {writer.value(kind.__specc_view__(value))}>"
-    return writer.value(value)
+        return f"<{kind.__name__} {printer.value(kind.__specc_view__(value))}>"
+    return printer.value(value)
 
 
 def _abridged(one: str, other: str) -> tuple[str, str]:
-    parting = next((i for i, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
-    parting = min(len(one), len(other)) if parting is None else parting
-    if parting > LONGEST - 60:
-        one, other = (f"...{text[parting - 40 :]}" for text in (one, other))
-    return brief(one, LONGEST), brief(other, LONGEST)
+    common = len(os.path.commonprefix([one, other]))
+    if common > MAX_ANSWER - _AFTER_DIFFERENCE:
+        one, other = (f"...{text[common - _BEFORE_DIFFERENCE :]}" for text in (one, other))
+    return brief(one, MAX_ANSWER), brief(other, MAX_ANSWER)
 
 
 def _assertions(
@@ -112,14 +108,14 @@ def _assertions(
     outcome: CallResult,
     result: Any,
     changed: dict[str, tuple[Any, Any]],
-    writer: ValuePrinter,
+    printer: ValuePrinter,
 ) -> list[str]:
     """Statements that hold of the old answer. An exception needs a `raises` condition instead."""
     if not outcome.returned or call.binds:
         return []
 
     def assertion(text: str, value: Any) -> str:
-        return f"{text} is None" if value is None else f"{text} == {writer.value(value)}"
+        return f"{text} is None" if value is None else f"{text} == {printer.value(value)}"
 
     if not changed:
         return [assertion(last, result)]
@@ -127,13 +123,10 @@ def _assertions(
     names = list(call.contract.signature.bind(*outcome.args, **outcome.kwargs).arguments)
     if len(names) != len(outcome.args) or outcome.kwargs:
         return []
-    return [
-        f"{', '.join(names)} = {call.arguments}",
-        assertion(
-            last.replace(f"{call.callee}({call.arguments})", f"{call.callee}({', '.join(names)})"), result
-        ),
-        *(assertion(key, value) for key, (value, _) in changed.items()),
-    ]
+    variables = ", ".join(names)
+    last = last.replace(f"{call.callee}({call.arguments})", f"{call.callee}({variables})")
+    afterwards = [assertion(key, value) for key, (value, _) in changed.items()]
+    return [f"{variables} = {call.arguments}", assertion(last, result), *afterwards]
 
 
 def _holds(session: Session, example: str) -> bool:

@@ -23,25 +23,22 @@ from specc.search.targets import ClassTarget, FunctionTarget
 
 
 class _Strictness(NamedTuple):
-    """How closely two replies are compared: to so many digits of a float, or to all with 0."""
+    """Floats are compared to `digits` digits, or exactly with 0. `arguments` also compares the arguments."""
 
     digits: int
     arguments: bool
 
 
 _STRICTNESS_LEVELS = _Strictness(9, False), _Strictness(9, True), _Strictness(0, True)
-"""What only a later look shows is reported only if no input shows more."""
+"""A difference that only a stricter level shows is reported only if no input shows a plainer one."""
 _STRICTEST = _STRICTNESS_LEVELS[-1]
 
 
 @job
 def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
     """Compare the payload's `target` with that of its `other`."""
-    old, new, name = (
-        _opened(payload, channel, "old"),
-        _opened(payload["other"], channel, "new"),
-        payload["target"],
-    )
+    old, new = _opened(payload, channel, "old"), _opened(payload["other"], channel, "new")
+    name = payload["target"]
     seeds, pair = Seeds(old).cases, _VersionPair(old, new)
     target = _ClassComparison(pair, name) if name in old.classes else _FunctionComparison(pair, name)
     past = list(payload["past"])
@@ -87,13 +84,13 @@ class _Differs(CheckFailure):
 
 
 class _VersionPair:
-    """Puts the calls of one input to both versions."""
+    """Makes the calls of one input in both versions."""
 
     def __init__(self, old: Session, new: Session) -> None:
         self.old, self.new = LoadedVersion(old, new), LoadedVersion(new, old)
         self.strictness = _STRICTNESS_LEVELS[0]
         self.minor_differences: dict[_Strictness, str] = {}
-        """For each closer look, the first input on which it shows a difference."""
+        """For each stricter level, the first input on which it shows a difference."""
         self.stalled_calls: list[Call] = []
         """The first calls that only one of them finished."""
         self.obstacle: str | None = None
@@ -122,7 +119,7 @@ class _VersionPair:
             self.new.add_coverage_to(session)
 
     def _outcomes(self, made: list[Call]) -> tuple[CallResult, CallResult]:
-        """Both answers. Only an `ResourceExhausted` with a culprit is tried again, with more patience."""
+        """Both answers. The search retries with a larger budget only if the exhaustion names a culprit."""
         old = self.old.perform(made[-1])
         if old.stalled and not old.stalled.endless:
             self.obstacle = "the old code does not finish on any input that was tried"
@@ -151,8 +148,8 @@ class _FunctionComparison(FunctionTarget):
 
     def _made(self, case: Case) -> Iterator[Call]:
         _admit(self.session, self.contract, case, None)
-        writer = ValuePrinter(self.session.run.spell, self.session.contracts)
-        yield Call.of(self.contract, case, writer, self.name)
+        printer = ValuePrinter(self.session.run.spell, self.session.contracts)
+        yield Call.of(self.contract, case, printer, self.name)
 
 
 class _ClassComparison(ClassTarget):
@@ -170,8 +167,8 @@ class _ClassComparison(ClassTarget):
 
     def _made(self, recipe: Recipe) -> Iterator[Call]:
         session = self.session
-        writer = ValuePrinter(session.run.spell, session.contracts)
-        name = writer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
+        printer = ValuePrinter(session.run.spell, session.contracts)
+        name = printer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
         for step in recipe.steps:
             contract, first = session.contracts[f"{self.name}.{step.method}"], step.method == "__init__"
             if not first and contract.name not in self.pair.new.session.contracts:
@@ -183,7 +180,7 @@ class _ClassComparison(ClassTarget):
                     raise
                 continue
             callee = self.name if first else f"{name}.{step.method}"
-            yield Call.of(contract, step.arguments, writer, callee, name if first else "")
+            yield Call.of(contract, step.arguments, printer, callee, name if first else "")
             yield from (Call(f"{name}.{attribute}") for attribute in self.attributes)
 
 
@@ -199,7 +196,7 @@ def _admit(session: Session, contract: Contract, case: Case, instance: Any) -> N
 
 
 def _agree(call: Call, old: CallResult, new: CallResult, strictness: _Strictness) -> bool:
-    """An exception may have new words, or be a subclass of the old one."""
+    """An exception may have a new message, or be a subclass of the old one."""
     if old.failure or new.failure:
         return old.failure == new.failure
     if old.error or new.error:
@@ -212,22 +209,23 @@ def _agree(call: Call, old: CallResult, new: CallResult, strictness: _Strictness
 
 
 def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
-    """The calls once more, on newly loaded modules, as a user would paste them."""
+    """Confirm a difference by making the calls again in newly loaded modules, as a user would."""
     if old.note:
         old.note("replay")
-    runs = [_replay(one, other, calls) for one, other in ((old, new), (new, old), (old, new))]
-    versions, outcomes = zip(*runs, strict=True)
-    last, (before, after, again) = calls[-1], (each[-1] for each in outcomes)
-    if not _agree(last, before, again, _STRICTEST):
+    old_session, old_results = _replay(old, new, calls)
+    new_session, new_results = _replay(new, old, calls)
+    _, repeated = _replay(old, new, calls)
+    last = calls[-1]
+    if not _agree(last, old_results[-1], repeated[-1], _STRICTEST):
         return {"failure": f"the old code does not repeat its own answer to {last.text}"}
-    if _agree(last, before, after, _STRICTEST):
+    if _agree(last, old_results[-1], new_results[-1], _STRICTEST):
         return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
-    compared = [ComparedCall(*each) for each in zip(calls, *outcomes[:2], strict=True)]
-    return {"difference": described(compared, versions[0].session, versions[1].session)}
+    compared = [ComparedCall(*each) for each in zip(calls, old_results, new_results, strict=True)]
+    return {"difference": described(compared, old_session, new_session)}
 
 
-def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[LoadedVersion, list[CallResult]]:
-    """A loop that comes back to where it was needs no more patience."""
+def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Session, list[CallResult]]:
+    """The larger budget is used only if a call ran out of the small one without being provably endless."""
     for steps in (QUICK_STEPS, EXAMPLE_STEPS):
         version = LoadedVersion(session.fresh(), other)
         version.restart(steps)
@@ -235,4 +233,4 @@ def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Loaded
             outcomes = [version.perform(call) for call in calls]
         if all(not each.stalled or each.stalled.endless for each in outcomes):
             break
-    return version, outcomes
+    return version.session, outcomes

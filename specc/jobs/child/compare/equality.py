@@ -51,8 +51,10 @@ def _normalised(value: Any, digits: int) -> Any:
         return value
     if isinstance(value, enum.Enum):
         return _Named(kind.__name__, value.name or inner(value.value))
+    if isinstance(value, float) and math.isnan(value):
+        return _Named("nan")
     if isinstance(value, float):
-        return _Named("nan") if math.isnan(value) else float(f"{value:.{digits}g}") if digits else value
+        return float(f"{value:.{digits}g}") if digits else value
     if hasattr(kind, "__specc_view__"):
         return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
     if dataclasses.is_dataclass(kind):
@@ -72,9 +74,8 @@ def _normalised(value: Any, digits: int) -> Any:
     if inspect.isroutine(value) or hasattr(kind, "__next__"):
         return _Named("opaque")
     if is_own(kind) or kind.__eq__ is object.__eq__:
-        return _Named(
-            kind.__name__, inner(_public(getattr(value, "__dict__", None) or state_of(value) or {}))
-        )
+        state = getattr(value, "__dict__", None) or state_of(value) or {}
+        return _Named(kind.__name__, inner(_public(state)))
     return value
 
 

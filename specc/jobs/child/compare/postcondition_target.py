@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from specc.contracts.conditions.clauses import copied
@@ -18,21 +19,27 @@ from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, LoadedVersion
 from specc.search.case_runner import CaseRunner
 
-_IDLE, _AFTER = "it_is_idle", "afterwards_"
+_IDLE = "it_is_idle"
+"""An extra parameter of a method. If it is true, the method is not run, so the instance stays as it was."""
+_AFTER = "afterwards_"
+"""The prefix of an extra parameter that holds the made-up value of an argument after the call."""
 _CALLS, _MISSES = 40, 25
 """How many calls get near misses of their true answer, and how many each."""
+_MAX_EXAMPLES = 10
+"""Each example's input is paired with each example's answer, so only the first few are used."""
+_MAX_CHARACTERS = 600
 
 
 class PostconditionTarget(ConditionTarget):
-    """An answer that meets these postconditions and not the other's. What is not made up is the code's."""
+    """An answer that meets these postconditions and not the other's. The code gives what is not made up."""
 
     def __init__(self, own: Session, other: Session, name: str, *, old_code: bool) -> None:
-        """With `old_code`, a made-up answer is second best to one that callers have had."""
+        """With `old_code`, a made-up answer is a weak witness, since callers have only had the real ones."""
         contract = own.contracts[name]
         returns = contract.signature.return_annotation
-        more = (
-            {} if returns == "None" else {"result": name.partition(".")[0] if returns == "Self" else returns}
-        )
+        more = {}
+        if returns != "None":
+            more["result"] = name.partition(".")[0] if returns == "Self" else returns
         more |= {_AFTER + key: contract.annotations[key] for key in contract.spec.mutates if key != "self"}
         if contract.is_bound and not name.endswith(".__init__"):
             more[_IDLE] = "bool"
@@ -42,14 +49,16 @@ class PostconditionTarget(ConditionTarget):
         self._allowed: list[Case] = []
         """Inputs whose made-up answers meet both versions."""
         self._true: Case = {}
-        """What the code itself last gave for each of those."""
+        """What the code itself last gave for each value that can be made up."""
 
     def seeds(self, examples: Examples) -> list[Case]:
-        """Also each with its true answer, since the answers that are nearly right lie close to it."""
+        """Each seed input is also paired with its true answer, from which mutation reaches near misses."""
         seeds = super().seeds(examples)
         true = [{**seed, **answer} for seed in seeds if (answer := self._answer_to(seed))]
-        guessed = ({**seed, "result": each} for seed in seeds[:10] for each in self._literals())
-        return seeds + (true or [case for case in guessed if "result" in self.made_up and self.fits(case)])
+        if true or "result" not in self.made_up:
+            return seeds + true
+        guessed = ({**seed, "result": each} for seed in seeds[:_MAX_EXAMPLES] for each in self._literals())
+        return seeds + [case for case in guessed if self.fits(case)]
 
     def fallback_inputs(self, valid: Sequence[Case]) -> Iterator[Case]:
         """The shortest calls, each with answers that are nearly its true one, or nearly an allowed one."""
@@ -61,37 +70,41 @@ class PostconditionTarget(ConditionTarget):
         allowed, calls = set(map(id, self._allowed)), 0
         for text in sorted(known, key=len):
             call, case = known[text]
-            answer = self._answer_to(call) or {
-                key: case[key] for key in case if key not in call and id(case) in allowed
-            }
+            answer = self._answer_to(call)
+            if not answer and id(case) in allowed:
+                answer = {key: case[key] for key in case if key not in call}
+            if not answer:
+                continue
             misses = ({**answer, key: each} for key in answer for each in _near(answer[key]))
             yield from ({**call, **miss} for miss in itertools.islice(misses, _MISSES))
-            if (calls := calls + bool(answer)) == _CALLS:
+            calls += 1
+            if calls == _CALLS:
                 return
 
     def _literals(self) -> list[Any]:
         """What the examples compare with. Where no code is built, these are the only good answers known."""
         assert self.contract
         found = []
-        for example in self.contract.spec.examples[:10]:
+        for example in self.contract.spec.examples[:_MAX_EXAMPLES]:
             for node in ast.walk(ast.parse(example.code)):
-                with suppress(ValueError, TypeError):
-                    found += [ast.literal_eval(node.comparators[0])] if isinstance(node, ast.Compare) else []
+                if isinstance(node, ast.Compare):
+                    with suppress(ValueError, TypeError):
+                        found.append(ast.literal_eval(node.comparators[0]))
         return found
 
     def _answer_to(self, call: Case) -> Case:
         """The plans of what the code itself answers, if it does."""
         self._true = {}
         CaseRunner(self, {}).run(call)
-        writer = ValuePrinter(self.session.run.spell)
-        pairs = (f"{key!r}: {writer.value(_plan(each))}" for key, each in self._true.items())
+        printer = ValuePrinter(self.session.run.spell)
+        pairs = (f"{key!r}: {printer.value(_plan(each))}" for key, each in self._true.items())
         plans = self.session.stored_case("{" + ", ".join(pairs) + "}")
         return plans if plans and self.fits({**call, **plans}) else {}
 
-    def compare(self, case: Case, call: Call, writer: ValuePrinter) -> None:
-        writer.lines = []
-        texts = {key: writer.value(case[key]) for key in self.made_up if key in case}
-        call = replace(call, setup=[*call.setup, *writer.lines])
+    def compare(self, case: Case, call: Call, printer: ValuePrinter) -> None:
+        printer.lines = []
+        texts = {key: printer.value(case[key]) for key in self.made_up if key in case}
+        call = replace(call, setup=[*call.setup, *printer.lines])
         holds, answer = self._judged(self.versions[0], call, case, texts)
         if not holds:
             return
@@ -101,13 +114,14 @@ class PostconditionTarget(ConditionTarget):
         elif not also and alike(list(answer.values()), list(other_answer.values())):
             show = self.session.run.show
             result = answer.pop("result")
-            words = [f"return {show(result)}"] * (result is not None or "result" in self.made_up)
-            words += [f"leave {key} as {show(value)}" for key, value in answer.items()]
-            words += ["leave the instance as it was"] * bool(case.get(_IDLE))
+            parts = [f"leave {key} as {show(value)}" for key, value in answer.items()]
+            if result is not None or "result" in self.made_up:
+                parts.insert(0, f"return {show(result)}")
+            if case.get(_IDLE):
+                parts.append("leave the instance as it was")
+            words = brief(" and ".join(parts) or "leave this state", _MAX_CHARACTERS)
             actual = self._old_code and not texts and not case.get(_IDLE)
-            found = WitnessFound(
-                pasted(call), brief(" and ".join(words) or "leave this state", 600), actual=actual
-            )
+            found = WitnessFound(pasted(call), words, actual=actual)
             self.show(case, found, weak=self._old_code and not actual)
 
     def _judged(
@@ -124,9 +138,8 @@ class PostconditionTarget(ConditionTarget):
             if not outcome.returned:
                 raise InvalidInput(self.name)
             instance = version.names[call.callee.partition(".")[0]] if self.has_instance else outcome.result
-            after = contract.values(
-                (instance, *outcome.args) if contract.is_bound else outcome.args, outcome.kwargs
-            )
+            args = (instance, *outcome.args) if contract.is_bound else outcome.args
+            after = contract.values(args, outcome.kwargs)
             after |= {key: value for key, value in before.items() if type(value) is ReplayIterator}
             result = None if self.method == "__init__" else outcome.result
         assert self.contract
@@ -136,7 +149,7 @@ class PostconditionTarget(ConditionTarget):
             true = {"result": result, **{_AFTER + key: after[key] for key in mutated}}
             self._true = {key: true[key] for key in self.made_up}
         for key, text in texts.items():
-            value = replayable(self.evaluated(version, text))
+            value = replayable(self.evaluated(version, partial(eval, text, version.names)))
             if key == "result":
                 result = value
             else:
@@ -144,8 +157,8 @@ class PostconditionTarget(ConditionTarget):
         answer = {"result": result, **{key: after.get(name) for key, name in mutated.items()}}
         try:
             contract.judge_result(before, after, result)
-        except Violation as breach:
-            if breach.rule != "postcondition":
+        except Violation as violation:
+            if violation.rule != "postcondition":
                 raise
             return False, answer
         return True, answer
@@ -156,7 +169,7 @@ def _plan(value: Any) -> Any:
 
 
 def _near(value: Any) -> Iterator[Any]:
-    """Values that are almost it. Some keep its length, its sum or its items, as random edits seldom do."""
+    """Near misses of a value. Some keep its length, its sum or its items, which mutation seldom does."""
     if type(value) is bool:
         yield not value
     elif type(value) in (int, float):

@@ -30,11 +30,13 @@ class Call:
     contract: Contract | None = None
 
     @classmethod
-    def of(cls, contract: Contract, case: Case, writer: ValuePrinter, callee: str, binds: str = "") -> "Call":
+    def of(
+        cls, contract: Contract, case: Case, printer: ValuePrinter, callee: str, binds: str = ""
+    ) -> "Call":
         """The call of an input whose instances have been built once, which settles their steps."""
-        writer.lines = []
-        arguments = None if contract.is_property else writer.arguments(contract.signature, case)
-        return cls(callee, arguments, writer.lines, binds, contract)
+        printer.lines = []
+        arguments = None if contract.is_property else printer.arguments(contract.signature, case)
+        return cls(callee, arguments, printer.lines, binds, contract)
 
     @property
     def text(self) -> str:
@@ -51,7 +53,7 @@ class CallResult:
     result: Any = None
     error: BaseException | None = None
     failure: str = ""
-    """What it did in place of answering."""
+    """What it did if it neither returned nor raised, such as `does not finish`."""
     stalled: ResourceExhausted | None = None
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
@@ -87,7 +89,7 @@ class LoadedVersion:
         return args, kwargs
 
     def perform(self, call: Call) -> CallResult:
-        """Make the call, with no contract in the way."""
+        """Make the call without checking its contract."""
         outcome = CallResult()
 
         def make() -> Any:
@@ -106,8 +108,11 @@ class LoadedVersion:
             outcome.failure = (
                 "does not finish" if why.endless else describe_exhaustion(why).removeprefix("it ")
             )
-        except Violation as breach:
-            outcome.failure = breach.message.replace("the code tried", "tries")
+        except Violation as violation:
+            effects = self.session.run.effects
+            outcome.failure = (
+                f"tries to {effects[0]}" if violation.rule == "side-effect" else violation.message
+            )
         if call.binds:
             self.names[call.binds] = outcome.result
         return outcome

@@ -22,8 +22,9 @@ from specc.sandbox import Channel
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
 
-LONGEST = 20_000
+MAX_LENGTH = 20_000
 """The greatest length in a condition that inputs are stretched to."""
+_STRETCHED_SEEDS = 5
 
 
 @job
@@ -62,7 +63,7 @@ def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
 
 
 def _examples(session: Session) -> dict[str, list[Case]]:
-    """The code is borrowed, so the examples may well fail on it."""
+    """The seed inputs, if any. The code may be the other version's, so the examples may fail on it."""
     try:
         return dict(Seeds(session).cases)
     except CheckFailure:
@@ -74,19 +75,21 @@ def _lengths(own: Session, other: Session, owner: str) -> list[int]:
     found: list[int] = []
     for session in (own, other):
         contract, names = session.contracts.get(owner), session.scope.namespace
-        clauses = (*contract.preconditions, *(each for _, each in contract.raises)) if contract else ()
-        trees = [ast.parse(clause.source) for clause in clauses]
-        statements = [*trees, *ast.parse(session.spec.helpers).body] if trees else []
-        for nodes in (ast.walk(each) for each in statements if "len(" in ast.unparse(each)):
-            values = (names.get(n.id) if isinstance(n, ast.Name) else getattr(n, "value", 0) for n in nodes)
-            found += (value for value in values if type(value) is int and 1 < value <= LONGEST)
+        if not contract or not (contract.preconditions or contract.raises):
+            continue
+        clauses = [*contract.preconditions, *(clause for _, clause in contract.raises)]
+        trees = [*(ast.parse(clause.source) for clause in clauses), *ast.parse(session.spec.helpers).body]
+        for node in (node for tree in trees if "len(" in ast.unparse(tree) for node in ast.walk(tree)):
+            value = names.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
+            if type(value) is int and 1 < value <= MAX_LENGTH:
+                found.append(value)
     return sorted({value + step for value in found for step in (-1, 0, 1)})
 
 
 def _stretched(seeds: Sequence[Mapping[str, Any]], lengths: Sequence[int]) -> Iterator[Case]:
-    """Edits keep inputs short, so a limit such as `len(name) <= 255` is met head on."""
+    """Seed inputs at those lengths. Mutation keeps inputs short, and would never reach `len(name) > 255`."""
     for length in lengths:
-        for seed in seeds[:5]:
+        for seed in seeds[:_STRETCHED_SEEDS]:
             for key, value in seed.items():
                 if type(value) in (str, bytes, list, tuple) and value:
                     yield {**seed, key: (value * (length // len(value) + 1))[:length]}

@@ -1,32 +1,38 @@
-"""Runs in the sandbox: many rivals in one process, so that most cost milliseconds."""
+"""The jobs of `audit`, which rule out most variants in milliseconds, long before the whole gate could."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from specc.contracts.examples import examples_of, run_example
+from specc.contracts.examples import run_example
 from specc.contracts.exceptions import CheckFailure, ResourceExhausted, Violation
-from specc.contracts.execution.meter import QUICK_STEPS, Meter
+from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.jobs.child.common import IMPORT_SECONDS, Answer, Payload, job, open_session
+from specc.jobs.child.screening.variants import (
+    CrashedBefore,
+    InputRunner,
+    StoredInput,
+    VariantLoader,
+    run_examples,
+)
 from specc.sandbox import Channel
 from specc.search.case_runner import CaseRunner, CostTracker
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
-INPUTS = 150
-"""For each target."""
+INPUTS_PER_TARGET = 150
 CHEAP_STEPS = QUICK_STEPS // 50
-_BEFORE_EXAMPLES = 15
-"""Inputs. They show an endless loop far sooner than an example does."""
+"""Only inputs this cheap for the accepted code are used, so a variant that runs out of steps is far slower."""
+_INPUTS_BEFORE_EXAMPLES = 15
+"""An input has a smaller budget than an example, so it shows an endless loop far sooner."""
+_MAX_EXHAUSTED = 3
+"""After a variant has run out of its budget this often, it gets only small inputs."""
 
 
 class _Input(NamedTuple):
-    """One on which the accepted code takes at most `CHEAP_STEPS`."""
-
-    target: str
-    stored: str
+    stored: StoredInput
     small: bool
 
 
@@ -34,94 +40,86 @@ class _Input(NamedTuple):
 def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
     """For each of the `rivals`: `caught`, `slow`, or None. A `problem` is the accepted code's."""
     accepted = open_session(payload, channel)
-    _run_examples(accepted)
-    inputs = [list(_inputs(accepted, target, payload)) for target in payload["targets"]]
-    first = [each for listed in inputs for each in listed[:_BEFORE_EXAMPLES]]
-    rest = [each for listed in inputs for each in listed[_BEFORE_EXAMPLES:]]
+    loader = VariantLoader(accepted.spec, accepted.sources, payload["fatal"], channel, IMPORT_SECONDS)
+    run_examples(accepted)
+    first, rest = [], []
+    for target in payload["targets"]:
+        inputs = list(_cheap_inputs(accepted, target, payload))
+        first += inputs[:_INPUTS_BEFORE_EXAMPLES]
+        rest += inputs[_INPUTS_BEFORE_EXAMPLES:]
 
-    def fate(load: Callable[[], Session]) -> str | None:
+    def status(source: str) -> str | None:
         try:
-            session = load()
-            if _stalls(session, first):
+            session = loader.load(source)
+            if _is_slow(session, first):
                 return "slow"
-            _run_examples(session)
-            return "slow" if _stalls(session, rest) else None
+            run_examples(session)
+            return "slow" if _is_slow(session, rest) else None
+        except CrashedBefore:
+            return "slow"
         except CheckFailure:
             return "caught"
 
-    answer["fates"] = [fate(load) if load else "slow" for load in _rivals(accepted, payload, channel)]
+    answer["fates"] = [status(source) for source in payload["rivals"]]
 
 
 @job
 def settle(payload: Payload, channel: Channel, answer: Answer) -> None:
     """Which of the `examples` each of the `rivals` fails, of those that the accepted code passes."""
     accepted = open_session(payload, channel)
+    loader = VariantLoader(accepted.spec, accepted.sources, payload["fatal"], channel, IMPORT_SECONDS)
     examples = [Example(code, raises) for code, raises in payload["examples"]]
-    sound = [index for index, example in enumerate(examples) if not _problem(accepted.fresh(), example)]
+    sound = [index for index, example in enumerate(examples) if not _failure(accepted.fresh(), example)]
 
-    def failed(session: Session, own: int | None) -> Iterator[int]:
+    def failed(source: str, own: int | None) -> Iterator[int]:
+        try:
+            session = loader.load(source)
+        except CrashedBefore:
+            return
+        # Its own example comes first, because the first endless loop ends its turn.
         for index in sorted(sound, key=lambda index: index != own):
-            if problem := _problem(session, examples[index]):
+            if failure := _failure(session, examples[index]):
                 yield index
-                if problem.rule == "endless":
+                if failure.rule == "endless":
                     return
 
-    rivals = zip(_rivals(accepted, payload, channel), payload["own"], strict=True)
-    answer["failed"] = [list(failed(load(), own)) if load else [] for load, own in rivals]
+    answer["failed"] = [list(failed(*each)) for each in zip(payload["rivals"], payload["own"], strict=True)]
 
 
-def _rivals(accepted: Session, payload: Payload, channel: Channel) -> Iterator[Callable[[], Session] | None]:
-    """A way to load each, or None for one that an earlier process did not survive."""
-    for index, source in enumerate(payload["rivals"]):
-
-        def load(name: str = f"rival {index}", source: str = source) -> Session:
-            channel.note(name)
-            channel.attempts.clear()
-            sources = {**accepted.sources, accepted.spec.name: source}
-            with Meter().clock(IMPORT_SECONDS, kill=True):
-                return Session(accepted.spec, sources, effects=channel.attempts, note=lambda _: None)
-
-        yield None if f"rival {index}" in payload["fatal"] else load
-
-
-def _inputs(session: Session, name: str, payload: Payload) -> Iterator[_Input]:
-    seeds, target = Seeds(session).cases, targets_of(session)[name]
-    budget = Budget(min(INPUTS, payload["inputs"]), payload["seed"])
+def _cheap_inputs(accepted: Session, name: str, payload: Payload) -> Iterator[_Input]:
+    seeds, target = Seeds(accepted).cases, targets_of(accepted)[name]
+    budget = Budget(min(INPUTS_PER_TARGET, payload["inputs"]), payload["seed"])
     search = Search(target, seeds, budget, payload["past"].get(name, ()), payload["fatal"])
     search.run()
-    trials, costs, meter = CaseRunner(target, {}), CostTracker(seeds.get(name, ())), session.run.meter
+    runner, costs, meter = CaseRunner(target, {}), CostTracker(seeds.get(name, ())), accepted.run.meter
     for case in search.valid:
         before = meter.spent
-        if trials.run(case) is None and meter.spent - before <= CHEAP_STEPS:
-            yield _Input(name, session.stored(case), costs.is_small(case))
+        if runner.run(case) is None and meter.spent - before <= CHEAP_STEPS:
+            yield _Input(StoredInput(name, accepted.stored(case)), costs.is_small(case))
 
 
-def _stalls(session: Session, inputs: Sequence[_Input]) -> bool:
+def _is_slow(session: Session, inputs: Sequence[_Input]) -> bool:
     """Whether a small input takes too long. Raises the `CheckFailure` of any that breaks the spec."""
-    trials = {name: CaseRunner(target, {}) for name, target in targets_of(session).items()}
-    patience = 3
-    for each in inputs:
-        case = session.stored_case(each.stored) if each.small or patience > 0 else None
-        ending = None if case is None else trials[each.target].run(case, each.stored)
+    runner = InputRunner(session)
+    exhausted = 0
+    for stored, small in inputs:
+        if exhausted >= _MAX_EXHAUSTED and not small:
+            continue
+        ending = runner.run(stored)
         if isinstance(ending, CheckFailure):
             raise ending
         if isinstance(ending, ResourceExhausted):
             if ending.endless:
                 raise Violation("endless", "it loops for ever")
-            if each.small and ending.culprit:
+            if small and ending.culprit:
                 return True
-            patience -= 1
+            exhausted += 1
     return False
 
 
-def _run_examples(session: Session) -> None:
-    for id, example in (*examples_of(session.spec), *examples_of(session.spec, "holdout")):
-        run_example(session, id, example)
-
-
-def _problem(session: Session, example: Example) -> CheckFailure | None:
+def _failure(session: Session, example: Example) -> CheckFailure | None:
     try:
         run_example(session, "audit", example)
-    except CheckFailure as problem:
-        return problem
+    except CheckFailure as failure:
+        return failure
     return None
