@@ -4,9 +4,9 @@ import pytest
 
 from specc.emit.module import assemble
 from specc.emit.units import Module
+from specc.jobs.compare import Difference
 from specc.review.audit import mutants
 from specc.review.audit.trivial import trivial_programs
-from specc.review.differences.compare import Difference
 from specc.review.differences.examples import entry_for, example_for
 from specc.spec.reader import parse_spec
 

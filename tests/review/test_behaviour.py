@@ -4,8 +4,9 @@ import pytest
 
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
+from specc.jobs.compare import Difference
 from specc.project.settings import Settings
-from specc.review.differences.compare import Difference, compare
+from specc.review.differences.compare import compare
 from specc.spec.reader import parse_spec
 
 

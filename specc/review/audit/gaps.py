@@ -4,7 +4,6 @@ The cheapest test comes first: screening, then the search for a difference, and 
 """
 
 import copy
-import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -15,9 +14,19 @@ from specc.emit.module import split
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
+from specc.jobs.compare import Difference
+from specc.jobs.protocol import ProblemReport
+from specc.jobs.screening import (
+    SCREEN,
+    TRY_EXAMPLES,
+    ScreenReply,
+    ScreenRequest,
+    TryExamplesReply,
+    TryExamplesRequest,
+)
 from specc.progress import Progress
 from specc.review.audit.results import Gap, Variant, VariantStatus
-from specc.review.differences.compare import Difference, compare, failure_in
+from specc.review.differences.compare import compare, failure_text, is_rounding
 from specc.review.differences.examples import entry_for, example_for
 
 T = TypeVar("T")
@@ -27,12 +36,11 @@ BATCH = 40
 """The number of variants that are screened in one process."""
 _MUTANT_BUDGET_DIVISOR, _MIN_MUTANT_INPUTS = 4, 200
 """Mutants are compared on fewer inputs. Most that survive screening are equivalent, and use all of them."""
-_FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 
 
 @dataclass(eq=False)
 class _DifferingVariant:
-    """A variant with a call that it answers differently. `entry` is the YAML of an example that catches it."""
+    """A variant that answers some call differently. `entry` is the YAML of an example that catches it."""
 
     variant: Variant
     unit: str
@@ -97,27 +105,23 @@ class GapFinder:
         return list(self._pool.map(announced, range(1, len(items) + 1), items))
 
     def _screen(self, variants: Sequence[Variant]) -> None:
-        """If the job does not answer, the later tests decide."""
-        answer = self.gate.trial(self.candidate).run(
-            "specc.jobs.child.screening.audit:screen",
-            rivals=[variant.source for variant in variants],
-            targets=self._affected(variants[0].units),
-            past={target: list(cases) for target, cases in self.candidate.past.items()},
-        )
-        if "problem" in answer:
-            raise self._not_accepted(failure_in(answer) or "")
-        self.statuses |= {
-            variant: status
-            for variant, status in zip(variants, answer.get("fates", ()), strict=False)
-            if status
-        }
+        """If the job crashes, the later tests decide."""
+        sources = [variant.source for variant in variants]
+        request = ScreenRequest(sources, self._affected(variants[0].units), self.candidate.past)
+        reply = self.gate.jobs(self.candidate).run(SCREEN, request)
+        if isinstance(reply, ProblemReport):
+            raise self._not_accepted(failure_text(reply))
+        if isinstance(reply, ScreenReply):
+            for variant, status in zip(variants, reply.statuses, strict=False):
+                if status:
+                    self.statuses[variant] = status
 
     def _compare(self, variant: Variant) -> _DifferingVariant | None:
         status: VariantStatus = "same"
         gate = self.gate if variant.passed_gate else self._mutant_gate
         for unit in variant.units:
             found = compare(gate, self.candidate, replace(self.candidate, source=variant.source), unit)
-            if found.difference and _is_rounding(found.difference):
+            if found.difference and is_rounding(found.difference):
                 status = "rounding"
             elif found.difference:
                 return _DifferingVariant(variant, unit, found.difference)
@@ -129,17 +133,19 @@ class GapFinder:
         return None
 
     def _try_examples(self, differing: Sequence[_DifferingVariant]) -> None:
-        """Write an example for each variant of one unit, and see which of the variants each example catches."""
+        """Write an example for each variant of one unit, and see which variants each example catches."""
         unit, own = differing[0].unit, [example_for(each.difference) for each in differing]
         entries = {each: entry for each in dict.fromkeys(own) if each and (entry := entry_for(each, unit))}
         examples = list(entries)
-        answer = self.gate.trial(self.candidate).run(
-            "specc.jobs.child.screening.audit:settle",
-            rivals=[each.variant.source for each in differing],
+        request = TryExamplesRequest(
+            variants=[each.variant.source for each in differing],
             examples=[(each.code.text, each.raises) for each in examples],
-            own=[examples.index(each) if each in entries else None for each in own],
+            own_examples=[examples.index(each) if each in entries else None for each in own],
         )
-        for each, example, failed in zip(differing, own, answer.get("failed", ()), strict=False):
+        reply = self.gate.jobs(self.candidate).run(TRY_EXAMPLES, request)
+        if not isinstance(reply, TryExamplesReply):
+            return
+        for each, example, failed in zip(differing, own, reply.failed, strict=False):
             each.failed = {entries[examples[index]] for index in failed}
             if example and entries.get(example) in each.failed:
                 each.entry = entries[example]
@@ -215,10 +221,3 @@ def _cover(differing: list[_DifferingVariant]) -> dict[_DifferingVariant, list[_
         cover[best] = covered[best]
         differing = [each for each in differing if each is not best and each not in cover[best]]
     return cover
-
-
-def _is_rounding(difference: Difference) -> bool:
-    """Whether answers that hold no text read the same once each float is cut to nine digits."""
-    answers = {difference.old, difference.new}
-    rounded = {_FLOAT.sub(lambda number: f"{float(number[0]):.8e}", each) for each in answers}
-    return len(rounded) < len(answers) and not set("'\"") & set(difference.old)

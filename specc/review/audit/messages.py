@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from specc.findings import Finding
 from specc.review.audit.results import Gap
+from specc.review.differences.compare import both_answers
 from specc.spec.model import Spec
 
 _ENTRY_INDENT = " " * 6
@@ -20,7 +21,7 @@ def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
     )
     if variant.kind == "mutant":
         message += f" ({module_path}:{variant.line})"
-    message += "\n" + difference.answers("the built code", "the other code")
+    message += "\n" + both_answers(difference, "the built code", "the other code")
     line = spec.clauses()[member].line
     finding = Finding("audit", "gap", message, difference.call, spec.path, line)
     return replace(finding, help=_help(gap), unit=gap.unit, clause=member)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specc.findings import Finding, errors_in
-from specc.review.differences.compare import Difference
+from specc.jobs.compare import Difference
 
 VariantKind = Literal["trivial", "mutant", "partial", "against", "opinion"]
 """A `partial` program is the accepted code up to the size of the examples, and something else beyond."""

@@ -11,6 +11,7 @@ from contextlib import suppress
 from specc.emit.units import Module
 from specc.pycode.source import Source, is_text, unparse
 from specc.review.audit.results import Variant, VariantKind
+from specc.spec.clause_id import EXAMPLE_SECTIONS
 from specc.spec.model import Function, Spec
 from specc.spec.names import Def, last_name
 
@@ -122,7 +123,7 @@ def _beyond_examples(spec: Spec, function: Function) -> Iterator[str]:
 
 def _arguments_shown(spec: Spec, function: Function) -> Iterator[tuple[str, object]]:
     positional = [each.arg for each in _parameters(function.node) if each.annotation]
-    examples = (code for id, code in spec.clauses().items() if "/examples/" in id or "/holdout/" in id)
+    examples = (code for id, code in spec.clauses().items() if id.section in EXAMPLE_SECTIONS)
     for call in (node for code in examples for node in ast.walk(ast.parse(code.text))):
         if isinstance(call, ast.Call) and last_name(call.func) == function.name:
             named = ((each.arg or "", each.value) for each in call.keywords)

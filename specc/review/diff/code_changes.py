@@ -13,7 +13,7 @@ from specc.project.evidence import Evidence, digest
 from specc.review.diff.definitions import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed
 from specc.review.diff.versions import Version
-from specc.review.differences.compare import compare
+from specc.review.differences.compare import both_answers, compare
 
 SandboxTask = Callable[[Gate], list[Finding]]
 """A comparison that has to run code in the sandbox."""
@@ -119,7 +119,7 @@ def _help_to_keep(example: str) -> str:
 def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list[Finding]:
     found = compare(gate, old, new, place.owner)
     if difference := found.difference:
-        message = f"{place.name} answers differently\n{difference.answers('old', 'new')}"
+        message = f"{place.name} answers differently\n{both_answers(difference, 'old', 'new')}"
         help = _help_to_keep(difference.example) if difference.example else None
         return [place.finding("breaking", "behaviour-changed", message, difference.call, help)]
     if found.failure:

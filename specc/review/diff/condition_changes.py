@@ -1,19 +1,19 @@
-"""Whether changed conditions are stronger or weaker, each way shown by an input or not claimed."""
+"""Whether changed conditions are stronger or weaker. Neither is claimed without a witness input."""
 
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
 
 from specc.emit.module import assemble, split
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
+from specc.jobs.compare import WITNESS, WitnessReply, WitnessRequest
 from specc.printable import counted
 from specc.review.diff.messages import Impact, listed, patch_lines
 from specc.review.diff.spec_changes import ConditionChange
 from specc.review.diff.versions import Version
-from specc.review.differences.compare import failure_in, run_together
+from specc.review.differences.compare import failure_text
 from specc.spec.model import Class, Unit
 
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
@@ -33,97 +33,92 @@ _SHOWN = {
 """What an input shows, if the conditions are stronger and if they are weaker."""
 
 
-class _Search(NamedTuple):
-    """For an input that one version of the conditions lets through and the other does not."""
-
-    tried: int = 0
-    failure: str | None = None
-    witness: dict[str, Any] | None = None
-
-
 def condition_changes(old: Version, new: Version, change: ConditionChange, gate: Gate) -> list[Finding]:
     """One finding, or one for each direction if both are shown."""
     key, added, removed, through = change.key, change.added, change.removed, change.through
-    # Conditions that are only added to cannot get weaker, but for a law's `given`.
+    # Conditions that are only added to cannot get weaker, except that a law can gain a `given`.
     either = bool(through) or key == "law"
-    stronger = _search(gate, old, new, change, weaker=False) if added or either else None
-    weaker = _search(gate, old, new, change, weaker=True) if removed or either else None
-    searches = {word: found for word, found in (("stronger", stronger), ("weaker", weaker)) if found}
-    shown = {word: found.witness for word, found in searches.items() if found.witness}
+    searches = {}
+    if added or either:
+        searches["stronger"] = _search(gate, old, new, change, weaker=False)
+    if removed or either:
+        searches["weaker"] = _search(gate, old, new, change, weaker=True)
+    witnesses = {direction: reply.witness for direction, reply in searches.items() if reply.witness}
     place, noun = change.place, _NOUNS.get(key, key)
     subject = f"a law of {place.name} is" if key == "law" else f"the `{key}` of {place.name} are"
     cause = f", through {listed(through)}" if through else ""
     lines = patch_lines(removed, added)
-    unshown = [_nothing_found(word, found) for word, found in searches.items() if not found.witness]
-    if not shown:
-        if not (added or removed or any(found.failure for found in searches.values())):
+    if not witnesses:
+        failed = any(reply.failure for reply in searches.values())
+        if not (added or removed or failed):
             return []
-        harmless = list(searches) == ["weaker" if key == "preconditions" else "stronger"] and key != "raises"
+        harmless = all(_impact(key, direction) == "note" for direction in searches)
         verdict = f"{next(iter(searches))} or the same" if len(searches) == 1 else "different"
         message = f"{subject} {verdict}{cause}: {_nothing_shown(list(searches.values()))}{lines}"
-        rule = "not-compared" if any(found.failure for found in searches.values()) else f"{noun}-changed"
+        rule = "not-compared" if failed else f"{noun}-changed"
         return [place.finding("note" if harmless else "warning", rule, message)]
+    caveats = [_nothing_found(direction, reply) for direction, reply in searches.items() if not reply.witness]
     findings = []
-    for word, witness in shown.items():
-        verdict = "neither stronger nor weaker" if len(shown) == 2 else word
-        evidence = _SHOWN[key][word == "weaker"].format(**witness)
-        evidence += ", as the old code does" * witness["actual"]
-        impact = "breaking" if witness["actual"] else _impact(key, word)
-        message = "\n".join([f"{subject} {verdict}{cause}: {evidence}{lines}", *unshown])
-        findings.append(place.finding(impact, f"{noun}-{word}", message, witness["call"]))
+    for direction, witness in witnesses.items():
+        verdict = "neither stronger nor weaker" if len(witnesses) == 2 else direction
+        if_stronger, if_weaker = _SHOWN[key]
+        template = if_weaker if direction == "weaker" else if_stronger
+        shown = template.format(lenient=witness.lenient, strict=witness.strict)
+        if witness.actual:
+            shown += ", as the old code does"
+        impact = "breaking" if witness.actual else _impact(key, direction)
+        message = "\n".join([f"{subject} {verdict}{cause}: {shown}{lines}", *caveats])
+        findings.append(place.finding(impact, f"{noun}-{direction}", message, witness.call))
     return findings
 
 
-def _impact(key: str, word: str) -> Impact:
-    if key == "raises" or (key, word) == ("preconditions", "stronger"):
+def _impact(key: str, direction: str) -> Impact:
+    if key == "raises" or (key, direction) == ("preconditions", "stronger"):
         return "breaking"
-    return "warning" if word == "weaker" and key != "preconditions" else "note"
+    return "warning" if direction == "weaker" and key != "preconditions" else "note"
 
 
-def _nothing_found(word: str, search: _Search) -> str:
+def _nothing_found(direction: str, search: WitnessReply) -> str:
     if search.failure:
-        return f"(whether also {word} is not known: {search.failure})"
-    return f"(not shown to be {word} too, in {counted(search.tried, 'input')})"
+        return f"(whether also {direction} is not known: {search.failure})"
+    return f"(not shown to be {direction} too, in {counted(search.tried, 'input')})"
 
 
-def _nothing_shown(searches: list[_Search]) -> str:
+def _nothing_shown(searches: list[WitnessReply]) -> str:
     if failure := next((each.failure for each in searches if each.failure), None):
         return f"no comparison could be made, as {failure}"
     return f"no input was found that tells them apart, in {sum(each.tried for each in searches):,} tried"
 
 
-def _search(gate: Gate, old: Version, new: Version, change: ConditionChange, *, weaker: bool) -> _Search:
-    """Both specs stand over the same code, so that only their conditions can tell an input apart."""
+def _search(gate: Gate, old: Version, new: Version, change: ConditionChange, *, weaker: bool) -> WitnessReply:
+    """Both specs are loaded with the same code, so that only their conditions can tell an input apart."""
     name, (old_owner, new_owner) = change.place.spec.name, change.owners
-    sides = [(old, old_owner), (new, new_owner)]
-    (lenient, lenient_owner), (strict, strict_owner) = sides[::-1] if weaker else sides
-    # A law asks most where it applies, so its inputs come from the strict side.
-    one, other = (strict, lenient) if change.key == "law" else (lenient, strict)
-    owners = [strict_owner, lenient_owner] if one is strict else [lenient_owner, strict_owner]
-    first = None
-    for author, donor in _donors(name, lenient, strict):
-        if _is_about_state(change) and change.place.owner.partition(".")[0] not in donor:
-            first = first or _Search(failure="the class has no built code")
+    lenient, strict = (new, old) if weaker else (old, new)
+    # A law asks most where it applies, so its inputs come from the strict version.
+    own, other = (strict, lenient) if change.key == "law" else (lenient, strict)
+    owner, other_owner = (old_owner, new_owner) if own is old else (new_owner, old_owner)
+    failures = []
+    for author, code in _code_to_try(name, lenient, strict):
+        if _needs_instance(change) and change.place.owner.partition(".")[0] not in code:
+            failures.append(WitnessReply(0, "the class has no built code"))
             continue
-        subjects = _over(one, donor, name), _over(other, donor, name)
-        job = "specc.jobs.child.compare.witness:witness"
-        whose: dict[str, Any] = {"is_old": one is old, "own_code": author is one}
-        answer = run_together(gate, job, *subjects, key=change.key, owners=owners, **whose)
-        found = _Search(answer.get("count", 0), failure_in(answer), answer.get("witness"))
-        if found.witness or not found.failure:
-            return found
-        first = first or found
-    assert first
-    return first
+        second = gate.jobs(_candidate(other, code, name))
+        request = WitnessRequest(second.module, change.key, owner, other_owner, own is old, author is old)
+        reply = gate.jobs(_candidate(own, code, name)).run(WITNESS, request, other_specs=second.specs)
+        if not isinstance(reply, WitnessReply):
+            reply = WitnessReply(0, failure_text(reply))
+        if not reply.failure:
+            return reply
+        failures.append(reply)
+    return failures[0]
 
 
-def _is_about_state(change: ConditionChange) -> bool:
-    """Whether it takes a real instance."""
+def _needs_instance(change: ConditionChange) -> bool:
     return change.key == "invariants" or (change.key == "postconditions" and "." in change.place.owner)
 
 
-def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dict[str, str]]]:
-    """The code of each unit: from either version, and at last none."""
+def _code_to_try(name: str, *versions: Version) -> Iterator[tuple[Version | None, dict[str, str]]]:
+    """Each version with the code of its units, and last no code at all, which leaves only stubs."""
     for version in versions:
         with suppress(SyntaxError, ValueError):
             if source := version.code(name):
@@ -131,27 +126,27 @@ def _donors(name: str, *versions: Version) -> Iterator[tuple[Version | None, dic
     yield None, {}
 
 
-def _over(version: Version, donor: dict[str, str], name: str) -> Candidate:
+def _candidate(version: Version, code: dict[str, str], name: str) -> Candidate:
     used = {}
     for each in version.used(name):
         used[each] = version.specs[each], version.code(each) or _module(version, each, {})
-    return Candidate(version.specs[name], _module(version, name, donor), used)
+    return Candidate(version.specs[name], _module(version, name, code), used)
 
 
-def _module(version: Version, name: str, donor: dict[str, str]) -> str:
-    """The donor's code under this version's types and signatures, with stand-ins for the units it lacks."""
+def _module(version: Version, name: str, code: dict[str, str]) -> str:
+    """Some code under this version's types and signatures, with stubs for the units it lacks."""
     spec = version.specs[name]
-    code = {unit.name: donor.get(unit.name) or _stand_in(unit) for unit in spec.units}
+    units = {unit.name: code.get(unit.name) or _stub(unit) for unit in spec.units}
     try:
-        return assemble(spec, code, used=[version.specs[use.text] for use in spec.uses])
+        return assemble(spec, units, used=[version.specs[use.text] for use in spec.uses])
     except SyntaxError:
         return ""
 
 
-def _stand_in(unit: Unit) -> str:
+def _stub(unit: Unit) -> str:
     if not isinstance(unit, Class):
         # An empty instance will do for the conditions of a method that are about its arguments.
         body = "pass" if unit.name == "__init__" else "raise NotImplementedError"
         return f"{unit.signature.text}:\n    {body}\n"
-    members = [*(f"{name}: {code.text}" for name, code in unit.attributes), *map(_stand_in, unit.methods)]
+    members = [*(f"{name}: {code.text}" for name, code in unit.attributes), *map(_stub, unit.methods)]
     return f"{unit.signature.text}:\n" + textwrap.indent("\n".join(members) or "pass", "    ")

@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from specc.findings import Finding
+from specc.jobs.compare import ConditionKind
 from specc.lower.constructors import init_of
 from specc.printable import counted
 from specc.review.diff.declaration_changes import declaration_changes, signature_findings
 from specc.review.diff.messages import Place, patch_lines, quoted
 from specc.review.diff.signature_changes import class_changes, renames, signature_changes
+from specc.spec.clause_id import ClauseId
 from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
 from specc.spec.syntax import parameters_source
@@ -23,8 +25,7 @@ class ConditionChange(NamedTuple):
     """A changed list of conditions. It takes a search to tell whether it is stronger or weaker."""
 
     place: Place
-    key: str
-    """`preconditions`, `raises`, `postconditions`, a class's `invariants`, or `law`."""
+    key: ConditionKind
     owners: tuple[str, str]
     """The id of what has the conditions, in the old spec and in the new."""
     added: Sequence[str]
@@ -78,7 +79,7 @@ class _SpecComparison:
             for index, was in list(gone.items()):
                 like = (i for i, law in fresh.items() if _identity(law)[:depth] == _identity(was)[:depth])
                 if (match := next(like, None)) is not None:
-                    owners = f"invariants/{index}", f"invariants/{match}"
+                    owners = ClauseId.of_law(index), ClauseId.of_law(match)
                     yield from self._law(owners, gone.pop(index), fresh.pop(match))
         place = Place(self.spec)
         for law in gone.values():
@@ -134,7 +135,7 @@ class _SpecComparison:
     def _conditions(
         self,
         place: Place,
-        key: str,
+        key: ConditionKind,
         old: Iterable[tuple[str, Code | None]],
         new: Iterable[tuple[str, Code | None]],
         renamed: Mapping[str, str],

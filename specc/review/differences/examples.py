@@ -6,7 +6,7 @@ import re
 import textwrap
 from contextlib import suppress
 
-from specc.review.differences.compare import Difference
+from specc.jobs.compare import Difference
 from specc.spec.model import Code, Example
 from specc.spec.reader import read_spec
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from specc.printable import counted
 from specc.project.evidence import CheckRecord, UnitRecord
 from specc.review.report.views import ClauseView, ContractView, EvidenceLevel, Line, TargetView
+from specc.spec.clause_id import EXAMPLE_SECTIONS, ClauseId
 from specc.spec.model import Class, Code, Function, Law, Spec, Unit
 from specc.spec.names import members
 
@@ -35,7 +36,7 @@ def target_views(
             caveats=list(_caveats(unit, lines, recorded)),
         )
     for index, law in enumerate(spec.invariants):
-        recorded = _TargetEvidence(f"invariants/{index}", checks)
+        recorded = _TargetEvidence(ClauseId.of_law(index), checks)
         yield TargetView(
             id=recorded.target,
             name=f"law {index + 1}",
@@ -64,8 +65,9 @@ class _TargetEvidence:
         if self._proved and constrains_result:
             return "proved"
         ran = any(check.name in _RUN_THE_CODE and check.count for check in self.own)
-        mentioned = (id for check in self._checks for id in check.clauses)
-        return "tested" if ran or any(id.startswith(f"{self.target}/") for id in mentioned) else "unchecked"
+        evaluated = (ClauseId(id) for check in self._checks for id in check.clauses)
+        reached = any(id.owner == self.target and id.section for id in evaluated)
+        return "tested" if ran or reached else "unchecked"
 
     def condition(self, id: str, key: str, code: Code, prefix: str = "") -> ClauseView:
         """A clause that has to hold on every input."""
@@ -104,10 +106,12 @@ def _contract(unit: Unit, member: Unit, recorded: _TargetEvidence) -> ContractVi
     clauses = list(
         _class(member, recorded) if isinstance(member, Class) else _function(owner, member, recorded)
     )
-    for key, examples in (("examples", member.examples), ("holdout", member.holdout)):
+    for key, examples in zip(EXAMPLE_SECTIONS, (member.examples, member.holdout), strict=True):
         for index, example in enumerate(examples):
             text = example.code.text.strip() + (f"  # raises {example.raises}" if example.raises else "")
-            clauses.append(recorded.once(f"{owner}/{key}/{index}", key, text, example.code.line, "passed"))
+            clauses.append(
+                recorded.once(ClauseId.of(owner, key, index), key, text, example.code.line, "passed")
+            )
     clauses += (ClauseView("skip", check, None, "not run", "unchecked") for check in member.skip)
     return ContractView(member.signature.text, member.description, clauses)
 
@@ -115,7 +119,7 @@ def _contract(unit: Unit, member: Unit, recorded: _TargetEvidence) -> ContractVi
 def _class(cls: Class, recorded: _TargetEvidence) -> Iterator[ClauseView]:
     yield from (ClauseView("attributes", f"{name}: {code.text}", code.line) for name, code in cls.attributes)
     for index, code in enumerate(cls.invariants):
-        yield recorded.condition(f"{cls.name}/invariants/{index}", "invariants", code)
+        yield recorded.condition(ClauseId.of(cls.name, "invariants", index), "invariants", code)
 
 
 def _function(owner: str, function: Function, recorded: _TargetEvidence) -> Iterator[ClauseView]:
@@ -123,15 +127,17 @@ def _function(owner: str, function: Function, recorded: _TargetEvidence) -> Iter
         ClauseView("preconditions", code.text, code.line, "assumed") for code in function.preconditions
     )
     for index, (name, code) in enumerate(function.raises):
-        yield recorded.condition(f"{owner}/raises/{index}", "raises", code, f"{name}: ")
+        yield recorded.condition(ClauseId.of(owner, "raises", index), "raises", code, f"{name}: ")
     for index, code in enumerate(function.postconditions):
-        yield recorded.condition(f"{owner}/postconditions/{index}", "postconditions", code)
+        yield recorded.condition(ClauseId.of(owner, "postconditions", index), "postconditions", code)
     yield from (ClauseView("mutates", name) for name in function.mutates)
     yield from _inputs(function.inputs)
     if bounds := function.complexity:
         stated = (f"{kind} O({bound})" for kind in ("time", "memory") if (bound := getattr(bounds, kind)))
         text = f"{bounds.call.text.strip()}  # {', '.join(stated)}"
-        yield recorded.once(f"{owner}/complexity", "complexity", text, bounds.call.line, "measured")
+        yield recorded.once(
+            ClauseId.of(owner, "complexity"), "complexity", text, bounds.call.line, "measured"
+        )
 
 
 def _law(law: Law, recorded: _TargetEvidence) -> Iterator[ClauseView]:

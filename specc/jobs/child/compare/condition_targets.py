@@ -17,21 +17,20 @@ from specc.contracts.values.plans import Case, Recipe
 from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.compare.versions import Call, LoadedVersion
+from specc.jobs.compare import Witness
 from specc.search.targets import LawTarget, Target
+from specc.spec.clause_id import ClauseId
 
 Examples = Mapping[str, Sequence[Case]]
 _RECEIVER = "the_instance"
 
 
 class WitnessFound(CheckFailure):
-    """`lenient` and `strict` say what each version makes of the call, where that needs saying.
-
-    `actual` says that the old code itself gives the answer that is no longer allowed.
-    """
+    """Ends the search, which first shrinks the input as it would a counterexample."""
 
     def __init__(self, call: str, lenient: str = "", strict: str = "", *, actual: bool = False) -> None:
         super().__init__("found", "the conditions disagree")
-        self.words = {"call": call, "lenient": lenient, "strict": strict, "actual": actual}
+        self.witness = Witness(call, lenient, strict, actual)
 
 
 class ConditionTarget(Target):
@@ -131,7 +130,7 @@ class ConditionTarget(Target):
         return value
 
     def _last_line(self, writer: ValuePrinter, case: Case) -> str:
-        return printer.value(case)
+        return writer.value(case)
 
 
 class PreconditionTarget(ConditionTarget):
@@ -229,7 +228,7 @@ def _law_outcome(check: Callable[[Case], None], case: Case) -> _LawOutcome | Non
     try:
         check(case)
     except InvalidInput as invalid:
-        return _LawOutcome.NOT_APPLICABLE if "/given/" in invalid.clause else None
+        return _LawOutcome.NOT_APPLICABLE if ClauseId(invalid.clause).section == "given" else None
     except CheckFailure as failure:
         return _LawOutcome.FALSE if failure.rule == "invariant" else None
     except ResourceExhausted:

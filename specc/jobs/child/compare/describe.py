@@ -11,9 +11,9 @@ from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.printing import ValuePrinter, brief
-from specc.jobs.child.common import Answer
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult
+from specc.jobs.compare import Difference
 
 MAX_ANSWER = 400
 """The characters of an answer that are shown. An example may be twice as long."""
@@ -41,7 +41,7 @@ def left_differently(
     return {key: (ones[key], others[key]) for key in ones if not alike(ones[key], others[key], digits=digits)}
 
 
-def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answer:
+def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Difference:
     """The difference that some calls show. The two versions agree on all of them but the last."""
     *earlier, (call, before, after) = calls
     last, results = call.text, [before.result, after.result]
@@ -55,11 +55,9 @@ def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Answ
     new_answer = _answer(new, after, results[1], {key: value for key, (_, value) in changed.items()})
     assertions = _assertions(call, last, before, results[0], changed, ValuePrinter(old.run.spell, {}))
     example = "\n".join([*_lines(earlier, example=True), *call.setup, *assertions])
-    return {
-        "call": "\n".join([*_lines(earlier, example=False), *call.setup, last]),
-        **dict(zip(("old", "new"), _abridged(old_answer, new_answer), strict=True)),
-        "example": example if assertions and len(example) < 2 * MAX_ANSWER and _holds(old, example) else None,
-    }
+    usable = assertions and len(example) < 2 * MAX_ANSWER and _holds(old, example)
+    statements = "\n".join([*_lines(earlier, example=False), *call.setup, last])
+    return Difference(statements, *_abridged(old_answer, new_answer), example if usable else None)
 
 
 def _lines(calls: Sequence[ComparedCall], *, example: bool) -> Iterator[str]:

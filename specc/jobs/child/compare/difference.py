@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from specc.contracts.conditions.functions import Contract
@@ -12,11 +13,11 @@ from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case, Recipe
 from specc.contracts.values.printing import ValuePrinter
-from specc.jobs.child.common import Answer, Payload, job, open_session
 from specc.jobs.child.compare.describe import ComparedCall, described, left_differently
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult, LoadedVersion, constants_of
-from specc.sandbox import Channel
+from specc.jobs.child.handler import Context, handles
+from specc.jobs.compare import DIFFERENCE, NO_VALID_INPUT, DifferenceReply, DifferenceRequest
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
 from specc.search.targets import ClassTarget, FunctionTarget
@@ -34,44 +35,40 @@ _STRICTNESS_LEVELS = _Strictness(9, False), _Strictness(9, True), _Strictness(0,
 _STRICTEST = _STRICTNESS_LEVELS[-1]
 
 
-@job
-def difference(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Compare the payload's `target` with that of its `other`."""
-    old, new = _opened(payload, channel, "old"), _opened(payload["other"], channel, "new")
-    name = payload["target"]
-    seeds, pair = Seeds(old).cases, _VersionPair(old, new)
-    target = _ClassComparison(pair, name) if name in old.classes else _FunctionComparison(pair, name)
-    past = list(payload["past"])
-    if payload["other"]["spec"] != payload["spec"]:
+@handles(DIFFERENCE)
+def difference(request: DifferenceRequest, context: Context) -> DifferenceReply:
+    """Search first for a plain difference, then settle for a call that stalls, or a minor difference."""
+    old, new = _opened(context, "old"), _opened(replace(context, module=request.new), "new")
+    unit, seeds, pair = request.unit, Seeds(old).cases, _VersionPair(old, new)
+    target = _ClassComparison(pair, unit) if unit in old.classes else _FunctionComparison(pair, unit)
+    known = list(request.counterexamples)
+    if request.new.spec != context.module.spec:
         with contextlib.suppress(CheckFailure):
-            past += map(new.stored, Seeds(new).cases[name])
+            known += map(new.stored, Seeds(new).cases[unit])
 
-    def found_among(inputs: int, first: Sequence[str]) -> list[Call]:
-        budget = Budget(inputs, payload["seed"])
-        search = Search(target, seeds, budget, first, payload["fatal"], constants_of(old, new))
+    def find(inputs: int, first: Sequence[str]) -> tuple[list[Call], int]:
+        budget = Budget(inputs, context.module.seed)
+        search = Search(target, seeds, budget, first, context.crashing_inputs, constants_of(old, new))
         try:
             search.run()
         except _Differs as differs:
-            return differs.calls
-        finally:
-            answer.setdefault("count", search.tried)
-        return []
+            return differs.calls, search.tried
+        return [], search.tried
 
-    calls = found_among(payload["inputs"], past) or pair.stalled_calls
+    calls, tried = find(context.module.inputs, known)
+    calls = calls or pair.stalled_calls
     for strictness in _STRICTNESS_LEVELS:
         if not calls and strictness in pair.minor_differences:
             pair.strictness = strictness
-            calls = found_among(1, [pair.minor_differences[strictness]])
+            calls, _ = find(1, [pair.minor_differences[strictness]])
     if calls:
-        answer["count"] = answer["count"] or 1
-        answer.update(_replayed(old, new, calls))
-    elif not answer["count"] and pair.obstacle:
-        answer["failure"] = pair.obstacle
+        return _replayed(old, new, calls, max(tried, 1))
+    return DifferenceReply(tried, None if tried else pair.obstacle or NO_VALID_INPUT)
 
 
-def _opened(payload: Payload, channel: Channel, which: str) -> Session:
+def _opened(context: Context, which: str) -> Session:
     try:
-        return open_session(payload, channel)
+        return context.open_session()
     except CheckFailure as problem:
         problem.message = f"the {which} version cannot be loaded: {problem.message}"
         raise
@@ -208,7 +205,7 @@ def _agree(call: Call, old: CallResult, new: CallResult, strictness: _Strictness
     return not (strictness.arguments and left_differently(call, old, new, strictness.digits))
 
 
-def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
+def _replayed(old: Session, new: Session, calls: list[Call], tried: int) -> DifferenceReply:
     """Confirm a difference by making the calls again in newly loaded modules, as a user would."""
     if old.note:
         old.note("replay")
@@ -217,11 +214,12 @@ def _replayed(old: Session, new: Session, calls: list[Call]) -> Answer:
     _, repeated = _replay(old, new, calls)
     last = calls[-1]
     if not _agree(last, old_results[-1], repeated[-1], _STRICTEST):
-        return {"failure": f"the old code does not repeat its own answer to {last.text}"}
+        return DifferenceReply(tried, f"the old code does not repeat its own answer to {last.text}")
     if _agree(last, old_results[-1], new_results[-1], _STRICTEST):
-        return {"failure": f"they differed on {last.text} only after other calls, so one of them keeps state"}
+        failure = f"they differed on {last.text} only after other calls, so one of them keeps state"
+        return DifferenceReply(tried, failure)
     compared = [ComparedCall(*each) for each in zip(calls, old_results, new_results, strict=True)]
-    return {"difference": described(compared, old_session, new_session)}
+    return DifferenceReply(tried, difference=described(compared, old_session, new_session))
 
 
 def _replay(session: Session, other: Session, calls: list[Call]) -> tuple[Session, list[CallResult]]:

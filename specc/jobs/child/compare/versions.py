@@ -105,9 +105,8 @@ class LoadedVersion:
         except ResourceExhausted as why:
             why.culprit = "it"
             outcome.stalled = why
-            outcome.failure = (
-                "does not finish" if why.endless else describe_exhaustion(why).removeprefix("it ")
-            )
+            described = describe_exhaustion(why).removeprefix(f"{why.culprit} ")
+            outcome.failure = "does not finish" if why.endless else described
         except Violation as violation:
             effects = self.session.run.effects
             outcome.failure = (

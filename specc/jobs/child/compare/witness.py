@@ -2,12 +2,12 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from specc.contracts.exceptions import CheckFailure
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
-from specc.jobs.child.common import Answer, Payload, job, open_session
 from specc.jobs.child.compare.condition_targets import (
     ConditionTarget,
     InvariantTarget,
@@ -18,7 +18,8 @@ from specc.jobs.child.compare.condition_targets import (
 )
 from specc.jobs.child.compare.postcondition_target import PostconditionTarget
 from specc.jobs.child.compare.versions import constants_of
-from specc.sandbox import Channel
+from specc.jobs.child.handler import Context, handles
+from specc.jobs.compare import NO_VALID_INPUT, WITNESS, WitnessReply, WitnessRequest
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
 
@@ -27,39 +28,46 @@ MAX_LENGTH = 20_000
 _STRETCHED_SEEDS = 5
 
 
-@job
-def witness(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """For the conditions under `key` of the two `owners`. The inputs are those of the payload's own spec."""
-    own, other = open_session(payload, channel), open_session(payload["other"], channel)
-    key, (owner, other_owner) = payload["key"], payload["owners"]
-    target: ConditionTarget | LawPairTarget
-    if key == "law":
-        target = LawPairTarget(own, other, owner, other_owner)
-    elif key == "raises":
-        target = RaisesTarget(own, other, owner, is_old=payload["is_old"])
-    elif key == "postconditions":
-        target = PostconditionTarget(own, other, owner, old_code=payload["is_old"] and payload["own_code"])
-    else:
-        target = {"preconditions": PreconditionTarget, "invariants": InvariantTarget}[key](own, other, owner)
+@handles(WITNESS)
+def witness(request: WitnessRequest, context: Context) -> WitnessReply:
+    """Search the inputs of the job's own spec, and then the target's fallback inputs."""
+    own, other = context.open_session(), replace(context, module=request.other).open_session()
+    target = _target(request, own, other)
     seeds = _examples(own)
-    seeds[owner] = target.seeds(seeds)
+    seeds[request.owner] = target.seeds(seeds)
     constants = constants_of(own, other)
+    searches: list[Search] = []
 
     def search(first: Iterable[Case], budget: Budget) -> list[Case]:
-        under_way = Search(target, seeds, budget, list(map(own.stored, first)), payload["fatal"], constants)
-        try:
-            under_way.run()
-        finally:
-            answer["count"] = answer.get("count", 0) + under_way.tried
-        return under_way.valid
+        stored = [own.stored(case) for case in first]
+        searches.append(Search(target, seeds, budget, stored, context.crashing_inputs, constants))
+        searches[-1].run()
+        return searches[-1].valid
 
     try:
-        stretched = _stretched(seeds[owner], _lengths(own, other, owner))
-        valid = search(stretched, Budget(payload["inputs"], payload["seed"]))
+        stretched = _stretched(seeds[request.owner], _lengths(own, other, request.owner))
+        valid = search(stretched, Budget(context.module.inputs, context.module.seed))
         if isinstance(target, ConditionTarget) and (more := list(target.fallback_inputs(valid))):
-            search(more, Budget(len(more), payload["seed"], sources=()))
+            search(more, Budget(len(more), context.module.seed, sources=()))
     except WitnessFound as found:
-        answer["witness"] = found.words
+        return WitnessReply(sum(each.tried for each in searches), witness=found.witness)
+    tried = sum(each.tried for each in searches)
+    return WitnessReply(tried, None if tried else NO_VALID_INPUT)
+
+
+def _target(request: WitnessRequest, own: Session, other: Session) -> ConditionTarget | LawPairTarget:
+    match request.kind:
+        case "preconditions":
+            return PreconditionTarget(own, other, request.owner)
+        case "raises":
+            return RaisesTarget(own, other, request.owner, is_old=request.is_old_spec)
+        case "postconditions":
+            old_code = request.is_old_spec and request.is_old_code
+            return PostconditionTarget(own, other, request.owner, old_code=old_code)
+        case "invariants":
+            return InvariantTarget(own, other, request.owner)
+        case "law":
+            return LawPairTarget(own, other, request.owner, request.other_owner)
 
 
 def _examples(session: Session) -> dict[str, list[Case]]:

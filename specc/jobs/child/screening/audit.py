@@ -8,7 +8,8 @@ from specc.contracts.exceptions import CheckFailure, ResourceExhausted, Violatio
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
-from specc.jobs.child.common import IMPORT_SECONDS, Answer, Payload, job, open_session
+from specc.jobs import screening
+from specc.jobs.child.handler import Context, handles
 from specc.jobs.child.screening.variants import (
     CrashedBefore,
     InputRunner,
@@ -16,7 +17,6 @@ from specc.jobs.child.screening.variants import (
     VariantLoader,
     run_examples,
 )
-from specc.sandbox import Channel
 from specc.search.case_runner import CaseRunner, CostTracker
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
@@ -24,7 +24,7 @@ from specc.search.targets import targets_of
 
 INPUTS_PER_TARGET = 150
 CHEAP_STEPS = QUICK_STEPS // 50
-"""Only inputs this cheap for the accepted code are used, so a variant that runs out of steps is far slower."""
+"""The accepted code takes no more on any input used, so a variant that runs out of steps is far slower."""
 _INPUTS_BEFORE_EXAMPLES = 15
 """An input has a smaller budget than an example, so it shows an endless loop far sooner."""
 _MAX_EXHAUSTED = 3
@@ -36,19 +36,19 @@ class _Input(NamedTuple):
     small: bool
 
 
-@job
-def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """For each of the `rivals`: `caught`, `slow`, or None. A `problem` is the accepted code's."""
-    accepted = open_session(payload, channel)
-    loader = VariantLoader(accepted.spec, accepted.sources, payload["fatal"], channel, IMPORT_SECONDS)
+@handles(screening.SCREEN)
+def screen(request: screening.ScreenRequest, context: Context) -> screening.ScreenReply:
+    """A `CheckFailure` that escapes is one of the accepted code."""
+    accepted = context.open_session()
+    loader = VariantLoader(context, accepted.spec)
     run_examples(accepted)
     first, rest = [], []
-    for target in payload["targets"]:
-        inputs = list(_cheap_inputs(accepted, target, payload))
+    for target in request.targets:
+        inputs = list(_cheap_inputs(accepted, target, request.counterexamples.get(target, ()), context))
         first += inputs[:_INPUTS_BEFORE_EXAMPLES]
         rest += inputs[_INPUTS_BEFORE_EXAMPLES:]
 
-    def status(source: str) -> str | None:
+    def status(source: str) -> screening.ScreenStatus | None:
         try:
             session = loader.load(source)
             if _is_slow(session, first):
@@ -60,15 +60,15 @@ def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
         except CheckFailure:
             return "caught"
 
-    answer["fates"] = [status(source) for source in payload["rivals"]]
+    return screening.ScreenReply([status(source) for source in request.variants])
 
 
-@job
-def settle(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Which of the `examples` each of the `rivals` fails, of those that the accepted code passes."""
-    accepted = open_session(payload, channel)
-    loader = VariantLoader(accepted.spec, accepted.sources, payload["fatal"], channel, IMPORT_SECONDS)
-    examples = [Example(code, raises) for code, raises in payload["examples"]]
+@handles(screening.TRY_EXAMPLES)
+def try_examples(request: screening.TryExamplesRequest, context: Context) -> screening.TryExamplesReply:
+    """An example that the accepted code fails is not tried on any variant."""
+    accepted = context.open_session()
+    loader = VariantLoader(context, accepted.spec)
+    examples = [Example(code, raises) for code, raises in request.examples]
     sound = [index for index, example in enumerate(examples) if not _failure(accepted.fresh(), example)]
 
     def failed(source: str, own: int | None) -> Iterator[int]:
@@ -83,13 +83,14 @@ def settle(payload: Payload, channel: Channel, answer: Answer) -> None:
                 if failure.rule == "endless":
                     return
 
-    answer["failed"] = [list(failed(*each)) for each in zip(payload["rivals"], payload["own"], strict=True)]
+    pairs = zip(request.variants, request.own_examples, strict=True)
+    return screening.TryExamplesReply([list(failed(source, own)) for source, own in pairs])
 
 
-def _cheap_inputs(accepted: Session, name: str, payload: Payload) -> Iterator[_Input]:
+def _cheap_inputs(accepted: Session, name: str, known: Sequence[str], context: Context) -> Iterator[_Input]:
     seeds, target = Seeds(accepted).cases, targets_of(accepted)[name]
-    budget = Budget(min(INPUTS_PER_TARGET, payload["inputs"]), payload["seed"])
-    search = Search(target, seeds, budget, payload["past"].get(name, ()), payload["fatal"])
+    budget = Budget(min(INPUTS_PER_TARGET, context.module.inputs), context.module.seed)
+    search = Search(target, seeds, budget, known, context.crashing_inputs)
     search.run()
     runner, costs, meter = CaseRunner(target, {}), CostTracker(seeds.get(name, ())), accepted.run.meter
     for case in search.valid:

@@ -13,10 +13,10 @@ from specc.contracts.execution.instrument import instrumented
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.printing import ValuePrinter, scrubbed
-from specc.jobs.child.common import Answer, Payload, job, lowered_spec
+from specc.jobs.child.handler import Context, handles
 from specc.jobs.child.screening.variants import InputRunner, StoredInput, VariantLoader, run_examples
+from specc.jobs.screening import CHOOSE_REPAIR, RepairReply, RepairRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS
-from specc.sandbox import Channel
 from specc.search.case_runner import QUICK_SECONDS
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
@@ -36,41 +36,39 @@ _Calls = list[str] | None
 """What the unit's calls gave for one input. None if it broke the contract or ran too long."""
 
 
-@job
-def screen(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """`groups` are lists of code for `unit`, to go with the `rest` of the module. The likeliest come first.
+@handles(CHOOSE_REPAIR)
+def choose_repair(request: RepairRequest, context: Context) -> RepairReply:
+    """Choose the first variant that passes.
 
-    `chosen` is the first that passes, unless another of its group passes too and answers differently, or it
-    is far slower than the `failed` code.
-    `values` counts the words and numbers in its answers to the examples.
-    `loose` says that the conditions allowed some variant's answer, and an example did not.
+    None is chosen if another of its group also passes but answers differently, or if it is far slower than
+    the failed code.
     """
-    screen = _RepairScreen(payload, channel)
-    for group in payload["groups"]:
+    screen = _RepairScreen(request, context)
+    for group in request.groups:
         survivors = (code for code in group if screen.passes_known(code))
         for code in survivors:
-            values = sum(len(re.findall(r"\w+", each)) for each in screen.log)
+            example_values = sum(len(re.findall(r"\w+", each)) for each in screen.log)
             if screen.searches == MAX_SEARCHES:
-                return
+                return RepairReply()
             if inputs := screen.search(code):
                 answers = list(screen.answers(screen.load(code), inputs))
-                alone = not any(screen.disagrees(other, inputs, answers) for other in survivors)
-                if alone and not screen.is_far_slower(code, inputs):
-                    answer.update(chosen=code, values=values, loose=screen.loose)
-                return
+                ambiguous = any(screen.disagrees(other, inputs, answers) for other in survivors)
+                if ambiguous or screen.is_far_slower(code, inputs):
+                    return RepairReply()
+                return RepairReply(code, example_values, screen.rests_on_examples)
+    return RepairReply()
 
 
 class _RepairScreen:
-    def __init__(self, payload: Payload, channel: Channel) -> None:
+    def __init__(self, request: RepairRequest, context: Context) -> None:
         self.searches = 0
-        self.loose = False
+        self.rests_on_examples = False
         self.log: list[str] = []
         """The results of the unit's latest calls."""
-        self._payload = payload
-        spec, sources = lowered_spec(payload["spec"]), dict(payload["sources"])
-        self._loader = VariantLoader(spec, sources, payload["fatal"], channel, _LOAD_SECONDS)
+        self._request = request
+        self._loader = VariantLoader(context, context.lowered_spec(), _LOAD_SECONDS)
         self._counterexamples = [
-            StoredInput(target, text) for target, texts in payload["past"].items() for text in texts
+            StoredInput(target, text) for target, texts in request.counterexamples.items() for text in texts
         ]
         self._shared: tuple[Session, dict[str, Any], dict[str, Any]] | None = None
         """A session for every variant of a function, its module's namespace, and what that first held."""
@@ -79,7 +77,7 @@ class _RepairScreen:
         """The module with this variant, whose calls are added to `log`."""
         session = self._loader.load(self._module(code))
         for contract in session.contracts.values():
-            if contract.name.partition(".")[0] == self._payload["unit"]:
+            if contract.name.partition(".")[0] == self._request.unit:
                 vars(contract)["outcome"] = functools.partial(self._logged, contract, contract.outcome)
         return session
 
@@ -92,7 +90,7 @@ class _RepairScreen:
             self.log.clear()
             run_examples(session, _EXAMPLE_STEPS, QUICK_SECONDS)
         except (EarlyExit, Exception) as ending:
-            self.loose |= isinstance(ending, Violation) and ending.rule == "example"
+            self.rests_on_examples |= isinstance(ending, Violation) and ending.rule == "example"
             return False
         return True
 
@@ -102,8 +100,8 @@ class _RepairScreen:
         session = self._loader.load(self._module(code))
         seeds, targets = Seeds(session).cases, targets_of(session)
         passed = []
-        for name in self._payload["targets"]:
-            search = Search(targets[name], seeds, Budget(self._payload["inputs"], self._payload["seed"]))
+        for name in self._request.targets:
+            search = Search(targets[name], seeds, Budget(self._request.inputs, self._request.seed))
             try:
                 search.run()
             except CheckFailure as failure:
@@ -133,9 +131,9 @@ class _RepairScreen:
         return differs
 
     def is_far_slower(self, code: str, inputs: list[StoredInput]) -> bool:
-        """Whether a variant takes far more steps than the failed code, on the inputs that the latter passes."""
+        """Whether a variant takes far more steps than the failed code, on the inputs that code passes."""
         try:
-            ours, theirs = (list(self._steps(each, inputs)) for each in (code, self._payload["failed"]))
+            ours, theirs = (list(self._steps(each, inputs)) for each in (code, self._request.failed_code))
         except EarlyExit:
             return False
         pairs = [(new, old) for new, old in zip(ours, theirs, strict=True) if old]
@@ -150,11 +148,11 @@ class _RepairScreen:
             before = meter.spent
 
     def _module(self, code: str) -> str:
-        return f"{self._payload['rest']}\n{code}"
+        return f"{self._request.rest_of_module}\n{code}"
 
     def _swapped(self, code: str) -> Session:
         """Like `load`, without compiling the spec again, which takes far longer than to refute a variant."""
-        unit = self._payload["unit"]
+        unit = self._request.unit
         if self._shared is None:
             session = self.load(code)
             if unit in session.contracts:

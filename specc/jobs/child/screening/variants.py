@@ -1,6 +1,5 @@
 """Loads variants one after another in one process, and runs examples and stored inputs on them."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from specc.contracts.exceptions import EarlyExit, Violation
 from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
 from specc.contracts.lowered import Module
 from specc.contracts.session import Session
-from specc.sandbox import Channel
+from specc.jobs.child.handler import IMPORT_SECONDS, Context
 from specc.search.case_runner import CaseRunner
 from specc.search.targets import targets_of
 
@@ -28,30 +27,28 @@ class CrashedBefore(Violation):
 
 @dataclass
 class VariantLoader:
-    """`crashed` has the notes of what was running when earlier processes of this job ended."""
+    """Loads variants of the job's module under its `spec`."""
 
+    context: Context
     spec: Module
-    sources: Mapping[str, str]
-    crashed: Collection[str]
-    channel: Channel
-    load_seconds: float
+    load_seconds: float = IMPORT_SECONDS
 
     def announce(self, source: str) -> None:
         """Tell the parent which variant runs next, so that a crash is blamed on it."""
         name = sha256(source.encode()).hexdigest()
-        if name in self.crashed:
+        if name in self.context.crashing_inputs:
             raise CrashedBefore("exit", "the code has ended a process")
-        self.channel.note(name)
-        self.channel.attempts.clear()
+        self.context.channel.note(name)
+        self.context.channel.attempts.clear()
 
     def load(self, source: str) -> Session:
         """Load `source` as the module of the spec."""
         self.announce(source)
-        sources = {**self.sources, self.spec.name: source}
+        sources = {**self.context.module.sources, self.spec.name: source}
         with Meter().clock(self.load_seconds, kill=True):
             # A session kills code that ignores the clock only if it has a `note`. This one discards the
             # notes, so that the variant's name stays the last that the parent has seen.
-            return Session(self.spec, sources, effects=self.channel.attempts, note=lambda _: None)
+            return Session(self.spec, sources, effects=self.context.channel.attempts, note=lambda _: None)
 
 
 class InputRunner:
