@@ -15,7 +15,7 @@ _ENTRY_INDENT = " " * 6
 def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
     """The finding points at the signature of the function, method or class."""
     variant, difference = gap.variant, gap.difference
-    member = variant.member or gap.unit
+    member = gap.member
     message = (
         f"{member} is also accepted {'as it is in' if variant.passed_gate else 'with'} {variant.description}"
     )

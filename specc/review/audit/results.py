@@ -6,6 +6,7 @@ from typing import Literal
 
 from specc.findings import Finding, errors_in
 from specc.jobs.compare import Difference
+from specc.spec.clause_id import ClauseId
 
 VariantKind = Literal["trivial", "mutant", "partial", "against", "opinion"]
 """A `partial` program is the accepted code up to the size of the examples, and something else beyond."""
@@ -44,6 +45,11 @@ class Gap:
     """YAML for `examples`, which was seen to hold of the accepted code and not of the variant."""
     covers: int = 0
     """How many other variants the same example would catch."""
+
+    @property
+    def member(self) -> ClauseId:
+        """The function, method or class at whose signature the gap is reported."""
+        return ClauseId(self.variant.member or self.unit)
 
 
 @dataclass(frozen=True)

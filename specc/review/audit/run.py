@@ -95,7 +95,7 @@ def _audited(
         gaps = finder.run(variants)
     except SpeccError as error:
         return Audit(spec.name, error.findings)
-    gaps.sort(key=lambda gap: spec.clauses()[gap.variant.member or gap.unit].line)
+    gaps.sort(key=lambda gap: spec.clauses()[gap.member].line)
     findings = [
         *(gap_finding(spec, layout.module_path(gate.settings, spec.name), gap) for gap in gaps),
         *(undecided_finding(spec, unit, why) for unit, why in sorted(finder.undecided.items())),

@@ -5,15 +5,16 @@ import copy
 import itertools
 import math
 import textwrap
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 
 from specc.emit.units import Module
-from specc.pycode.source import Source, is_text, unparse
+from specc.pycode.nodes import Def, in_scope, is_text, last_name
+from specc.pycode.parsing import parse, unparse
+from specc.pycode.source import Source
 from specc.review.audit.results import Variant, VariantKind
 from specc.spec.clause_id import EXAMPLE_SECTIONS
 from specc.spec.model import Function, Spec
-from specc.spec.names import Def, last_name
 
 _CONSTANTS = {
     "None": ["None"],
@@ -64,21 +65,21 @@ def _bodies(spec: Spec, function: Function, node: Def) -> Iterator[tuple[Variant
     code = list(itertools.dropwhile(is_text, node.body))
     checks = list(itertools.takewhile(_only_raises, code))
     work = code[len(checks) :]
-    is_generator = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _own_nodes(work))
+    is_generator = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in in_scope(work))
     returns, answers = _kinds(node.returns), _answers(node)
     for answer in answers:
-        yield "trivial", f"`return {answer}`", [*checks, *_parsed(f"return {answer}")]
+        yield "trivial", f"`return {answer}`", [*checks, *parse(f"return {answer}").body]
     for beyond in _beyond_examples(spec, function):
         for answer in ["None"] if is_generator else answers:
             statement = "return" if is_generator else f"return {answer}"
-            early = _parsed(f"if {beyond}: return {answer}")
+            early = parse(f"if {beyond}: return {answer}").body
             yield "partial", f"`{statement}` when `{beyond}`", [*checks, *early, *work]
         if is_generator or len(returns) != 1:
             continue
         for altered in _ALTERED_RESULTS.get(returns[0], ()):
             body = ast.Module(copy.deepcopy(work), [])
             _ResultAlterer(altered).generic_visit(body)
-            marked = [*checks, *_parsed(f"{_BEYOND} = {beyond}"), *body.body]
+            marked = [*checks, *parse(f"{_BEYOND} = {beyond}").body, *body.body]
             yield "partial", f"`{altered}` in place of the result when `{beyond}`", marked
 
 
@@ -124,7 +125,7 @@ def _beyond_examples(spec: Spec, function: Function) -> Iterator[str]:
 def _arguments_shown(spec: Spec, function: Function) -> Iterator[tuple[str, object]]:
     positional = [each.arg for each in _parameters(function.node) if each.annotation]
     examples = (code for id, code in spec.clauses().items() if id.section in EXAMPLE_SECTIONS)
-    for call in (node for code in examples for node in ast.walk(ast.parse(code.text))):
+    for call in (node for code in examples for node in ast.walk(parse(code.text))):
         if isinstance(call, ast.Call) and last_name(call.func) == function.name:
             named = ((each.arg or "", each.value) for each in call.keywords)
             for name, argument in (*zip(positional, call.args, strict=False), *named):
@@ -143,13 +144,6 @@ def _only_raises(statement: ast.stmt) -> bool:
     return False
 
 
-def _own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    for node in nodes:
-        if not isinstance(node, Def | ast.Lambda):
-            yield node
-            yield from _own_nodes(list(ast.iter_child_nodes(node)))
-
-
 class _ResultAlterer(ast.NodeTransformer):
     """Changes what a function returns, and leaves the functions in it alone."""
 
@@ -161,12 +155,8 @@ class _ResultAlterer(ast.NodeTransformer):
             case ast.Return(ast.expr() as value):
                 ending = f"return {self.altered} if {_BEYOND} else {_RESULT}"
                 keep = ast.copy_location(ast.Assign([ast.Name(_RESULT, ast.Store())], value), node)
-                return [keep, *_parsed(ending)]
+                return [keep, *parse(ending).body]
         return node if isinstance(node, Def) else self.generic_visit(node)
-
-
-def _parsed(code: str) -> list[ast.stmt]:
-    return ast.parse(code).body
 
 
 def _with_body(source: Source, node: Def, body: list[ast.stmt]) -> str:

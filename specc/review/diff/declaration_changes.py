@@ -8,11 +8,12 @@ from dataclasses import replace
 from specc.findings import Finding
 from specc.gate.checks.static.imports import prefixes
 from specc.gate.checks.static.policy import PURE_STDLIB
+from specc.pycode.nodes import Def
 from specc.review.diff.definitions import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed, patch_lines, quoted
 from specc.review.diff.signature_changes import SignatureChange, class_changes, signature_changes
 from specc.spec.model import Code, Spec
-from specc.spec.names import Def, declared_modules
+from specc.spec.names import declared_modules
 
 
 def declaration_changes(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -31,7 +32,7 @@ def redefined(old: Spec, new: Spec, inherited: set[str]) -> set[str]:
     before, after = (Definitions(f"{spec.types.text}\n{spec.helpers.text}") for spec in (old, new))
     changed = before.differing(after) | inherited
     if UNNAMED in changed:
-        changed |= before.reads[UNNAMED] | after.reads[UNNAMED]
+        changed |= before.in_unnamed | after.in_unnamed
     return changed | {name for name in after.meanings if after.reach([name]) & changed}
 
 

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from specc.pycode.nodes import Def
+from specc.pycode.parsing import parse_expression
 from specc.review.diff.messages import quoted
-from specc.spec.names import Def
 
 _CALLING = ("property", "cached_property", "staticmethod", "classmethod")
 """The decorators that change how a method is called."""
@@ -130,7 +131,7 @@ def _options(node: ast.expr | None) -> list[_Option]:
         return _options(node.left) + _options(node.right)
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         try:
-            return _options(ast.parse(node.value.strip(), mode="eval").body)
+            return _options(parse_expression(node.value.strip()))
         except (SyntaxError, ValueError):
             pass
     name, arguments = _head(node), []

@@ -9,6 +9,8 @@ from specc.findings import Finding
 from specc.jobs.compare import ConditionKind
 from specc.lower.constructors import init_of
 from specc.printable import counted
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
 from specc.review.diff.declaration_changes import declaration_changes, signature_findings
 from specc.review.diff.messages import Place, patch_lines, quoted
 from specc.review.diff.signature_changes import class_changes, renames, signature_changes
@@ -116,7 +118,7 @@ class _SpecComparison:
         )
         yield from _common(place, old, new)
         before, after = _plain(old.preconditions), _plain(new.preconditions)
-        named = _names(new.node.args) & _names(old.node.args)
+        named = names_in(new.node.args) & names_in(old.node.args)
         yield from self._conditions(place, "preconditions", before, after, renamed, also=named)
         before, after = ([(f"{name}: ", code) for name, code in each.raises] for each in (old, new))
         yield from self._conditions(place, "raises", before, after, renamed)
@@ -147,7 +149,7 @@ class _SpecComparison:
         after = {(label, _meaning(code.text, {})): code for label, code in new if code}
         added = {each: code for each, code in after.items() if each not in before}
         removed = {each: code for each, code in before.items() if each not in after}
-        kept = {name for each in after.keys() & before.keys() for name in _names(_tree(after[each].text))}
+        kept = names_in(*(_tree(after[each].text) for each in after.keys() & before.keys()))
         through = sorted(self.redefined & kept.union(also))
         if added or removed or through:
             added_texts = [label + code.text for (label, _), code in added.items()]
@@ -199,7 +201,7 @@ def _examples(place: Place, noun: str, old: Sequence[Example], new: Sequence[Exa
 
 def _claim(example: Example) -> tuple[str, object] | None:
     """The call and its answer, for an example that is `call == literal` or expects an exception."""
-    match ast.parse(example.code.text).body:
+    match parse(example.code.text).body:
         case [ast.Expr(ast.Call() as call)] if example.raises:
             return ast.unparse(call), (Exception, example.raises)
         case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [answer]))]:
@@ -256,11 +258,7 @@ def _meaning(expression: str, renamed: Mapping[str, str]) -> str:
 
 
 def _tree(expression: str) -> ast.Module:
-    return ast.parse(f"(\n{expression}\n)")
-
-
-def _names(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return parse(f"(\n{expression}\n)")
 
 
 def _plain(codes: Iterable[Code]) -> list[tuple[str, Code]]:
@@ -279,7 +277,7 @@ def _outline(cls: Class) -> ast.ClassDef:
     """The class with its attributes alone, since its methods are compared as units."""
     members = [f"{name}: ({code.text}\n)" for name, code in cls.attributes]
     body = "".join(f" {each}\n" for each in [*members, "pass"])
-    (node,) = ast.parse(f"{cls.signature.text}:\n{body}").body
+    (node,) = parse(f"{cls.signature.text}:\n{body}").body
     assert isinstance(node, ast.ClassDef)
     return node
 

@@ -10,10 +10,10 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Token, is_token_subtype
 
 from specc.emit.units import Module
-from specc.pycode.source import is_text, unix_text
+from specc.pycode.nodes import Definition, is_text
+from specc.pycode.source import unix_text
 from specc.review.report.views import Line
 from specc.spec.model import Spec
-from specc.spec.names import Definition
 
 _COLOURS = {
     Token.Comment: "comment",

@@ -1,6 +1,5 @@
 """Search targets that look for a witness: an input on which two versions of some conditions disagree."""
 
-import ast
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.compare.versions import Call, LoadedVersion
 from specc.jobs.compare import Witness
+from specc.pycode.parsing import parse
 from specc.search.targets import LawTarget, Target
 from specc.spec.clause_id import ClauseId
 
@@ -239,9 +239,9 @@ def _law_outcome(check: Callable[[Case], None], case: Case) -> _LawOutcome | Non
 def _definition(contract: Contract | None, keyword_only: Sequence[str]) -> Any:
     """A `def` with the parameters of the contract, apart from `self` or `cls`, and some more."""
     listed = ", ".join(["*", *keyword_only]) if keyword_only else ""
-    definition: Any = ast.parse(f"def target({listed}): ...").body[0]
+    definition: Any = parse(f"def target({listed}): ...").body[0]
     if contract:
-        declared: Any = ast.parse(f"{contract.spec.signature}: ...").body[0]
+        declared: Any = parse(f"{contract.spec.signature}: ...").body[0]
         positional = declared.args.posonlyargs or declared.args.args
         if positional and positional[0].arg not in contract.annotations:
             del positional[0]

@@ -17,6 +17,7 @@ from specc.contracts.values.printing import ValuePrinter, brief
 from specc.jobs.child.compare.condition_targets import ConditionTarget, Examples, WitnessFound, pasted
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, LoadedVersion
+from specc.pycode.parsing import parse
 from specc.search.case_runner import CaseRunner
 
 _IDLE = "it_is_idle"
@@ -86,7 +87,7 @@ class PostconditionTarget(ConditionTarget):
         assert self.contract
         found = []
         for example in self.contract.spec.examples[:_MAX_EXAMPLES]:
-            for node in ast.walk(ast.parse(example.code)):
+            for node in ast.walk(parse(example.code)):
                 if isinstance(node, ast.Compare):
                     with suppress(ValueError, TypeError):
                         found.append(ast.literal_eval(node.comparators[0]))

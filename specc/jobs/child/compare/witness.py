@@ -20,6 +20,7 @@ from specc.jobs.child.compare.postcondition_target import PostconditionTarget
 from specc.jobs.child.compare.versions import constants_of
 from specc.jobs.child.handler import Context, handles
 from specc.jobs.compare import NO_VALID_INPUT, WITNESS, WitnessReply, WitnessRequest
+from specc.pycode.parsing import parse
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
 
@@ -86,7 +87,7 @@ def _lengths(own: Session, other: Session, owner: str) -> list[int]:
         if not contract or not (contract.preconditions or contract.raises):
             continue
         clauses = [*contract.preconditions, *(clause for _, clause in contract.raises)]
-        trees = [*(ast.parse(clause.source) for clause in clauses), *ast.parse(session.spec.helpers).body]
+        trees = [*(parse(clause.source) for clause in clauses), *parse(session.spec.helpers).body]
         for node in (node for tree in trees if "len(" in ast.unparse(tree) for node in ast.walk(tree)):
             value = names.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
             if type(value) is int and 1 < value <= MAX_LENGTH:

@@ -1,6 +1,5 @@
 """The sandbox job that picks one of many variants of a unit. Its spec has no holdouts."""
 
-import ast
 import functools
 import re
 import sys
@@ -17,6 +16,7 @@ from specc.jobs.child.handler import Context, handles
 from specc.jobs.child.screening.variants import InputRunner, StoredInput, VariantLoader, run_examples
 from specc.jobs.screening import CHOOSE_REPAIR, RepairReply, RepairRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS
+from specc.pycode.parsing import parse
 from specc.search.case_runner import QUICK_SECONDS
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
@@ -164,7 +164,7 @@ class _RepairScreen:
         names.clear()
         names.update(first)
         run = session.run
-        variant = ast.parse(f"{FUTURE_ANNOTATIONS}\n{code}")
+        variant = parse(f"{FUTURE_ANNOTATIONS}\n{code}")
         tree = instrumented(variant, session.spec.name, run.meter, run.metering)
         with run.meter.clock(_LOAD_SECONDS, kill=True):
             run.enter("raw", exec, compile(tree, "<variant>", "exec"), names)
