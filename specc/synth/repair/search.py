@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from specc.emit.units import Module
 from specc.gate.checks.static.imports import Allowed
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
-from specc.gate.run import GateRun
+from specc.jobs.screening import CHOOSE_REPAIR, RepairReply, RepairRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS
 from specc.pycode.mutations import Edit
 from specc.pycode.source import Source, parse
@@ -47,7 +47,7 @@ def find_repair(
     module = Module(subject.spec, subject.source)
     if unit not in module.defined:
         return None
-    screen = _Screen(gate.trial(subject), module, unit, failed, serial)
+    screen = _Screen(gate, subject, module, unit, failed, serial)
     repairs = _RepairGenerator(module, unit, Allowed.of(subject.spec, (), gate.settings.stdlib))
     likely = repairs.likely(rules)
     guesses = repairs.guesses()
@@ -65,29 +65,35 @@ def find_repair(
 class _Screen:
     """Has the sandbox choose among groups of repairs. See `specc.jobs.child.screening.repair`."""
 
-    def __init__(self, trial: GateRun, module: Module, unit: str, failed: Result, serial: int) -> None:
+    def __init__(
+        self, gate: Gate, candidate: Candidate, module: Module, unit: str, failed: Result, serial: int
+    ) -> None:
         self.inconclusive = False
         """Whether the last choice rests on examples, and they hold too little to rule out luck."""
-        self._trial = trial
+        self._jobs = gate.jobs(candidate)
         own = {line for statement in module.statements(unit) for line in statement.lines}
         lines = enumerate(module.outline.source.lines, 1)
-        past = {target: list(cases) for target, cases in trial.subject.past.items()}
-        past.setdefault(failed.target, []).extend(filter(None, [failed.counterexample]))
-        self._payload: dict[str, Any] = {
-            "unit": unit,
-            "failed": module.code(unit).removeprefix(f"{FUTURE_ANNOTATIONS}\n"),
-            "rest": "\n".join(text for line, text in lines if line not in own),
-            "past": past,
-            "targets": list(dict.fromkeys([unit, failed.target or unit])),
-            "inputs": trial.settings.inputs // _INPUTS_DIVISOR + 1,
-            "seed": trial.settings.seed + _SEED_STEP * serial,
-        }
+        counterexamples = {target: list(cases) for target, cases in candidate.past.items()}
+        if failed.counterexample:
+            counterexamples.setdefault(failed.target, []).append(failed.counterexample)
+        self._request = RepairRequest(
+            unit,
+            groups=(),
+            failed_code=module.code(unit).removeprefix(f"{FUTURE_ANNOTATIONS}\n"),
+            rest_of_module="\n".join(text for line, text in lines if line not in own),
+            targets=list(dict.fromkeys([unit, failed.target or unit])),
+            counterexamples=counterexamples,
+            inputs=gate.settings.inputs // _INPUTS_DIVISOR + 1,
+            seed=gate.settings.seed + _SEED_STEP * serial,
+        )
 
     def choose(self, *groups: Sequence[Repair]) -> Repair | None:
         codes = [[each.code for each in group] for group in groups]
-        answer = self._trial.run("specc.jobs.child.screening.repair:screen", groups=codes, **self._payload)
-        self.inconclusive = answer.get("loose", False) and answer["values"] < _MIN_EXAMPLE_VALUES
-        return next((each for group in groups for each in group if each.code == answer.get("chosen")), None)
+        reply = self._jobs.run(CHOOSE_REPAIR, replace(self._request, groups=codes))
+        if not isinstance(reply, RepairReply):
+            return None
+        self.inconclusive = reply.rests_on_examples and reply.example_values < _MIN_EXAMPLE_VALUES
+        return next((each for group in groups for each in group if each.code == reply.chosen), None)
 
 
 class _RepairGenerator:
