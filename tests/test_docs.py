@@ -1,8 +1,10 @@
 """The docs' specs, commands and links work."""
 
+import doctest
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +18,11 @@ from specc.project.settings import OPTIONS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLAMP = "def clamp(value: int, low: int, high: int) -> int:\n    return max(low, min(value, high))\n"
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+TUTORIAL = ROOT / "docs/guides/tutorial.md"
+
+
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def tokens(page):
@@ -50,8 +56,8 @@ def test_every_spec_is_sound(project):
 
 
 def test_every_command_parses():
-    shell = [text for page in PAGES for info, text in blocks(page) if info.startswith("sh")]
-    lines = [line for text in shell for line in re.findall(r"^(?:\w+=\S+ )*specc ([^|>\n]*)", text, re.M)]
+    shell = [text for page in PAGES for info, text in blocks(page) if info.startswith(("sh", "console"))]
+    lines = [line for text in shell for line in re.findall(r"^(?:\$ )?(?:\w+=\S+ )*specc ([^|>\n]*)", text, re.M)]
     assert len(lines) >= 20
     for line in lines:
         assert parser().parse_args(shlex.split(line, comments=True)).command
@@ -69,7 +75,7 @@ def test_every_command_flag_and_setting_is_in_its_reference():
     assert [each.flag for each in OPTIONS.values() if f"`{each.flag[2:]}`" not in settings] == []
 
 
-@every_page
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_every_link_leads_somewhere(page):
     inline = (child for token in tokens(page) for child in token.children or ())
     links = [link for child in inline if (link := child.attrGet("href") or child.attrGet("src"))]
@@ -82,7 +88,7 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[2:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+    assert [page.name for page in PAGES[2:] if f"({page_id(page)})" not in readme] == []
 
 
 def test_the_readme_shows_a_real_spec_and_its_output():
@@ -92,30 +98,69 @@ def test_the_readme_shows_a_real_spec_and_its_output():
         assert text in (ROOT / info.split('"')[1]).read_text("utf-8")
 
 
-@pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    """A `text` block is part of what the last command printed."""
-    (tmp_path / "reply").write_text(CLAMP)
-    (folder := tmp_path / "shop").mkdir()
+def test_every_page_that_the_code_names_exists():
+    sources = [*(ROOT / "specc").rglob("*.py"), *(ROOT / "bench").glob("*.py")]
+    named = {
+        name
+        for source in sources
+        for name in re.findall(r"(?<![\w/])docs/[\w/-]+\.(?:md|png)", source.read_text("utf-8"))
+    }
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def run_command(line, folder):
+    """Run a shell command in a project whose model always writes `clamp`. Return what it printed."""
     environment = {
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "SPECC_MODEL": f"command:cat {shlex.quote(str(tmp_path / 'reply'))}",
+        "SPECC_MODEL": f"command:cat {shlex.quote(str(folder.parent / 'reply'))}",
         **{f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
     }
+    ran = subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+    expected_code = 1 if line.endswith("# exits with 1") else 0
+    assert ran.returncode == expected_code, f"{line}\n{ran.stdout}{ran.stderr}"
+    return ran.stdout
+
+
+def assert_output(quoted, printed):
+    """In the quoted output, `...` stands for any text."""
+    assert doctest.OutputChecker().check_output(quoted, printed, doctest.ELLIPSIS), printed
+
+
+def save_file(info, text, folder):
+    path = folder / info.split('"')[1]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+@pytest.fixture(scope="module")
+def tutorial_project(tmp_path_factory):
+    """Follow the tutorial. A `text` block there is part of what the last command printed."""
+    folder = tmp_path_factory.mktemp("tutorial") / "shop"
+    folder.mkdir()
+    (folder.parent / "reply").write_text(CLAMP)
     printed = ""
-    for info, text in blocks(ROOT / "docs/guides/tutorial.md"):
+    for info, text in blocks(TUTORIAL):
         if "title=" in info:
-            path = folder / info.split('"')[1]
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
+            save_file(info, text, folder)
         elif info == "text":
-            assert text in printed
+            assert_output(f"...{text}...", printed)
         elif info == "sh":
             for line in text.splitlines():
-                ran = subprocess.run(
-                    line, shell=True, cwd=folder, env=environment, capture_output=True, text=True
-                )
-                printed = ran.stdout
-                assert ran.returncode == line.endswith("# exits with 1"), f"{line}\n{printed}{ran.stderr}"
+                printed = run_command(line, folder)
     assert printed == "coffee\n"
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in PAGES if "console" in dict(blocks(page))], ids=page_id)
+def test_quoted_output_is_real(page, tutorial_project, tmp_path):
+    folder = shutil.copytree(tutorial_project.parent, tmp_path / "copy") / tutorial_project.name
+    for info, text in blocks(page):
+        if "title=" in info:
+            save_file(info, text, folder)
+        elif info == "console":
+            for step in re.split(r"^\$ ", text, flags=re.M)[1:]:
+                line, _, quoted = step.partition("\n")
+                assert_output(quoted, run_command(line, folder))
