@@ -1,60 +1,57 @@
-"""The job's side of the conversation."""
+"""What a job uses to send messages and notes to the parent process."""
 
 import mmap
 import os
 from os import _exit, write  # bound now, in case the job's code replaces them
 from typing import Any, NoReturn
 
-from specc.sandbox import wire
-from specc.sandbox.audit import Guard
+from specc.sandbox import job_files
+from specc.sandbox.audit_hook import AuditHook
 from specc.sandbox.outcome import Ending
-from specc.sandbox.wire import NOTE_BYTES, SLOT_STARTS
 
 
 class Channel:
-    """Handed to each job, to report with."""
-
-    def __init__(self, folder: str, output: int, guard: Guard) -> None:
+    def __init__(self, folder: str, output: int, hook: AuditHook) -> None:
         flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
-        self._records = os.open(os.path.join(folder, wire.RECORDS), flags)
-        with open(os.path.join(folder, wire.NOTE), "r+b", buffering=0) as file:
-            file.truncate(wire.NOTE_FILE_BYTES)
-            self._notes = mmap.mmap(file.fileno(), wire.NOTE_FILE_BYTES)
-        self._header = memoryview(self._notes)[: wire.HEADER_BYTES].cast("I")
+        self._records = os.open(os.path.join(folder, job_files.RECORDS), flags)
+        with open(os.path.join(folder, job_files.NOTE), "r+b", buffering=0) as file:
+            file.truncate(job_files.NOTE_FILE_BYTES)
+            self._notes = mmap.mmap(file.fileno(), job_files.NOTE_FILE_BYTES)
+        self._header = memoryview(self._notes)[: job_files.HEADER_BYTES].cast("I")
         self._output = output
         self._sent = 0
-        self._guard = guard
+        self._hook = hook
 
     def send(self, message: Any) -> None:
         """Deliver a JSON value. Going over `Limits.output` ends the job as "crashed"."""
-        record = wire.encode(["message", message])
+        record = job_files.encode(["message", message])
         self._sent += len(record)
         if self._sent > self._output:
             self.end("crashed", f"the job sent more than {self._output} bytes")
         self._write(record)
 
     def note(self, text: str) -> None:
-        """Say what is about to happen. The last note, cut to 64 KiB, survives any death."""
-        data = text.encode("utf-8", "surrogatepass")[:NOTE_BYTES]
+        """Say what is about to happen. The parent gets the last note (up to 64 KiB) even after a crash."""
+        data = text.encode("utf-8", "surrogatepass")[: job_files.NOTE_BYTES]
         size = len(data)
-        slot = (self._header[0] & 1) + 1
-        start = SLOT_STARTS[slot]
+        slot = 2 if self._header[0] & 1 else 1  # the slot that is not in use
+        start = job_files.SLOT_STARTS[slot]
         self._notes[start : start + size] = data
         self._header[0] = size << 2 | slot
 
     def watch(self, on: bool) -> None:
         """While on, writes in the scratch folder are refused and recorded too."""
-        self._guard.watching = on
+        self._hook.watching = on
 
     @property
     def attempts(self) -> list[str]:
         """What the audit hook has refused, such as "write to 'a.txt'". The job may clear it."""
-        return self._guard.attempts
+        return self._hook.attempts
 
     def end(self, ending: Ending, detail: str) -> NoReturn:
         """Record how the job ended, and leave at once. The sandbox calls this; a job just returns."""
         try:
-            self._write(wire.encode([ending, detail[-wire.DETAIL_CHARS :]]))
+            self._write(job_files.encode([ending, detail[-job_files.DETAIL_CHARS :]]))
             _exit(0)
         finally:
             _exit(1)

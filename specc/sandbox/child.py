@@ -1,4 +1,4 @@
-"""The life of a job's process: limit itself, confine itself, run the job, and say how it ended."""
+"""A job's process: it limits and confines itself, runs the job, and records how the job ended."""
 
 import importlib
 import math
@@ -11,8 +11,8 @@ import traceback
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from specc.sandbox import wire
-from specc.sandbox.audit import Guard
+from specc.sandbox import job_files
+from specc.sandbox.audit_hook import AuditHook
 from specc.sandbox.channel import Channel
 from specc.sandbox.outcome import MIB
 
@@ -50,24 +50,24 @@ def preload(entries: Sequence[str]) -> str | None:
 
 def run(folder: str, failure: str | None, *, spent: float = 0) -> NoReturn:
     """Run the job that waits in `folder`. `spent` is CPU time that is not the job's."""
-    path = os.path.join(folder, wire.REQUEST)
+    path = os.path.join(folder, job_files.REQUEST)
     with open(path, "rb") as file:
-        request = wire.decode(file.read())
+        setup = job_files.JobSetup(*job_files.decode(file.read()))
     os.remove(path)
-    scratch = os.path.join(folder, wire.SCRATCH)
-    guard = Guard(scratch)
-    channel = Channel(folder, request["output"], guard)
+    scratch = os.path.join(folder, job_files.SCRATCH)
+    hook = AuditHook(scratch)
+    channel = Channel(folder, setup.output, hook)
     if failure is not None:
         channel.end("crashed", failure)
     try:
-        _settle(scratch)
-        _limit(request["seconds"] + spent, request["memory"], request["output"])
+        _enter_scratch(scratch)
+        _limit(setup.seconds + spent, setup.memory, setup.output)
         if sys.platform == "linux":
             kernel.die_with_parent()
-            if request["confine"]:
-                kernel.confine(scratch, request["readable"], request["listable"])
-        guard.install()
-        _resolve(request["job"])(request["payload"], channel)
+            if setup.confine:
+                kernel.confine(scratch, setup.readable, setup.listable)
+        hook.install()
+        _resolve(setup.job)(setup.payload, channel)
     except SystemExit as error:
         code = error.code or 0
         channel.end("exited", str(int(code) if isinstance(code, int) else 1))
@@ -82,10 +82,10 @@ def _resolve(name: str) -> Any:
     return getattr(module, function) if function else module
 
 
-def _settle(scratch: str) -> None:
+def _enter_scratch(scratch: str) -> None:
     """Move into the scratch folder, and discard whatever is printed."""
     os.chdir(scratch)
-    os.environ.update(dict.fromkeys(wire.FOLDER_VARIABLES, scratch))
+    os.environ.update(dict.fromkeys(job_files.FOLDER_VARIABLES, scratch))
     tempfile.tempdir = scratch
     sys.dont_write_bytecode = True
     os.dup2(1, 2)  # standard output is the null device
@@ -97,7 +97,7 @@ def _limit(seconds: float, memory: int, output: int) -> None:
     cpu = max(1, math.ceil(seconds))
     _lower(resource.RLIMIT_CPU, cpu, grace=1)  # SIGXCPU, and SIGKILL if that is ignored
     _lower(resource.RLIMIT_CORE, 0)
-    _lower(resource.RLIMIT_FSIZE, max(FILE_BYTES, output + wire.ENDING_BYTES))
+    _lower(resource.RLIMIT_FSIZE, max(FILE_BYTES, output + job_files.ENDING_BYTES))
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     if sys.platform == "linux":
         with open("/proc/self/statm", "rb") as file:

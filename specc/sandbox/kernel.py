@@ -4,7 +4,7 @@ import os
 import signal
 from collections.abc import Callable, Iterable
 
-from specc.sandbox import landlock, libc, seccomp, wire
+from specc.sandbox import job_files, landlock, libc, seccomp
 from specc.sandbox.channel import Channel
 
 _LANDLOCK = landlock.abi()
@@ -14,7 +14,6 @@ if _SECCOMP:
 
 
 def die_with_parent() -> None:
-    """Have the kernel kill this process when its parent ends."""
     libc.prctl(libc.PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
@@ -30,7 +29,7 @@ def confine(scratch: str, readable: Iterable[str], listable: Iterable[str]) -> N
 
 def probe(payload: None, channel: Channel) -> None:
     """A job that tries one harmless thing against each mechanism, and reports those that held."""
-    if _LANDLOCK and _denied(lambda: os.open(os.path.join(os.pardir, wire.RECORDS), os.O_RDONLY)):
+    if _LANDLOCK and _denied(lambda: os.open(os.path.join(os.pardir, job_files.RECORDS), os.O_RDONLY)):
         channel.send("landlock" if _LANDLOCK >= landlock.FULL_ABI else "old landlock")
     if _SECCOMP and _denied(lambda: os.getsid(0)):
         channel.send("seccomp")

@@ -26,9 +26,9 @@ _TRUNCATE = 1 << 14
 
 _READ = _READ_FILE | _READ_DIR
 _FILE = _READ_FILE | _WRITE_FILE | _TRUNCATE
-_OWN = _FILE | _READ_DIR | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _MAKE_SYM | _REFER
+_FULL_USE = _FILE | _READ_DIR | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _MAKE_SYM | _REFER
 
-# The ABI that brought them: rights on files, TCP bind and connect, and scopes for sockets and signals.
+# Rights on files, TCP bind and connect, and scopes for sockets and signals, by the ABI that added them.
 _FILE_RIGHTS = {1: (1 << 13) - 1, 2: _REFER, 3: _TRUNCATE, 5: 1 << 15}
 _NETWORK_RIGHTS = {4: 0b11}
 _SCOPES = {6: 0b11}
@@ -51,7 +51,7 @@ def restrict(version: int, scratch: str, readable: Iterable[str], listable: Iter
     handled = struct.pack("=QQQ", files, network, scopes)
     ruleset = libc.syscall(_CREATE_RULESET, handled, len(handled), 0)
     try:
-        _allow(ruleset, scratch, _OWN & files)
+        _allow(ruleset, scratch, _FULL_USE & files)
         _allow(ruleset, os.devnull, _FILE & files)
         for path in readable:
             _allow(ruleset, path, _READ)

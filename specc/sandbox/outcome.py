@@ -1,4 +1,4 @@
-"""What a job may spend, and how it went."""
+"""The limits of a job, and its outcome."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -10,8 +10,6 @@ Ending = Literal["returned", "exited", "timeout", "killed", "crashed"]
 
 @dataclass(frozen=True)
 class Limits:
-    """The budget of one job."""
-
     seconds: float = 60
     """CPU time, rounded up to a whole second."""
     memory: int = 512 * MIB
@@ -23,13 +21,13 @@ class Limits:
 
     @property
     def backstop(self) -> float:
-        """The wall-clock limit in force."""
+        """The wall-clock limit. It is generous by default, so that a busy machine does not reach it."""
         return 10 * self.seconds + 5 if self.wall is None else self.wall
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """All that a job left: its messages, how it ended, and its last note."""
+    """A job's messages, how it ended, and its last note."""
 
     messages: tuple[Any, ...]
     ending: Ending
@@ -43,7 +41,7 @@ CANCELLED = Outcome((), "killed", "the job was cancelled")
 
 
 @dataclass(frozen=True)
-class Death:
+class ProcessExit:
     """How a job's process ended, as seen from outside."""
 
     code: int

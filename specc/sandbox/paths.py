@@ -24,18 +24,16 @@ _SYSTEM = (
 
 
 @dataclass(frozen=True)
-class Paths:
-    """A child's view of the disk."""
-
+class VisiblePaths:
     imports: tuple[str, ...]
-    """Its sys.path."""
+    """The child's sys.path."""
     readable: tuple[str, ...]
     listable: tuple[str, ...]
     """Folders in which it sees names, as the import system must, but not contents."""
 
 
-def survey(project: Path | None) -> Paths:
-    """Derive a child's view from this process's sys.path."""
+def visible_paths(project: Path | None) -> VisiblePaths:
+    """Work out from this process's sys.path what a child may import and read."""
     working = Path.cwd().resolve()
     project = project.resolve() if project else working
     private = (project, Path(os.path.expanduser("~")).resolve())
@@ -52,7 +50,7 @@ def survey(project: Path | None) -> Paths:
             roots.extend(_importable(entry))
     readable = {part for root in roots for part in _without(root, private)}
     outermost = sorted(path for path in readable if readable.isdisjoint(path.parents))
-    return Paths(*(tuple(map(str, group)) for group in (imports, outermost, listable)))
+    return VisiblePaths(tuple(map(str, imports)), tuple(map(str, outermost)), tuple(map(str, listable)))
 
 
 def _installation() -> Iterator[Path]:
@@ -86,7 +84,7 @@ def _importable(entry: Path) -> Iterator[Path]:
 
 
 def _without(root: Path, private: tuple[Path, ...]) -> Iterator[Path]:
-    """Paths that cover `root` except for any private folder in it, since Landlock can only allow."""
+    """VisiblePaths that cover `root` except for any private folder in it, since Landlock can only allow."""
     if root in private or not os.path.exists(root):
         return
     if not any(folder.is_relative_to(root) for folder in private):

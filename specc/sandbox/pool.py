@@ -1,13 +1,14 @@
-"""The working parts of a sandbox: a workspace, and a runner for each preload."""
+"""What a started sandbox holds: a workspace, and a runner for each list of modules to preload."""
 
 import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from specc.sandbox import keeper, paths, remains, wire
-from specc.sandbox.outcome import CLOSED, Death, Ending, Limits, Outcome
-from specc.sandbox.runners import Forking, RunnerError, Spawning
+from specc.sandbox import cleanup, job_files, paths
+from specc.sandbox.outcome import CLOSED, Limits, Outcome
+from specc.sandbox.read_outcome import read_outcome
+from specc.sandbox.runners import ForkRunner, RunnerError, SpawnRunner
 from specc.sandbox.workspace import Workspace
 
 
@@ -15,21 +16,21 @@ class Pool:
     """Runs jobs, from any number of threads."""
 
     def __init__(self, project: Path | None, *, confine: bool, fork: bool) -> None:
-        self._paths = paths.survey(project)
+        self._paths = paths.visible_paths(project)
         self._confine = confine
-        self._fork = fork
+        self._runner_class = ForkRunner if fork else SpawnRunner
         self._workspace = Workspace(self._paths.imports)
-        self._runners: dict[tuple[str, ...], Forking | Spawning] = {}
+        self._runners: dict[tuple[str, ...], ForkRunner | SpawnRunner] = {}
         self._lock = threading.RLock()
         self._closed = False
 
-    def runner(self, preload: tuple[str, ...]) -> Forking | Spawning | None:
+    def runner(self, preload: tuple[str, ...]) -> ForkRunner | SpawnRunner | None:
         """The runner for a preload, started if need be. None once the pool is closed."""
         with self._lock:
             if self._closed:
                 return None
             if preload not in self._runners or not self._runners[preload].usable():
-                self._runners[preload] = (Forking if self._fork else Spawning)(self._workspace, preload)
+                self._runners[preload] = self._runner_class(self._workspace, preload)
             return self._runners[preload]
 
     def run(
@@ -41,25 +42,32 @@ class Pool:
         cancel: threading.Event | None = None,
     ) -> Outcome:
         """Run one job to its end, and remove its folder."""
-        request = self._request(job, payload, limits)
+        setup = job_files.JobSetup(
+            job=job,
+            payload=payload,
+            seconds=limits.seconds,
+            memory=limits.memory,
+            output=limits.output,
+            confine=self._confine,
+            readable=self._paths.readable,
+            listable=self._paths.listable,
+        )
         with self._lock:
             runner = self.runner(preload)
             if runner is None:
                 return CLOSED
             folder = self._workspace.folder()
         try:
-            (folder / wire.REQUEST).write_bytes(request)
-            (folder / wire.RECORDS).write_bytes(b"")
-            (folder / wire.NOTE).write_bytes(b"")
-            death: Death | tuple[Ending, str]
+            (folder / job_files.REQUEST).write_bytes(job_files.encode(setup))
+            (folder / job_files.RECORDS).write_bytes(b"")
+            (folder / job_files.NOTE).write_bytes(b"")
             try:
-                death = runner.run(folder, limits.backstop, cancel)
+                return read_outcome(folder, runner.run(folder, limits.backstop, cancel), limits)
             except RunnerError as error:
-                death = ("crashed", str(error).strip())
-            return remains.examine(folder, death, limits)
+                return read_outcome(folder, error, limits)
         finally:
-            with suppress(OSError):  # the keeper removes whatever stays
-                keeper.remove(str(folder))
+            with suppress(OSError):  # the cleanup process removes whatever stays
+                cleanup.remove(str(folder))
 
     def close(self) -> None:
         """End every process and remove every folder."""
@@ -72,17 +80,3 @@ class Pool:
                     runner.close()
             finally:
                 self._workspace.close()
-
-    def _request(self, job: str, payload: Any, limits: Limits) -> bytes:
-        return wire.encode(
-            {
-                "job": job,
-                "payload": payload,
-                "seconds": limits.seconds,
-                "memory": limits.memory,
-                "output": limits.output,
-                "confine": self._confine,
-                "readable": self._paths.readable,
-                "listable": self._paths.listable,
-            }
-        )

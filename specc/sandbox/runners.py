@@ -1,4 +1,4 @@
-"""The two ways to give a job a process: fork it from a zygote, or start a fresh interpreter."""
+"""The two ways to give a job a process: fork it from a fork server, or start a fresh interpreter."""
 
 import os
 import socket
@@ -9,92 +9,98 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from specc.sandbox import keeper, wire
-from specc.sandbox.outcome import Death
-from specc.sandbox.workspace import STARTUP_SECONDS, Workspace, last_words
+from specc.sandbox import cleanup, job_files
+from specc.sandbox.outcome import ProcessExit
+from specc.sandbox.workspace import STARTUP_SECONDS, Workspace, startup_log
 
-_GRACE_SECONDS = 10
-_POLL_SECONDS = 0.005
-_CANCEL_SECONDS = 0.02
+_GRACE_SECONDS = 10  # for the fork server to end its children
+_POLL_SECONDS = 0.005  # between two looks at a spawned process
+_CANCEL_SECONDS = 0.02  # between two looks at whether a forked job is cancelled
 
 
 class RunnerError(Exception):
-    """A job got no process, or lost it, through no act of its own."""
+    """The sandbox could not start a job's process, or lost it. The job is not at fault."""
 
 
-class Forking:
-    """Runs jobs in children of one zygote."""
+class ForkRunner:
+    """Runs jobs in children of one fork server."""
 
     def __init__(self, workspace: Workspace, preload: tuple[str, ...]) -> None:
         self._workspace = workspace
         self._folder = workspace.folder()
         self._closing = threading.RLock()
-        self._control, theirs = socket.socketpair()
-        with theirs:
-            args = [str(theirs.fileno()), *preload]
-            self._zygote = workspace.spawn("specc.sandbox.zygote", args, self._folder, [theirs.fileno()])
+        self._control, server_end = socket.socketpair()
+        with server_end:
+            args = [str(server_end.fileno()), *preload]
+            self._server = workspace.spawn(
+                "specc.sandbox.fork_server", args, self._folder, [server_end.fileno()]
+            )
         self._closed = False
 
     def usable(self) -> bool:
-        """Whether the zygote still serves. One that has died is cleared away."""
-        if self._zygote.poll() is not None:
+        """Whether the fork server is still running. If it has died, the runner closes."""
+        if self._server.poll() is not None:
             self.close()
         return not self._closed
 
-    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> Death:
+    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> ProcessExit:
         """Run the job that waits in `folder`, until its process is gone."""
-        line, theirs = socket.socketpair()
+        connection, server_end = socket.socketpair()
         try:
-            with line:
-                with theirs:
-                    line.sendall(os.fsencode(folder))
-                    socket.send_fds(self._control, [b"."], [theirs.fileno()])
-                _receive(line, len(wire.STARTED), STARTUP_SECONDS)
-                return _await_death(line, backstop, cancel)
+            with connection:
+                with server_end:
+                    connection.sendall(os.fsencode(folder))
+                    socket.send_fds(self._control, [b"."], [server_end.fileno()])
+                _receive(connection, len(job_files.STARTED), STARTUP_SECONDS)
+                return _wait_for_exit(connection, backstop, cancel)
         except OSError as error:
             self.close()
             raise RunnerError(
-                f"the sandbox's zygote failed (exit code {self._zygote.returncode}): {error}\n"
-                + last_words(self._folder)
+                f"the sandbox's fork server failed (exit code {self._server.returncode}): {error}\n"
+                + startup_log(self._folder)
             ) from error
 
     def close(self) -> None:
-        """End the zygote, which first kills and reaps its children."""
+        """End the fork server, which first kills and reaps its children."""
         with self._closing:
             if self._closed:
                 return
             self._closed = True
-            self._zygote.terminate()
+            self._server.terminate()
             self._control.close()
             with suppress(subprocess.TimeoutExpired):
-                self._zygote.wait(_GRACE_SECONDS)
-            self._workspace.end(self._zygote)
+                self._server.wait(_GRACE_SECONDS)
+            self._workspace.end(self._server)
 
 
-def _await_death(line: socket.socket, backstop: float, cancel: threading.Event | None) -> Death:
+def _wait_for_exit(connection: socket.socket, backstop: float, cancel: threading.Event | None) -> ProcessExit:
     deadline = time.monotonic() + backstop
     while not _is_overdue(deadline, cancel):
         with suppress(TimeoutError):
-            return Death(*wire.decode(_receive(line, 4096, _CANCEL_SECONDS if cancel else backstop)))
+            return ProcessExit(
+                *job_files.decode(
+                    _receive(connection, job_files.PACKET_BYTES, _CANCEL_SECONDS if cancel else backstop)
+                )
+            )
     with suppress(OSError):  # it has just ended by itself
-        line.shutdown(socket.SHUT_WR)
-    code, cpu = wire.decode(_receive(line, 4096, STARTUP_SECONDS))
-    return Death(code, cpu, overdue=True)
+        connection.shutdown(socket.SHUT_WR)
+    code, cpu = job_files.decode(_receive(connection, job_files.PACKET_BYTES, STARTUP_SECONDS))
+    return ProcessExit(code, cpu, overdue=True)
 
 
 def _is_overdue(deadline: float, cancel: threading.Event | None) -> bool:
     return time.monotonic() >= deadline or bool(cancel and cancel.is_set())
 
 
-def _receive(line: socket.socket, size: int, seconds: float) -> bytes:
-    line.settimeout(max(seconds, _POLL_SECONDS))
-    data = line.recv(size)
+def _receive(connection: socket.socket, size: int, seconds: float) -> bytes:
+    connection.settimeout(max(seconds, _POLL_SECONDS))
+    data = connection.recv(size)
     if not data:
         raise ConnectionError("it hung up")
     return data
 
 
-class Spawning:
+class SpawnRunner:
     """Runs each job in a fresh interpreter."""
 
     def __init__(self, workspace: Workspace, preload: tuple[str, ...]) -> None:
@@ -105,10 +111,9 @@ class Spawning:
         self._closed = False
 
     def usable(self) -> bool:
-        """Whether it still takes jobs."""
         return not self._closed
 
-    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> Death:
+    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> ProcessExit:
         """Run the job that waits in `folder`, until its process is gone."""
         with self._lock:
             if self._closed:
@@ -116,14 +121,14 @@ class Spawning:
             process = self._workspace.spawn("specc.sandbox.child", self._preload, folder)
             self._running.add(process)
         try:
-            death = self._wait(process, folder / wire.REQUEST, backstop, cancel)
+            ended = self._wait(process, folder / job_files.REQUEST, backstop, cancel)
         finally:
             self._end(process)
-        if (folder / wire.REQUEST).exists():
+        if (folder / job_files.REQUEST).exists():
             raise RunnerError(
-                f"the sandbox's interpreter failed to start (exit code {death.code})\n{last_words(folder)}"
+                f"the sandbox's interpreter failed to start (exit code {ended.code})\n{startup_log(folder)}"
             )
-        return death
+        return ended
 
     def close(self) -> None:
         """End every running job."""
@@ -140,26 +145,26 @@ class Spawning:
 
     def _wait(
         self, process: subprocess.Popen[bytes], request: Path, backstop: float, cancel: threading.Event | None
-    ) -> Death:
+    ) -> ProcessExit:
         deadline = time.monotonic() + STARTUP_SECONDS
         started = False
-        while (death := self._poll(process)) is None:
+        while (ended := self._poll(process)) is None:
             if not started and not request.exists():
                 started = True
                 deadline = time.monotonic() + backstop
             if _is_overdue(deadline, cancel):
-                keeper.kill(process.pid)
-                return Death(process.wait(), overdue=True)
+                cleanup.kill(process.pid)
+                return ProcessExit(process.wait(), overdue=True)
             time.sleep(_POLL_SECONDS)
-        return death
+        return ended
 
-    def _poll(self, process: subprocess.Popen[bytes]) -> Death | None:
+    def _poll(self, process: subprocess.Popen[bytes]) -> ProcessExit | None:
         with self._lock:
             if sys.platform == "win32" or process.returncode is not None:
                 code = process.poll()
-                return None if code is None else Death(code)
+                return None if code is None else ProcessExit(code)
             ended, status, usage = os.wait4(process.pid, os.WNOHANG)  # Popen does not tell the CPU time
             if not ended:
                 return None
             process.returncode = os.waitstatus_to_exitcode(status)
-            return Death(process.returncode, usage.ru_utime + usage.ru_stime)
+            return ProcessExit(process.returncode, usage.ru_utime + usage.ru_stime)

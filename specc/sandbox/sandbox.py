@@ -1,4 +1,4 @@
-"""The public face of the sandbox."""
+"""The `Sandbox` class, through which the rest of specc runs jobs."""
 
 import os
 import sys
@@ -50,7 +50,7 @@ class Sandbox:
         return levels.protection(self._mechanisms())
 
     def warm(self, preload: tuple[str, ...]) -> None:
-        """Start the zygote for `preload`, without waiting for it."""
+        """Start the fork server for `preload`, without waiting for it."""
         with suppress(OSError):  # `run` reports it
             if self._fork and (pool := self._open()):
                 pool.runner(preload)
@@ -74,7 +74,9 @@ class Sandbox:
             outcome = pool.run(job, payload, preload, limits, cancel) if pool else CLOSED
         except OSError as error:  # a full disk, or a folder that `close` removed under the job
             outcome = Outcome((), "crashed", f"the sandbox could not run the job: {error}")
-        return CLOSED if self._closed else CANCELLED if cancel and cancel.is_set() else outcome
+        if self._closed:
+            return CLOSED
+        return CANCELLED if cancel and cancel.is_set() else outcome
 
     def close(self) -> None:
         """End all jobs at once and leave nothing behind. Their outcomes, and later ones, are "killed"."""

@@ -11,6 +11,7 @@ from specc.sandbox import libc
 from specc.sandbox.syscalls import ALLOWED, CONDITIONAL, MACHINES
 
 _MODE_FILTER = 2
+_OP_BYTES = 8
 
 _LOAD, _AND, _JUMP_EQUAL, _JUMP_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER, _ARCH, _ARGUMENTS = 0, 4, 16  # offsets in struct seccomp_data
@@ -36,10 +37,12 @@ def available() -> bool:
 
 
 def restrict() -> None:
-    """Install the filter, for good."""
+    """Install the filter. It cannot be removed afterwards."""
     code = program(os.uname().machine, os.getpid())
     buffer = ctypes.create_string_buffer(code)
-    libc.prctl(libc.PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer)))
+    libc.prctl(
+        libc.PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(code) // _OP_BYTES, ctypes.addressof(buffer))
+    )
 
 
 def program(machine: str, pid: int) -> bytes:
@@ -72,13 +75,14 @@ def _rules(machine: str, conditions: dict[str, bytes]) -> bytes:
     code = b""
     for name, condition in conditions.items():
         body = condition + _op(_RETURN, _ALLOW)
-        code += _op(_JUMP_EQUAL, CONDITIONAL[name][column], 0, len(body) // 8) + body
+        code += _op(_JUMP_EQUAL, CONDITIONAL[name][column], 0, len(body) // _OP_BYTES) + body
     return code
 
 
 def _require(argument: int, values: tuple[int, ...], *, mask: int = 0xFFFFFFFF, high: bool = False) -> bytes:
     """Refuse the call unless one half of an argument is among `values`."""
-    code = _op(_LOAD, _ARGUMENTS + 8 * argument + 4 * high) + _op(_AND, mask)
+    half = 4 if high else 0  # Each argument has eight bytes, and a filter loads four at a time.
+    code = _op(_LOAD, _ARGUMENTS + 8 * argument + half) + _op(_AND, mask)
     for index, value in enumerate(values):
         code += _op(_JUMP_EQUAL, value, len(values) - index, 0)
     return code + _op(_RETURN, _ERRNO | errno.EPERM)

@@ -25,7 +25,7 @@ ALLOWED: dict[str, tuple[int, int | None]] = {
     "getdents64": (217, 61),
     "fstat": (5, 80),
     "fstatfs": (138, 44),
-    # Paths, which Landlock governs
+    # VisiblePaths, which Landlock governs
     "open": (2, None),
     "openat": (257, 56),
     "mkdir": (83, None),
@@ -38,7 +38,7 @@ ALLOWED: dict[str, tuple[int, int | None]] = {
     "renameat2": (316, 276),
     "symlink": (88, None),
     "symlinkat": (266, 36),
-    # Looking around
+    # Facts about files, and the working folder
     "stat": (4, None),
     "lstat": (6, None),
     "newfstatat": (262, 79),

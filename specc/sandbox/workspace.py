@@ -1,4 +1,4 @@
-"""A sandbox's folder and interpreters, all in the care of a keeper."""
+"""A sandbox's temporary folder and interpreters. The cleanup process sees that none is left behind."""
 
 import itertools
 import json
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from specc.sandbox import keeper, wire
+from specc.sandbox import cleanup, job_files
 from specc.sandbox.paths import PACKAGE
 
 STARTUP_SECONDS = 600  # for an interpreter to start and preload
@@ -44,15 +44,13 @@ importlib.import_module(module).main(*args)
 
 
 class Workspace:
-    """Makes folders and starts interpreters, none of which outlives it."""
-
     def __init__(self, imports: Sequence[str]) -> None:
         self._imports = imports
         self._numbers = itertools.count()
         self._root = Path(tempfile.gettempdir()).resolve() / f"specc-{os.urandom(8).hex()}"
-        # The keeper comes first, so that the folder never exists without it.
-        self._keeper = _detached(
-            ["-I", "-S", keeper.__file__, str(self._root)], self._root.parent, stdin=subprocess.PIPE
+        # The cleanup process starts first, so that the folder never exists without it.
+        self._cleaner = _detached(
+            ["-I", "-S", cleanup.__file__, str(self._root)], self._root.parent, stdin=subprocess.PIPE
         )
         self._root.mkdir(mode=0o700)
 
@@ -60,7 +58,7 @@ class Workspace:
         """A new folder that holds an empty scratch folder."""
         folder = self._root / str(next(self._numbers))
         folder.mkdir()
-        (folder / wire.SCRATCH).mkdir()
+        (folder / job_files.SCRATCH).mkdir()
         return folder
 
     def spawn(
@@ -68,33 +66,36 @@ class Workspace:
     ) -> subprocess.Popen[bytes]:
         """Start an interpreter that calls `main(*args)` of a module, in the scratch folder of `folder`."""
         plan = json.dumps([str(PACKAGE.parent), self._imports, module, args])
-        with (folder / wire.LOG).open("ab") as log:
+        with (folder / job_files.LOG).open("ab") as log:
             process = _detached(
-                ["-P", "-c", _BOOTSTRAP, plan], folder / wire.SCRATCH, stderr=log.fileno(), pass_fds=pass_fds
+                ["-P", "-c", _BOOTSTRAP, plan],
+                folder / job_files.SCRATCH,
+                stderr=log.fileno(),
+                pass_fds=pass_fds,
             )
-        self._tell_keeper(process.pid)
+        self._tell_cleaner(process.pid)
         return process
 
     def end(self, process: subprocess.Popen[bytes]) -> None:
         """Kill a spawned interpreter and whatever it started, and wait for it."""
-        keeper.kill(process.pid)
-        self._tell_keeper(-process.pid)
+        cleanup.kill(process.pid)
+        self._tell_cleaner(-process.pid)
         process.wait()
 
     def close(self) -> None:
         """Kill what still runs, and remove every folder."""
-        self._keeper.communicate()
+        self._cleaner.communicate()
 
-    def _tell_keeper(self, number: int) -> None:
-        assert self._keeper.stdin is not None
+    def _tell_cleaner(self, number: int) -> None:
+        assert self._cleaner.stdin is not None
         with suppress(OSError, ValueError):  # closed from another thread
-            self._keeper.stdin.write(b"%d\n" % number)
+            self._cleaner.stdin.write(b"%d\n" % number)
 
 
-def last_words(folder: Path) -> str:
+def startup_log(folder: Path) -> str:
     """The end of what an interpreter wrote to standard error before it ran a job."""
     try:
-        return (folder / wire.LOG).read_text("utf-8", "replace")[-wire.DETAIL_CHARS :]
+        return (folder / job_files.LOG).read_text("utf-8", "replace")[-job_files.DETAIL_CHARS :]
     except OSError:
         return ""
 
@@ -109,7 +110,7 @@ def _detached(
 ) -> subprocess.Popen[bytes]:
     """Start Python with a clean environment, out of reach of the terminal and its Ctrl-C."""
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= _FIXED | dict.fromkeys(wire.FOLDER_VARIABLES, str(home))
+    environment |= _FIXED | dict.fromkeys(job_files.FOLDER_VARIABLES, str(home))
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
     return subprocess.Popen(

@@ -80,21 +80,21 @@ def test_nothing_outlives_the_parent(jobs, temporary, mode, number, preload):
     wait_until(lambda: not leftovers(temporary))
 
 
-def test_a_zygote_that_died_while_idle_costs_no_job(project, temporary):
+def test_a_fork_server_that_died_while_idle_costs_no_job(project, temporary):
     with Sandbox(project) as sandbox:
-        (zygote,) = sent(sandbox, "send(os.getppid())")
-        os.kill(zygote, signal.SIGKILL)
-        os.waitid(os.P_PID, zygote, os.WEXITED | os.WNOWAIT)
+        (server,) = sent(sandbox, "send(os.getppid())")
+        os.kill(server, signal.SIGKILL)
+        os.waitid(os.P_PID, server, os.WEXITED | os.WNOWAIT)
         assert sent(sandbox, "send(1)") == [1]
     assert leftovers(temporary) == []
 
 
-def test_a_zygote_that_dies_under_a_job_is_a_crash(project, temporary):
+def test_a_fork_server_that_dies_under_a_job_is_a_crash(project, temporary):
     with ThreadPoolExecutor(1) as pool, Sandbox(project) as sandbox:
-        (zygote,) = sent(sandbox, "send(os.getppid())")
+        (server,) = sent(sandbox, "send(os.getppid())")
         future = pool.submit(run, sandbox, WAIT)
         await_start(temporary)
-        os.kill(zygote, signal.SIGKILL)
+        os.kill(server, signal.SIGKILL)
         assert future.result().ending == "crashed"
         assert sent(sandbox, "send(1)") == [1]
     assert leftovers(temporary) == []

@@ -1,7 +1,7 @@
-"""The process that clears up after specc, however specc ends.
+"""The cleanup process, which ends specc's children and removes their folder even if specc is killed.
 
-It runs as a script, with the folder to remove. On standard input it reads a process id to end, or
-minus the id of one that has ended. When that input closes, it ends them and removes the folder.
+It runs as a script, whose argument is the folder. Each line of standard input is the id of a process that
+has started, or minus the id of one that has ended. The cleanup begins when that input closes.
 """
 
 import os
@@ -53,7 +53,7 @@ def main(folder: str) -> None:
             running.discard(-pid)
     for pid in running:
         kill(pid)
-    for _ in range(500):  # a dying process may still be writing
+    for _ in range(500):  # Try for five seconds, since a dying process may still be writing.
         try:
             remove(folder)
         except OSError:

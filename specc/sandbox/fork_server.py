@@ -1,7 +1,7 @@
-"""The process that preloads once and then forks a child for each job.
+"""The fork server: a process that preloads modules once, and then forks a child for each job.
 
-For each job the parent passes a socket, the job's line, over the control socket. It sends the job's
-folder down the line, and gets back STARTED and then the child's fate. Hanging up kills the child.
+For each job the parent passes a new connection over the control socket. It sends the job's folder on that
+connection, and gets back STARTED and then the child's exit status. Closing the connection kills the child.
 Payloads never pass through this process, so no child inherits another's.
 """
 
@@ -14,7 +14,7 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from specc.sandbox import child, wire
+from specc.sandbox import child, job_files
 
 
 def main(control: str, *entries: str) -> NoReturn:
@@ -22,15 +22,15 @@ def main(control: str, *entries: str) -> NoReturn:
     failure = child.preload(entries)
     gc.collect()
     gc.freeze()
-    _Zygote(socket.socket(fileno=int(control)), failure).serve()
+    _ForkServer(socket.socket(fileno=int(control)), failure).serve()
     os._exit(0)
 
 
-class _Zygote:
+class _ForkServer:
     def __init__(self, control: socket.socket, failure: str | None) -> None:
         self._control = control
         self._failure = failure
-        self._lines: dict[int, socket.socket] = {}
+        self._connections: dict[int, socket.socket] = {}
         self._signals, self._wakeup = socket.socketpair()
         self._selector = selectors.PollSelector()
         self._selector.register(control, selectors.EVENT_READ)
@@ -45,9 +45,9 @@ class _Zygote:
             while self._step():
                 pass
         finally:
-            for pid in self._lines:
+            for pid in self._connections:
                 os.kill(pid, signal.SIGKILL)
-            for pid in self._lines:
+            for pid in self._connections:
                 os.waitpid(pid, 0)
 
     def _step(self) -> bool:
@@ -67,22 +67,23 @@ class _Zygote:
             os.kill(key.data, signal.SIGKILL)
         return True
 
-    def _start(self, line: socket.socket) -> None:
-        folder = os.fsdecode(line.recv(4096))
+    def _start(self, connection: socket.socket) -> None:
+        folder = os.fsdecode(connection.recv(job_files.PACKET_BYTES))
         pid = os.fork()
         if pid == 0:
-            self._become_child(line, folder)
-        self._lines[pid] = line
-        self._selector.register(line, selectors.EVENT_READ, pid)
+            self._become_child(connection, folder)
+        self._connections[pid] = connection
+        self._selector.register(connection, selectors.EVENT_READ, pid)
         with suppress(OSError):
-            line.sendall(wire.STARTED)
+            connection.sendall(job_files.STARTED)
 
-    def _become_child(self, line: socket.socket, folder: str) -> NoReturn:
+    def _become_child(self, connection: socket.socket, folder: str) -> NoReturn:
         try:
             signal.set_wakeup_fd(-1)
             for number in (signal.SIGCHLD, signal.SIGTERM):
                 signal.signal(number, signal.SIG_DFL)
-            for inherited in (line, self._control, self._signals, self._wakeup, *self._lines.values()):
+            server_sockets = (self._control, self._signals, self._wakeup)
+            for inherited in (connection, *server_sockets, *self._connections.values()):
                 inherited.close()
             child.run(folder, self._failure)
         except BaseException:
@@ -91,12 +92,12 @@ class _Zygote:
             os._exit(1)
 
     def _reap(self) -> None:
-        for pid in list(self._lines):
+        for pid in list(self._connections):
             ended, status, usage = os.wait4(pid, os.WNOHANG)
             if ended:
-                with self._lines.pop(pid) as line:
+                with self._connections.pop(pid) as connection:
                     with suppress(KeyError):
-                        self._selector.unregister(line)
-                    fate = [os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime]
+                        self._selector.unregister(connection)
+                    exit_status = [os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime]
                     with suppress(OSError):
-                        line.sendall(wire.encode(fate))
+                        connection.sendall(job_files.encode(exit_status))

@@ -1,4 +1,4 @@
-"""An audit hook that refuses side effects and remembers them, even if the error is swallowed."""
+"""A Python audit hook that refuses side effects, and records them in case the code catches the error."""
 
 import os
 import sys
@@ -29,40 +29,35 @@ _FILE_EVENTS = {
     "sqlite3.connect": ("open the database", (0,)),
 }
 
+_SOCKET_EVENTS = ("socket.__new__", "socket.bind", "socket.connect", "socket.sendto")
+_HOST_EVENTS = ("socket.getaddrinfo", "socket.gethostbyaddr", "socket.gethostbyname", "socket.getnameinfo")
+_OS_PROCESS_EVENTS = ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile")
 _OTHER_EVENTS = {
-    **dict.fromkeys(("socket.__new__", "socket.bind", "socket.connect", "socket.sendto"), "open a socket"),
-    **dict.fromkeys(
-        ("socket.getaddrinfo", "socket.gethostbyaddr", "socket.gethostbyname", "socket.getnameinfo"),
-        "look up a host",
-    ),
-    **dict.fromkeys(
-        ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile", "os.system"),
-        "start a process",
-    ),
-    **dict.fromkeys(("subprocess.Popen", "_winapi.CreateProcess"), "start a process"),
+    **dict.fromkeys(_SOCKET_EVENTS, "open a socket"),
+    **dict.fromkeys(_HOST_EVENTS, "look up a host"),
+    **dict.fromkeys(_OS_PROCESS_EVENTS, "start a process"),
+    **dict.fromkeys(("os.system", "subprocess.Popen", "_winapi.CreateProcess"), "start a process"),
     **dict.fromkeys(("os.kill", "os.killpg"), "signal another process"),
 }
 
 
-class Guard:
-    """The hook and its record."""
-
+class AuditHook:
     def __init__(self, scratch: str) -> None:
         self.watching = False
         self.attempts: list[str] = []
         self._scratch = os.path.join(scratch, "")
 
     def install(self) -> None:
-        """Start guarding this process, for good."""
+        """Add the hook to this process. Python offers no way to remove it."""
         events = frozenset(_FILE_EVENTS | _OTHER_EVENTS)
 
-        def hook(event: str, args: tuple[Any, ...]) -> None:  # hot: every id() comes through here
+        def hook(event: str, args: tuple[Any, ...]) -> None:  # Kept short, since every id() calls it.
             if event in events:
-                self._judge(event, args)
+                self._check(event, args)
 
         sys.addaudithook(hook)
 
-    def _judge(self, event: str, args: tuple[Any, ...]) -> None:
+    def _check(self, event: str, args: tuple[Any, ...]) -> None:
         attempt = self._file_attempt(event, args) if event in _FILE_EVENTS else _other_attempt(event, args)
         if attempt is not None:
             if len(self.attempts) < MAX_ATTEMPTS:
@@ -76,7 +71,7 @@ class Guard:
             return None
         verb, positions = _FILE_EVENTS[event]
         for position in positions:
-            if isinstance(args[position], int):  # a descriptor, which was judged when it was opened
+            if isinstance(args[position], int):  # a descriptor, which was checked when it was opened
                 continue
             path = os.fsdecode(args[position])
             if event == "open" and path == os.devnull:
