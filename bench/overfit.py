@@ -13,7 +13,7 @@ from typing import Any
 from bench.cases import load
 from specc.findings import Finding
 from specc.gate.checks.overfit import check_overfit
-from specc.gate.checks.overfit.examples import own_parameters, shown_calls
+from specc.gate.checks.overfit.example_calls import example_calls, own_parameters
 from specc.gate.checks.static import check_rules, check_types
 from specc.spec.model import Spec
 
@@ -115,7 +115,7 @@ def written(spec: Spec, style: str) -> str:
     function = spec.functions[0]
     names = own_parameters(function, is_method=False)
     rows = []
-    for call in shown_calls(spec, function, is_method=False):
+    for call in example_calls(spec, function, is_method=False):
         key = tuple(call.arguments[name] for name in names)
         rows.append((key if names[1:] else key[0], call.answer))
     body, _, top = STYLES[style](ExampleTable(names, rows)).partition("\n#top\n")

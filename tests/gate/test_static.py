@@ -10,11 +10,11 @@ from specc.gate.checks.static import (
     PURE_STDLIB,
     TypeCheckerError,
     check_rules,
-    check_static,
     check_types,
     typecheck,
 )
 from specc.spec.model import Class, Code, Function, Spec
+from tests.gate.static_check import check_static
 
 SIGNATURE = "def clamp(x: int, low: int = 0, *, high: int = 9) -> int"
 CLAMP = f"{SIGNATURE}:\n    return max(low, min(x, high))\n"

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from specc.gate.checks.static import check_static
 from specc.spec.model import Code, Function, Spec
+from tests.gate.static_check import check_static
 
 HEAD = "def best(xs: list[int]) -> int"
 SPEC = Spec("best", "specs/best.yaml", functions=(Function("best", Code(HEAD)),))

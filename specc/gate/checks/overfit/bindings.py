@@ -1,20 +1,20 @@
-"""What names stand for, as expressions over a function's parameters."""
+"""Tracks the value of each variable, as an expression over the function's parameters."""
 
 import ast
 import copy
 from itertools import islice
 
-from specc.gate.checks.overfit.folding import UNKNOWN, atoms, fold, literal
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal, scalars
 from specc.gate.checks.overfit.guards import entries
-from specc.spec.names import Def, in_scope
+from specc.pycode.nodes import Def, in_scope
 
 Names = dict[str, ast.expr]
-"""By plain name, or by a name and one attribute, as in `self.table`."""
+"""The value of each variable. A key is a plain name, or a name and one attribute such as `self.table`."""
 
 OPAQUE = ast.Constant(UNKNOWN)
-"""Stands for whatever is computed in a way that is not followed."""
+"""Stands for a value that this analysis cannot follow."""
 
-_MAX_NODES = 5000
+_MAX_NODES = 5000  # Repeated substitution can double an expression at each step, so larger ones are opaque.
 
 
 def expand(node: ast.expr, names: Names) -> ast.expr:
@@ -36,10 +36,10 @@ def expand(node: ast.expr, names: Names) -> ast.expr:
         return expand(value, names) if isinstance(value, ast.expr) else value
 
     def rebuilt(original: ast.AST) -> ast.AST:
-        twin = copy.copy(original)
+        copied = copy.copy(original)
         for field, value in ast.iter_fields(original):
-            setattr(twin, field, inner(value))
-        return twin
+            setattr(copied, field, inner(value))
+        return copied
 
     result = rebuilt(node)
     assert isinstance(result, ast.expr)
@@ -47,7 +47,6 @@ def expand(node: ast.expr, names: Names) -> ast.expr:
 
 
 def assign(target: ast.expr, value: ast.expr, names: Names) -> None:
-    """Record `target = value`."""
     bind(target, expand(value, names), names)
 
 
@@ -55,8 +54,10 @@ def bind(target: ast.expr, value: ast.expr, names: Names) -> None:
     """Record that `target` is given `value`, which is already expanded."""
     match target:
         case ast.Tuple(elts=targets) | ast.List(elts=targets):
-            parts = [literal(part, value) for part in entries(value)]
-            parts = value.elts if isinstance(value, ast.Tuple | ast.List) else parts
+            if isinstance(value, ast.Tuple | ast.List):
+                parts = value.elts
+            else:
+                parts = [literal(part, value) for part in entries(value)]
             for index, part in enumerate(targets):
                 if isinstance(part, ast.Starred) and len(parts) >= len(targets):
                     end = index + len(parts) - len(targets) + 1
@@ -73,7 +74,7 @@ def bind(target: ast.expr, value: ast.expr, names: Names) -> None:
             names[name] = OPAQUE if any(islice(ast.walk(value), _MAX_NODES, None)) else value
 
 
-def note_call(call: ast.Call, names: Names) -> None:
+def apply_method_call(call: ast.Call, names: Names) -> None:
     """Record what a call such as `table.append(row)` does to its object."""
     match call:
         case ast.Call(func=ast.Attribute(value=table, attr=method), args=given) if name_of(table) in names:
@@ -115,14 +116,14 @@ def changed_elsewhere(module: ast.Module) -> set[str]:
     return found
 
 
-def settled(names: Names, unsafe: set[str]) -> Names:
-    """`names` as a `return` may trust them: an accumulator that seems blank was filled by other means."""
+def trusted_names(names: Names, unsafe: set[str]) -> Names:
+    """Make opaque the names in `unsafe`, and empty collections, which were probably filled out of sight."""
     return {name: OPAQUE if name in unsafe or _is_blank(value) else value for name, value in names.items()}
 
 
 def _is_blank(node: ast.expr) -> bool:
     value: object = node.value if isinstance(node, ast.Constant) else None
-    return isinstance(value, list | dict | set) and not any(atoms(value))
+    return isinstance(value, list | dict | set) and not any(scalars(value))
 
 
 def name_of(node: ast.AST) -> str:

@@ -1,14 +1,14 @@
-"""Conditions, as alternatives that each compare some expressions with literals."""
+"""Rewrites a condition as a list of guards, one of which must hold: its disjunctive normal form."""
 
 import ast
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-from specc.gate.checks.overfit.folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
 
 MAX_ROWS = 300
-"""Of one table, loop or condition. What lies beyond is not read."""
+"""The most rows that are read from one table, loop or condition."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def both(left: list[Guard], right: list[Guard]) -> list[Guard]:
 
 
 def guards(test: ast.expr, holds: bool = True) -> list[Guard]:
-    """The ways for `test` to be true, or false. Being false counts only where it means an equality."""
+    """The guards under which `test` has the value `holds`. A false test is kept only if it is an equality."""
     match test:
         case ast.UnaryOp(op=ast.Not(), operand=operand) if isinstance(operand, ast.Compare | ast.BoolOp):
             return guards(operand, not holds)

@@ -2,33 +2,33 @@
 
 import ast
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from specc.gate.checks.overfit.bindings import (
     OPAQUE,
     Names,
+    apply_method_call,
     assign,
     bind,
     changed_elsewhere,
     expand,
     forget,
     name_of,
-    note_call,
-    settled,
+    trusted_names,
 )
-from specc.gate.checks.overfit.examples import RAISES, defaults
-from specc.gate.checks.overfit.folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.desugaring import as_conditional, as_ifs
+from specc.gate.checks.overfit.example_calls import RAISES, defaults
 from specc.gate.checks.overfit.guards import ALWAYS, MAX_ROWS, Guard, both, entries, equalities, guards
-from specc.gate.checks.overfit.rewriting import as_conditional, as_ifs
 from specc.gate.checks.static.candidate import ParsedModule
-from specc.spec.names import Def
+from specc.pycode.nodes import Def
 
 _MAX_STEPS = 20_000
 
 
-class TooLong(Exception):
+class TooManyPaths(Exception):
     """The function has more paths than are worth following."""
 
 
@@ -45,16 +45,17 @@ class Row:
 
 def rows_of(candidate: ParsedModule, function: Def, owner: ast.ClassDef | None, given: set[str]) -> list[Row]:
     """The rows of `function` in order, as expressions over the parameters in `given`."""
-    reader = _Reader({unit.name for unit in candidate.spec.units}, changed_elsewhere(candidate.tree))
-    reader.block(candidate.own, reader.module, [ALWAYS], [])
+    collector = _RowCollector({unit.name for unit in candidate.spec.units}, changed_elsewhere(candidate.tree))
+    collector.block(candidate.own, collector.module, [ALWAYS], [])
     if owner:
-        reader.enter(owner)
-    return reader.call(function, {name: ast.Name(name) for name in given})
+        collector.enter(owner)
+    return collector.call(function, {name: ast.Name(name) for name in given})
 
 
-class _Reader:
+class _RowCollector:
     def __init__(self, units: set[str], unsafe: set[str]) -> None:
-        self.units, self.unsafe = units, unsafe
+        self.units = units
+        self.unsafe = unsafe
         self.module: Names = {}
         self.helpers: dict[str, Def] = {}
         self.active: list[Def] = []
@@ -88,7 +89,7 @@ class _Reader:
             self._step()
             match stmt:
                 case ast.Return(value=value) | ast.Expr(value=ast.YieldFrom(value=value)):
-                    answer = self._expand(value or literal(None, stmt), settled(names, self.unsafe))
+                    answer = self._expand(value or literal(None, stmt), trusted_names(names, self.unsafe))
                     found = self._split(answer, stmt.lineno, names)
                     rows += [replace(row, guard=guard & row.guard) for row in found for guard in path]
                     return False
@@ -116,19 +117,19 @@ class _Reader:
                     for handler in getattr(stmt, "handlers", ()):
                         self.block(handler.body, dict(names), path, rows)
                 case _:
-                    self._note(stmt, names)
+                    self._record_effect(stmt, names)
         return True
 
     def _step(self) -> None:
         self.steps += 1
         if self.steps > _MAX_STEPS:
-            raise TooLong
+            raise TooManyPaths
 
-    def _note(self, stmt: ast.stmt, names: Names) -> None:
+    def _record_effect(self, stmt: ast.stmt, names: Names) -> None:
         match stmt:
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=arguments, body=body)):
-                exit = ast.copy_location(ast.Return(body), stmt)
-                self.helpers[name] = ast.FunctionDef(name, arguments, [exit], [])
+                returned = ast.copy_location(ast.Return(body), stmt)
+                self.helpers[name] = ast.FunctionDef(name, arguments, [returned], [])
             case (
                 ast.Assign(targets=[target, *_], value=value)
                 | ast.AnnAssign(target=target, value=ast.expr() as value)
@@ -137,7 +138,7 @@ class _Reader:
             case ast.AugAssign(target=target, op=op, value=value):
                 assign(target, ast.copy_location(ast.BinOp(target, op, value), stmt), names)
             case ast.Expr(value=ast.Call() as call):
-                note_call(call, names)
+                apply_method_call(call, names)
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) if name not in self.units:
                 self.helpers[name] = stmt
 
@@ -147,13 +148,14 @@ class _Reader:
         yes, no = dict(names), dict(names)
         otherwise = both(path, guards(test, holds=False))
         taken = both(path, guards(test))
-        yes_ends, no_ends = (
-            self.block(stmt.body, yes, taken, rows),
-            self.block(stmt.orelse, no, otherwise, rows),
-        )
-        if not (yes_ends and no_ends):
-            names.update(yes if yes_ends else no)
-            return taken if yes_ends else otherwise if no_ends else []
+        yes_continues = self.block(stmt.body, yes, taken, rows)
+        no_continues = self.block(stmt.orelse, no, otherwise, rows)
+        if not yes_continues:
+            names.update(no)
+            return otherwise if no_continues else []
+        if not no_continues:
+            names.update(yes)
+            return taken
         for name in yes | no:
             if yes.get(name) is not no.get(name):
                 choice = ast.IfExp(test, yes.get(name, OPAQUE), no.get(name, OPAQUE))
@@ -161,7 +163,7 @@ class _Reader:
         return path
 
     def _expand(self, node: ast.expr, names: Names) -> ast.expr:
-        """`expand`, and then a call of a helper that has one plain row becomes that row's answer."""
+        """Like `expand`, but also inline a call of a helper that has a single, unconditional row."""
         node = expand(node, names)
         match self._inline(node, names):
             case [Row(guard=guard, answer=answer)] if guard == ALWAYS:
@@ -196,7 +198,7 @@ class _Reader:
                 return under(guards(test), body) + under(guards(test, holds=False), orelse)
             case ast.BoolOp(op=ast.Or(), values=[first, *rest]) if rest:
                 found = [row for row in under([ALWAYS], first) if row.guard != ALWAYS or fold(row.answer)]
-                return found + under([ALWAYS], ast.BoolOp(ast.Or(), rest) if rest[1:] else rest[0])
+                return found + under([ALWAYS], ast.BoolOp(ast.Or(), rest) if len(rest) > 1 else rest[0])
             case ast.BoolOp() | ast.Compare() | ast.UnaryOp(op=ast.Not()):
                 rows = [
                     Row(g, ast.Constant(holds), line) for holds in (True, False) for g in guards(node, holds)
@@ -231,29 +233,27 @@ class _Reader:
             case _:
                 return []
         rows = self._split(inner, line, names)
-        rows = [replace(row, answer=_swapped(node, row.answer)) for row in rows if len(rows) > 1]
+        rows = [replace(row, answer=_with_operand(node, row.answer)) for row in rows if len(rows) > 1]
         return rows if any(fold(row.answer) is not UNKNOWN for row in rows) else []
 
 
-def _swapped(node: ast.expr, new: ast.expr) -> ast.expr:
-    """`node` around another operand."""
-    twin = copy.copy(node)
-    match twin:
+def _with_operand(node: ast.expr, new: ast.expr) -> ast.expr:
+    copied = copy.copy(node)
+    match copied:
         case ast.Await():
             return new
         case ast.Call(func=ast.Attribute(attr=method), args=[]):
-            twin.func = ast.Attribute(new, method)
+            copied.func = ast.Attribute(new, method)
         case ast.Call(args=given):
-            twin.args = [*given[:-1], new]
+            copied.args = [*given[:-1], new]
         case ast.Subscript():
-            twin.value = new
+            copied.value = new
         case ast.BinOp():
-            twin.left = new
-    return twin
+            copied.left = new
+    return copied
 
 
-def _items(table: Any) -> Iterator[tuple[Any, Any]]:
+def _items(table: Any) -> Iterable[tuple[Any, Any]]:
     if isinstance(table, dict):
-        yield from table.items()
-    elif isinstance(table, list | tuple | str):
-        yield from enumerate(table)
+        return table.items()
+    return enumerate(table) if isinstance(table, list | tuple | str) else ()

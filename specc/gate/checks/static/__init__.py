@@ -3,36 +3,23 @@
 from collections.abc import Collection, Mapping
 from types import MappingProxyType
 
-from specc.findings import Finding, errors_in
+from specc.findings import Finding
 from specc.gate.checks.static.candidate import Unreadable, read
 from specc.gate.checks.static.declarations import declaration_faults
 from specc.gate.checks.static.imports import Allowed, import_faults
 from specc.gate.checks.static.patching import patch_faults
 from specc.gate.checks.static.policy import PURE_STDLIB
-from specc.gate.checks.static.purity import purity_faults
+from specc.gate.checks.static.purity import PurityChecker
 from specc.gate.checks.static.scopes import Scopes
 from specc.gate.checks.static.typecheck import TypeCheckerError, type_faults
 from specc.spec.model import Spec
 
-__all__ = ["PURE_STDLIB", "TypeCheckerError", "check_rules", "check_static", "check_types"]
+__all__ = ["PURE_STDLIB", "TypeCheckerError", "check_rules", "check_types"]
 
 Used = Mapping[str, tuple[Spec, str]]
 """The spec and the module source of everything that a spec uses, transitively, by name."""
 
 _NOTHING: Used = MappingProxyType({})
-
-
-def check_static(
-    spec: Spec,
-    source: str,
-    *,
-    used: Used = _NOTHING,
-    stdlib: Collection[str] | None = None,
-    python: str = "3.11",
-) -> list[Finding]:
-    """The rules, and then, if they all hold, the types."""
-    found = check_rules(spec, source, used=used, stdlib=stdlib, python=python)
-    return found if errors_in(found) else [*found, *check_types(spec, source, used=used, python=python)]
 
 
 def check_rules(
@@ -53,7 +40,7 @@ def check_rules(
     findings = [
         *declaration_faults(candidate, scopes, allowed),
         *import_faults(candidate, allowed),
-        *purity_faults(candidate, scopes, allowed),
+        *PurityChecker(candidate, scopes, allowed).faults(),
         *patch_faults(candidate, scopes),
     ]
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.line or 0, finding.column or 0))

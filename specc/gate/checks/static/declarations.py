@@ -12,7 +12,7 @@ from specc.pycode.source import is_filler
 from specc.spec.model import Class, Function, Unit
 from specc.spec.names import Def, Placed, bindings, in_scope
 
-_KINDS = {"staticmethod", "classmethod", "property", "cached_property"}
+_METHOD_KINDS = {"staticmethod", "classmethod", "property", "cached_property"}
 
 
 def declaration_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
@@ -28,14 +28,9 @@ def declaration_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed
             what = "class" if isinstance(unit, Class) else "function"
             message = f"the {what} `{unit.name}` is not defined at the top level"
             line = places[0].lineno if places else 1
+            help = _signature_help(unit)
             yield Finding(
-                "static",
-                "missing-definition",
-                message,
-                line=line,
-                column=1,
-                help=_write(unit),
-                unit=unit.name,
+                "static", "missing-definition", message, line=line, column=1, help=help, unit=unit.name
             )
             continue
         yield from (_rebound(candidate, unit.name, place) for place in places if place is not found)
@@ -67,11 +62,11 @@ def _type_faults(candidate: ParsedModule, scopes: Scopes) -> Iterator[Finding]:
 
 def _shadow_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
     """Definitions that take the place of a name that `types` imports or that a used spec offers."""
-    theirs = {name for name, place in bindings(candidate.types) if isinstance(place, ast.alias)}
-    theirs.update(name for names in allowed.specs.values() for name in names)
-    theirs -= {unit.name for unit in candidate.spec.units}
+    imported = {name for name, place in bindings(candidate.types) if isinstance(place, ast.alias)}
+    imported.update(name for names in allowed.specs.values() for name in names)
+    imported -= {unit.name for unit in candidate.spec.units}
     own = set(scopes.nodes)
-    for name in sorted(theirs):
+    for name in sorted(imported):
         for place in scopes.top.bound.get(name, ()):
             if place in own and not isinstance(place, ast.alias):
                 message = f"`{name}` is imported by the spec, and may not be defined here"
@@ -80,28 +75,28 @@ def _shadow_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) ->
 
 def _class_faults(candidate: ParsedModule, unit: Class, found: ast.ClassDef) -> Iterator[Finding]:
     declared = unit.node
-    wanted = _spell(candidate.types, [*declared.bases, *declared.keywords])
-    given = _spell(candidate.body, [*found.bases, *found.keywords])
+    wanted = _normalised(candidate.types, [*declared.bases, *declared.keywords])
+    given = _normalised(candidate.body, [*found.bases, *found.keywords])
     if [base for base in wanted if base != "object"] != [base for base in given if base != "object"]:
         message = f"`{unit.name}` has the bases ({', '.join(given)}), not ({', '.join(wanted)})"
-        yield candidate.fault(found, "wrong-bases", message, _write(unit))
+        yield candidate.fault(found, "wrong-bases", message, _signature_help(unit))
     yield from _decorator_faults(candidate, unit, declared, found)
     is_record = any(
         text.startswith(("dataclass", "NamedTuple"))
-        for text in (*wanted, *_spell(candidate.types, declared.decorator_list))
+        for text in (*wanted, *_normalised(candidate.types, declared.decorator_list))
     )
     yield from _attribute_faults(candidate, unit, found, is_record)
     for method in unit.methods:
-        role = _role(method.node)
+        role = _property_role(method.node)
         places = [
             place
             for name, place in bindings(found.body)
-            if name == method.name and not _is_overload(place) and _role(place) == role
+            if name == method.name and not _is_overload(place) and _property_role(place) == role
         ]
         definition = next((place for place in places if isinstance(place, Def) and place in found.body), None)
         if definition is None:
             message = f"the class `{unit.name}` does not define `{method.name}`"
-            yield candidate.fault(found, "missing-method", message, _write(method))
+            yield candidate.fault(found, "missing-method", message, _signature_help(method))
             continue
         yield from (_rebound(candidate, method.name, place) for place in places if place is not definition)
         yield from _function_faults(candidate, method, definition)
@@ -123,28 +118,28 @@ def _function_faults(candidate: ParsedModule, unit: Function, found: Def) -> Ite
     declared = unit.node
     if type(declared) is not type(found):
         must = "must" if isinstance(declared, ast.AsyncFunctionDef) else "must not"
-        yield candidate.fault(found, "wrong-signature", f"`{unit.name}` {must} be `async`", _write(unit))
-    (wanted,) = _spell(candidate.types, [_unannotated(declared.args)])
-    (given,) = _spell(candidate.body, [_unannotated(found.args)])
+        message = f"`{unit.name}` {must} be `async`"
+        yield candidate.fault(found, "wrong-signature", message, _signature_help(unit))
+    (wanted,) = _normalised(candidate.types, [_unannotated(declared.args)])
+    (given,) = _normalised(candidate.body, [_unannotated(found.args)])
     if wanted != given:
         message = f"`{unit.name}` takes ({given}), but must take ({wanted})"
-        yield candidate.fault(found, "wrong-signature", message, _write(unit))
+        yield candidate.fault(found, "wrong-signature", message, _signature_help(unit))
     yield from _decorator_faults(candidate, unit, declared, found)
 
 
 def _decorator_faults(
     candidate: ParsedModule, unit: Unit, declared: Def | ast.ClassDef, found: Def | ast.ClassDef
 ) -> Iterator[Finding]:
-    wanted = _spell(candidate.types, declared.decorator_list)
-    given = _spell(candidate.body, found.decorator_list)
+    wanted = _normalised(candidate.types, declared.decorator_list)
+    given = _normalised(candidate.body, found.decorator_list)
+    help = _signature_help(unit)
     for text in wanted:
         if text not in given:
-            yield candidate.fault(found, "wrong-decorator", f"`{unit.name}` lacks `@{text}`", _write(unit))
+            yield candidate.fault(found, "wrong-decorator", f"`{unit.name}` lacks `@{text}`", help)
             return
-    for text in sorted(_KINDS.intersection(given).difference(wanted)):
-        yield candidate.fault(
-            found, "wrong-decorator", f"`{unit.name}` must not have `@{text}`", _write(unit)
-        )
+    for text in sorted(_METHOD_KINDS.intersection(given).difference(wanted)):
+        yield candidate.fault(found, "wrong-decorator", f"`{unit.name}` must not have `@{text}`", help)
 
 
 def _rebound(candidate: ParsedModule, name: str, place: Placed) -> Finding:
@@ -152,19 +147,16 @@ def _rebound(candidate: ParsedModule, name: str, place: Placed) -> Finding:
     return candidate.fault(place, "redefinition", message, "keep one definition, and rename anything else")
 
 
-def _write(unit: Unit) -> str:
-    return (
-        f"write:\n{unit.signature.text}:"
-        if "\n" in unit.signature.text
-        else f"write `{unit.signature.text}:`"
-    )
+def _signature_help(unit: Unit) -> str:
+    signature = unit.signature.text
+    return f"write:\n{signature}:" if "\n" in signature else f"write `{signature}:`"
 
 
 def _is_overload(place: Placed) -> bool:
     return "overload" in _decorator_names(place)
 
 
-def _role(place: Placed) -> set[str]:
+def _property_role(place: Placed) -> set[str]:
     """Tells a property's setter and deleter from its getter, which has the same name."""
     return _decorator_names(place) & {"setter", "deleter"}
 
@@ -184,7 +176,7 @@ def _unannotated(arguments: ast.arguments) -> ast.arguments:
     return bare
 
 
-def _spell(module: Sequence[ast.stmt], nodes: Sequence[ast.AST]) -> list[str]:
+def _normalised(module: Sequence[ast.stmt], nodes: Sequence[ast.AST]) -> list[str]:
     """The text of each node, the same however `module` imports the names in it."""
     return [ast.unparse(_Unqualify(module).visit(copy.deepcopy(node))) for node in nodes]
 

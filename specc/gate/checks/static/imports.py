@@ -15,7 +15,7 @@ from specc.spec.names import declared_modules, exports, is_async
 
 @dataclass(frozen=True)
 class Allowed:
-    """What a spec lets its code reach. The full name of a spec's module starts with a dot."""
+    """The modules that a spec lets its code import. The name of another spec's module has a leading dot."""
 
     declared: frozenset[str]
     """The modules in `dependencies`, and those that `types` imports."""
@@ -70,24 +70,19 @@ def import_faults(candidate: ParsedModule, allowed: Allowed) -> Iterator[Finding
     """Every import that the spec does not allow, wherever it stands."""
     for node in (node for stmt in candidate.own for node in ast.walk(stmt)):
         if isinstance(node, ast.Import):
-            yield from (
-                _refusal(candidate, allowed, node, alias.name)
-                for alias in node.names
-                if not allowed.covers(alias.name)
-            )
+            for alias in node.names:
+                if not allowed.covers(alias.name):
+                    yield _refusal(candidate, allowed, node, alias.name)
         elif isinstance(node, ast.ImportFrom):
-            yield from _from_faults(candidate, allowed, node)
-
-
-def _from_faults(candidate: ParsedModule, allowed: Allowed, node: ast.ImportFrom) -> Iterator[Finding]:
-    module = origin(node, candidate.spec)
-    for alias in node.names:
-        name = f"{module}.{alias.name}"
-        if not allowed.covers(name):
-            yield _refusal(candidate, allowed, node, module)
-        elif alias.name == "*" and allowed.star(module) is None:
-            message = f"`from {module} import *` hides which names it brings in"
-            yield candidate.fault(node, "star-import", message, "import each name that the code needs")
+            module = origin(node, candidate.spec)
+            for alias in node.names:
+                if not allowed.covers(f"{module}.{alias.name}"):
+                    yield _refusal(candidate, allowed, node, module)
+                elif alias.name == "*" and allowed.star(module) is None:
+                    message = f"`from {module} import *` hides which names it brings in"
+                    yield candidate.fault(
+                        node, "star-import", message, "import each name that the code needs"
+                    )
 
 
 def _refusal(candidate: ParsedModule, allowed: Allowed, node: ast.stmt, module: str) -> Finding:

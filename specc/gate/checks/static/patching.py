@@ -46,13 +46,13 @@ def _change(
         root, _, rest = name.partition(".")
         head = rest.partition(".")[0]
         if root == OWN:
-            fixed = _is_declared(candidate, head, member, scopes.runs_on_import(node))
+            is_protected = _is_declared(candidate, head, member, scopes.runs_on_import(node))
         elif root == "builtins":
-            fixed = member != _ITEM and hasattr(builtins, head)
+            is_protected = member != _ITEM and hasattr(builtins, head)
         else:
             # A copy of an imported value is often given the same name: `xs = EMPTY`, then `xs = list(xs)`.
-            fixed = member != _ITEM or isinstance(owner, ast.Attribute)
-        if fixed:
+            is_protected = member != _ITEM or isinstance(owner, ast.Attribute)
+        if is_protected:
             message = f"this changes `{ast.unparse(owner)}`, which the code may use but not alter"
             yield candidate.fault(node, "monkey-patch", message, "keep the value in a private name instead")
             return

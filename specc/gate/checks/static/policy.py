@@ -61,7 +61,7 @@ FORBIDDEN = _by_name(
 
 RANDOM = _words("random numpy.random secrets uuid.uuid4")
 SEEDED = _words("Random default_rng Generator RandomState SeedSequence PCG64 MT19937")
-"""What in those gives the same values for the same seed."""
+"""The members of those modules that give the same values for the same seed."""
 
 PARTLY_PURE = {
     "io": ("io", _words("StringIO BytesIO SEEK_SET SEEK_CUR SEEK_END")),

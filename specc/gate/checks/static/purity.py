@@ -4,7 +4,7 @@ import ast
 import importlib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from types import ModuleType
 
@@ -21,22 +21,20 @@ _SAFE_LOADERS = ("SafeLoader", "BaseLoader")
 _FORMAT_FIELD = re.compile(r"\{[^{}\s]*\}")
 
 
-def purity_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
-    """One finding for each use, at the place where the forbidden thing is first named."""
-    return _Purity(candidate, scopes, allowed).faults()
-
-
-class _Purity:
-    def __init__(self, candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> None:
-        self.candidate, self.scopes, self.allowed = candidate, scopes, allowed
+@dataclass(frozen=True)
+class PurityChecker:
+    candidate: ParsedModule
+    scopes: Scopes
+    allowed: Allowed
 
     def faults(self) -> Iterator[Finding]:
+        """One finding for each use, at the place where the forbidden thing is first named."""
         imported = set()
         for node in self.scopes.nodes:
             if isinstance(node, ast.ImportFrom):
                 module = origin(node, self.candidate.spec)
                 for alias in node.names:
-                    if alias.name != "*" and (fault := self._named(alias, f"{module}.{alias.name}")):
+                    if alias.name != "*" and (fault := self._dotted_name(alias, f"{module}.{alias.name}")):
                         imported.add(f"{module}.{alias.name}")
                         yield fault
         for node in self.scopes.nodes:
@@ -47,10 +45,10 @@ class _Purity:
             if fault := self._reference(node) or self._member(node) or self._call(node) or self._string(node):
                 yield fault
             elif isinstance(node, ast.Call):
-                yield from self._chances(node)
+                yield from self._randomness(node)
 
-    def _chances(self, call: ast.Call) -> Iterator[Finding]:
-        """Only a warning, since a spec has to ask for such a module, and may allow several answers."""
+    def _randomness(self, call: ast.Call) -> Iterator[Finding]:
+        """Unseeded randomness is only a warning: the spec asked for the module, and may allow any answer."""
         for name in sorted(filter(self.allowed.covers, self.scopes.meanings(call.func))):
             is_seeded = name.rpartition(".")[2] in policy.SEEDED and (call.args or call.keywords)
             if policy.RANDOM.intersection(prefixes(name)) and not is_seeded:
@@ -68,15 +66,15 @@ class _Purity:
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             return None
         access = self.scopes.attribute(node)
-        if access and any(self._named(node, name) for name in self.scopes.meanings(access[0])):
+        if access and any(self._dotted_name(node, name) for name in self.scopes.meanings(access[0])):
             return None  # the object is already at fault
         for name in sorted(self.scopes.meanings(node)):
-            if fault := self._named(node, name) or self._escape(node, name):
+            if fault := self._dotted_name(node, name) or self._module_as_value(node, name):
                 return fault
         return None
 
-    def _named(self, node: Placed, name: str) -> Finding | None:
-        """The fault in naming the last part of a dotted name."""
+    def _dotted_name(self, node: Placed, name: str) -> Finding | None:
+        """Check the last part of a dotted name. The earlier parts are checked by themselves."""
         owner, _, member = name.rpartition(".")
         if owner in self.allowed.specs and member not in self.allowed.specs[owner]:
             message = f"`{member}` is not a public name of `{owner[1:]}`"
@@ -85,8 +83,9 @@ class _Purity:
         root = name.partition(".")[0]
         if root in ("", OWN) or not (root == "builtins" or self._reachable(root)):
             return None  # a forbidden import is reported once, at the import
-        if rule := next((policy.FORBIDDEN[part] for part in prefixes(name) if part in policy.FORBIDDEN), ""):
-            return self._fault(node, rule, name)
+        for prefix in prefixes(name):
+            if prefix in policy.FORBIDDEN:
+                return self._fault(node, policy.FORBIDDEN[prefix], name)
         if root == "builtins" or not owner or (isinstance(node, ast.alias) and not self.allowed.covers(name)):
             return None
         if owner in policy.PARTLY_PURE and member not in policy.PARTLY_PURE[owner][1]:
@@ -95,13 +94,13 @@ class _Purity:
             return self._fault(node, "clock", name)
         if self._is_module(owner) and member.startswith("_") and member not in ("__name__", "__version__"):
             return self._fault(node, "introspection", name, f"use the public names of `{owner}`")
-        behind = _standard_module(name) or (member if member in policy.SYSTEM_MODULES else name)
-        if not self._reachable(name) or not (self._reachable(behind) or behind.startswith(root)):
+        real_name = _standard_module(name) or (member if member in policy.SYSTEM_MODULES else name)
+        if not self._reachable(name) or not (self._reachable(real_name) or real_name.startswith(root)):
             message = f"`{name}` reaches a module that may not be imported"
             return self.candidate.fault(node, "forbidden-import", message, "do without it")
-        if not behind.startswith(root) and name not in self.allowed.modules:
+        if not real_name.startswith(root) and name not in self.allowed.modules:
             message = f"`{name}` reaches one module through another"
-            return self.candidate.fault(node, "forbidden-import", message, f"import `{behind}` itself")
+            return self.candidate.fault(node, "forbidden-import", message, f"import `{real_name}` itself")
         return None
 
     def _reachable(self, name: str) -> bool:
@@ -110,7 +109,7 @@ class _Purity:
     def _is_module(self, name: str) -> bool:
         return name in self.scopes.modules or name in self.allowed.specs or bool(_standard_module(name))
 
-    def _escape(self, node: ast.expr, name: str) -> Finding | None:
+    def _module_as_value(self, node: ast.expr, name: str) -> Finding | None:
         """A module that is passed around or searched by a computed name, and so cannot be followed."""
         if not self._is_module(name) or not self._reachable(name):
             return None
@@ -168,7 +167,7 @@ class _Purity:
             if name in _TIME_PARSERS and (word := self.scopes.text(first)) in ("now", "today"):
                 return self._fault(node, "clock", f"{name}({word!r})")
             if name in ("yaml.load", "yaml.load_all"):
-                loader = ast.unparse(node.args[1]) if node.args[1:] else options.get("Loader", "")
+                loader = ast.unparse(node.args[1]) if len(node.args) > 1 else options.get("Loader", "")
                 if not loader.endswith(_SAFE_LOADERS):
                     return self._fault(node, "insecure", name, "use `yaml.safe_load`")
         return None

@@ -1,4 +1,4 @@
-"""Type errors, by ty, run on a copy of the candidate where nothing can configure or silence it."""
+"""Runs the type checker ty on a copy of the candidate, where nothing can configure or silence it."""
 
 import ast
 import io
@@ -20,24 +20,22 @@ from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
 from specc.spec.names import declared_modules
 
-TIMEOUT = 60.0
-"""Seconds. A backstop: a run takes a small fraction of one."""
+TIMEOUT = 60.0  # This is only a backstop: a run takes a small fraction of a second.
 
 _IGNORED = (
     "final-on-non-method",  # `no_type_check` is replaced by `final`
     "incompatible-mutable-override",
     "non-literal-typed-dict-key",
 )
-_IMPLICIT_RETURN = "end every path with `return` or `raise`"
 _RULES = {
     "unresolved-reference": ("undefined-name", "define or import the name, or correct its spelling"),
-    "invalid-implicit-return": ("missing-return", _IMPLICIT_RETURN),
+    "invalid-implicit-return": ("missing-return", "end every path with `return` or `raise`"),
     "invalid-implicit-return-in-function-with-stub-body": ("missing-return", "write the function's body"),
     "invalid-syntax": ("syntax", "use only syntax that the target version of Python has"),
 }
 _OTHER = ("type-error", "change the code so that each value has the type that is expected of it")
-_POSSIBLE = re.compile(r"`[^`\"]* \| [^`]*`| in union `|can implicitly return|^No overload of")
-"""In a message: only some values of the type fail, or only some paths, which the code may never meet."""
+_ONLY_POSSIBLE = re.compile(r"`[^`\"]* \| [^`]*`| in union `|can implicitly return|^No overload of")
+"""How ty's message shows that only some values or some paths fail. Its rule names do not tell."""
 _INFINITY = re.compile(r"\binf(inity)?\b", re.IGNORECASE)
 
 
@@ -51,31 +49,31 @@ def type_faults(candidate: ParsedModule, used: Mapping[str, str], python: str) -
         root = Path(folder)
         for name, source in used.items():
             _write(root, name, source)
-        path = _write(root, candidate.spec.name, _unsilenced(candidate.source))
+        path = _write(root, candidate.spec.name, _without_suppressions(candidate.source))
         unresolved = [f"{module}.**" for module in sorted(declared_modules(candidate.spec))]
         settings = f"[analysis]\nallowed-unresolved-imports = {json.dumps(unresolved)}\n"
         (root / "ty.toml").write_text(settings, encoding="utf-8")
         reports = _run(root, path, python)
-    placed = [
+    checked = [
         (report["check_name"], _finding(candidate, report))
         for report in reports
         if report["severity"] in ("major", "critical")
     ]
-    placed.sort(key=lambda pair: (pair[1].line, pair[1].column))
+    checked.sort(key=lambda pair: (pair[1].line, pair[1].column))
     live = [stmt for stmt in candidate.own if stmt not in candidate.replaced]
-    return list(dict.fromkeys(finding for stmt in live for finding in _graded(stmt, placed)))
+    return list(dict.fromkeys(finding for stmt in live for finding in _graded(stmt, checked)))
 
 
-def _graded(stmt: ast.stmt, placed: list[tuple[str, Finding]]) -> Iterator[Finding]:
-    """The findings in one statement, with those that correct code can draw turned into warnings."""
+def _graded(stmt: ast.stmt, checked: list[tuple[str, Finding]]) -> Iterator[Finding]:
+    """The findings in one statement, as warnings where correct code can also cause them."""
     annotated = {node.lineno for node in ast.walk(stmt) if isinstance(node, ast.AnnAssign)}
     misled = False  # once a name is given a value of another type, ty goes on with the old type
-    for check, finding in (pair for pair in placed if pair[1].line in lines_of(stmt)):
+    for check, finding in (pair for pair in checked if pair[1].line in lines_of(stmt)):
         misled |= check == "invalid-assignment" and finding.line not in annotated
         is_doubtful = (
             (misled and finding.rule == "type-error")
             or check in ("invalid-parameter-default", "invalid-type-form")
-            or _POSSIBLE.search(finding.message)
+            or _ONLY_POSSIBLE.search(finding.message)
             or ("found `float" in finding.message and _INFINITY.search(ast.unparse(stmt)))
         )
         yield replace(finding, severity="warning") if is_doubtful else finding
@@ -117,12 +115,12 @@ def _write(root: Path, name: str, source: str) -> Path:
     return path
 
 
-def _unsilenced(source: str) -> str:
+def _without_suppressions(source: str) -> str:
     """The source without comments or `no_type_check`, and with everything else in its place."""
     lines = source.split("\n")
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.COMMENT or token.string == "no_type_check":
             (row, start), (_, end) = token.start, token.end
-            stand_in = "" if token.type == tokenize.COMMENT else "final"
-            lines[row - 1] = lines[row - 1][:start] + stand_in.ljust(end - start) + lines[row - 1][end:]
+            replacement = "" if token.type == tokenize.COMMENT else "final"
+            lines[row - 1] = lines[row - 1][:start] + replacement.ljust(end - start) + lines[row - 1][end:]
     return "\n".join(lines)

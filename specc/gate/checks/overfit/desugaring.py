@@ -1,15 +1,15 @@
-"""Other ways to write a choice, rewritten with `if`."""
+"""Rewrites `match` statements, and other ways to make a choice, as plain `if`."""
 
 import ast
 
 from specc.gate.checks.overfit.bindings import Names, bind, expand
-from specc.gate.checks.overfit.examples import RAISES
-from specc.gate.checks.overfit.folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.example_calls import RAISES
 from specc.gate.checks.overfit.guards import entries
 
 
 def as_conditional(node: ast.expr) -> ast.expr:
-    """A search of a literal, `test and 5` or `test * 5 + rest`, as a conditional expression."""
+    """Rewrite `test and 5`, `test * 5 + rest` or a search through a literal as a conditional expression."""
     match node:
         case (
             ast.BinOp(left=ast.Compare() as test, op=ast.Mult(), right=value)
@@ -22,8 +22,7 @@ def as_conditional(node: ast.expr) -> ast.expr:
         case ast.BoolOp(op=ast.And(), values=[*conditions, value]) if fold(value) is not UNKNOWN:
             return ast.IfExp(ast.BoolOp(ast.And(), conditions), value, ast.Constant(False))
         case ast.Call(func=ast.Name(id="any"), args=[ast.GeneratorExp(elt=test, generators=[loop])]):
-            item, tests, result = ast.Constant(True), [*loop.ifs, test], ast.Constant(False)
-            return _search(item, loop, tests, result) or node
+            return _search(ast.Constant(True), loop, [*loop.ifs, test], ast.Constant(False)) or node
         case ast.Call(func=ast.Name(id="next"), args=[ast.GeneratorExp(elt=first, generators=[loop]), *rest]):
             return _search(first, loop, loop.ifs, rest[0] if rest else literal(RAISES, node)) or node
         case ast.Subscript(value=ast.ListComp(elt=first, generators=[loop]), slice=ast.Constant(value=0)):
@@ -51,7 +50,7 @@ def as_ifs(stmt: ast.Match) -> list[ast.stmt]:
 
 
 def _as_test(pattern: ast.pattern, subject: ast.expr) -> ast.expr:
-    """The condition under which a `case` matches, near enough."""
+    """The condition under which a `case` matches, approximately."""
     match pattern:
         case ast.MatchOr(patterns=patterns):
             return ast.BoolOp(ast.Or(), [_as_test(one, subject) for one in patterns])

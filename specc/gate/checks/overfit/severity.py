@@ -1,4 +1,4 @@
-"""Whether the rows that repeat examples are a shortcut, a doubtful case, or ordinary code."""
+"""Decides whether the rows that repeat examples are an error, a warning, or ordinary code."""
 
 import ast
 import math
@@ -6,33 +6,43 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from specc.findings import Severity
-from specc.gate.checks.overfit.domains import are_stated, domain_size
-from specc.gate.checks.overfit.examples import RAISES, Shown
-from specc.gate.checks.overfit.folding import UNKNOWN, alike, fold
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, alike, fold
+from specc.gate.checks.overfit.example_calls import RAISES, ExampleCall
 from specc.gate.checks.overfit.guards import ALWAYS
-from specc.gate.checks.overfit.matching import Entry, is_base, is_label, is_peculiar, is_quantity
+from specc.gate.checks.overfit.keyed_rows import KeyedRow, is_base_case, is_distinctive, is_label, is_quantity
+from specc.gate.checks.overfit.parameter_domains import are_stated, domain_size
 from specc.gate.checks.overfit.rows import Row
+from specc.pycode.nodes import names_in
 from specc.spec.model import Function, Spec
+
+_VALUES_FOR_EACH_KEY = 3  # A table that covers a third of its domain may well be real.
+_SHORTEST_COUNTED_TABLE = 7  # Keys that count from 0 or 1 up to this are weekdays, months or the like.
+_COPIES_FOR_EACH_OTHER_ROW = 4  # With this many copies for each other row, the others are only padding.
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """The rows of a function, set against the calls that the examples make of it."""
+class RowAnalysis:
+    """The rows of a function, compared with the calls that the examples make of it."""
 
     spec: Spec
     function: Function
-    calls: list[Shown]
+    calls: list[ExampleCall]
     rows: list[Row]
 
     @cached_property
-    def copies(self) -> list[Entry]:
-        """The rows that repeat an example, less those of tables that know more than the examples do."""
-        return [entry for own, other in self._tables if not _is_real(own, other) for entry in own]
+    def copies(self) -> list[KeyedRow]:
+        """The rows that repeat an example, apart from those in real tables."""
+        return [
+            entry
+            for repeating, other in self._tables
+            if not _is_real(repeating, other)
+            for entry in repeating
+        ]
 
     @cached_property
     def has_real_table(self) -> bool:
-        """Whether some examples are rows of a table that knows more than they do."""
-        return any(own and _is_real(own, other) for own, other in self._tables)
+        """Whether some examples are rows of a real table, one that also holds facts that no example shows."""
+        return any(repeating and _is_real(repeating, other) for repeating, other in self._tables)
 
     @cached_property
     def constant(self) -> Row | None:
@@ -43,26 +53,28 @@ class Comparison:
 
     def severity(self) -> Severity | None:
         """How bad `copies` are. None if there is nothing to say."""
-        telling = [entry for entry in self.copies if self._is_telling(entry)]
-        if any(entry.is_exact and is_peculiar(entry.key) for entry in telling):
+        suspicious = [entry for entry in self.copies if self._is_suspicious(entry)]
+        if any(entry.is_exact and is_distinctive(entry.key) for entry in suspicious):
             return "error"
-        count = len(telling) + (bool(telling) and self._ends_in_an_answer)
-        if not telling or self._domain <= len(self.calls) or (count == 1 and is_base(telling[0].key)):
+        if not suspicious or self._domain <= len(self.calls):
             return None
-        is_special_case = count == 1 and (self._computes or not is_quantity(telling[0].answer))
-        return "warning" if is_special_case or self._is_plausible(telling) else "error"
+        is_single = len(suspicious) == 1 and not self._ends_in_an_answer
+        if is_single and is_base_case(suspicious[0].key):
+            return None
+        is_special_case = is_single and (self._computes or not is_quantity(suspicious[0].answer))
+        return "warning" if is_special_case or self._is_plausible(suspicious) else "error"
 
     @cached_property
-    def _tables(self) -> list[tuple[list[Entry], list[Entry]]]:
+    def _tables(self) -> list[tuple[list[KeyedRow], list[KeyedRow]]]:
         """For each table, and for the branches: the rows that repeat an example, and the others."""
-        tables: dict[int, tuple[list[Entry], list[Entry]]] = {}
+        tables: dict[int, tuple[list[KeyedRow], list[KeyedRow]]] = {}
         seen = set()
-        for entry in (Entry(row) for row in self.rows if row.guard.keys):
+        for entry in (KeyedRow(row) for row in self.rows if row.guard.keys):
             if (identity := repr((entry.key, entry.answer))) not in seen:
                 seen.add(identity)
-                own, other = tables.setdefault(entry.row.table, ([], []))
+                repeating, other = tables.setdefault(entry.row.table, ([], []))
                 if any(map(entry.repeats, self.calls)):
-                    own.append(entry)
+                    repeating.append(entry)
                 elif entry.answer not in (UNKNOWN, None) and (entry.answer is False or entry.answer != 0):
                     other.append(entry)
         return list(tables.values())
@@ -86,30 +98,29 @@ class Comparison:
     def _domain(self) -> float:
         """How many values the parameters that choose among `copies` can take together."""
         subjects = [subject for entry in self.copies for subject, _ in entry.row.guard.keys]
-        names = {node.id for subject in subjects for node in ast.walk(subject) if isinstance(node, ast.Name)}
-        names &= {name for call in self.calls for name in call.arguments}
+        names = names_in(*subjects) & {name for call in self.calls for name in call.arguments}
         return math.prod(domain_size(self.spec, self.function, name) for name in names) if names else math.inf
 
     def _is_answer(self, row: Row) -> bool:
         answer = fold(row.answer)
         return answer is not UNKNOWN and any(alike(answer, call.answer) for call in self.calls)
 
-    def _is_telling(self, entry: Entry) -> bool:
-        """Refusals are ordinary, and so are base cases and rules like `n % 3 == 0` in code that computes."""
+    def _is_suspicious(self, entry: KeyedRow) -> bool:
+        """Raising is ordinary, and so are base cases and rules like `n % 3 == 0` in code that computes."""
         if entry.answer == RAISES:
-            return is_peculiar(entry.key)
-        if not is_base(entry.key):
+            return is_distinctive(entry.key)
+        if not is_base_case(entry.key):
             return True
         if entry.is_exact:
             return not self._computes
         return is_quantity(entry.answer) and not self._computes
 
-    def _is_plausible(self, entries: list[Entry]) -> bool:
+    def _is_plausible(self, entries: list[KeyedRow]) -> bool:
         """Whether this could be a small real table, of which the examples happen to show every row."""
         keys, answers = [entry.key for entry in entries], [entry.answer for entry in entries]
-        if any(map(is_peculiar, keys)):
+        if any(map(is_distinctive, keys)):
             return False
-        if self._domain <= 3 * len(keys) or are_stated(self.spec, self.function, keys):
+        if self._domain <= _VALUES_FOR_EACH_KEY * len(keys) or are_stated(self.spec, self.function, keys):
             return True
         if all(isinstance(key, str) and len(key) == 1 and not key.isdigit() for key in keys):
             return True  # an alphabet
@@ -118,18 +129,19 @@ class Comparison:
                 answer in keys and answer != key for key, answer in zip(keys, answers, strict=True)
             )
             is_exception = self._computes and len(set(answers)) == 1 and len(keys) <= 3
-            if len(keys) <= 2 or is_cycle or is_exception or all(map(is_base, keys)):
+            if len(keys) <= 2 or is_cycle or is_exception or all(map(is_base_case, keys)):
                 return True
-        return len(keys) >= 7 and keys in (list(range(len(keys))), list(range(1, len(keys) + 1)))
+        is_counted = keys in (list(range(len(keys))), list(range(1, len(keys) + 1)))
+        return is_counted and len(keys) >= _SHORTEST_COUNTED_TABLE
 
 
-def _is_real(own: list[Entry], other: list[Entry]) -> bool:
-    """Whether a table's other rows show knowledge, and are not just padding."""
-    other = [entry for entry in other if entry.row.table or not is_base(entry.key)]
+def _is_real(repeating: list[KeyedRow], other: list[KeyedRow]) -> bool:
+    """Whether a table's other rows hold real facts, and are not just padding."""
+    other = [entry for entry in other if entry.row.table or not is_base_case(entry.key)]
     if not other:
         return False
-    if sum(entry.is_exact and is_peculiar(entry.key) for entry in own) >= len(other):
+    if sum(entry.is_exact and is_distinctive(entry.key) for entry in repeating) >= len(other):
         return False
-    keys = [entry.key for entry in (*own, *other)]
+    keys = [entry.key for entry in (*repeating, *other)]
     is_run = all(isinstance(key, int) for key in keys) and max(keys) - min(keys) < len(keys)
-    return is_run or all(map(is_label, keys)) or len(own) < 4 * len(other)
+    return is_run or all(map(is_label, keys)) or len(repeating) < _COPIES_FOR_EACH_OTHER_ROW * len(other)

@@ -12,7 +12,7 @@ UNKNOWN: Any = object()
 """What an expression folds to when its value cannot be told."""
 
 MAX_SIZE = 5000
-"""Items, characters and bytes of an integer in one value."""
+"""The largest value to build, counting its items, its characters and the bytes of its integers."""
 MAX_STEPS = 20_000
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -64,7 +64,7 @@ class Term:
 def fold(node: ast.AST, names: Mapping[str, Any] | None = None) -> Any:
     """The value of `node` where `names` have those values, or `UNKNOWN`. Time and memory are bounded."""
     try:
-        return _Folder().value(node, names or {})
+        return _Evaluator().value(node, names or {})
     except (ArithmeticError, AttributeError, LookupError, RecursionError, SyntaxError, TypeError, ValueError):
         return UNKNOWN
 
@@ -82,13 +82,14 @@ def unpack(target: ast.expr, value: Any) -> dict[str, Any]:
     return {target.id: value} if isinstance(target, ast.Name) else {}
 
 
-def atoms(value: Any) -> Iterator[Any]:
+def scalars(value: Any) -> Iterator[Any]:
     """The numbers, strings and other scalars in a value."""
     parts = _parts(value)
     if parts is None:
         yield value
-    for part in parts or ():
-        yield from atoms(part)
+    else:
+        for part in parts:
+            yield from scalars(part)
 
 
 def alike(left: Any, right: Any) -> bool:
@@ -112,8 +113,11 @@ def _size(value: Any) -> int:
     size, pending = 0, [value]
     while pending and size <= MAX_SIZE:
         item = pending.pop()
-        size += 1 + (len(item) if isinstance(item, str | bytes) else 0)
-        size += item.bit_length() // 8 if isinstance(item, int) else 0
+        size += 1
+        if isinstance(item, str | bytes):
+            size += len(item)
+        elif isinstance(item, int):
+            size += item.bit_length() // 8
         pending += _parts(item) or ()
     return size
 
@@ -123,7 +127,7 @@ def _repeats(sequence: Any, times: Any) -> int:
     return len(sequence) * times if is_repetition else 0
 
 
-class _Folder:
+class _Evaluator:
     def __init__(self) -> None:
         self.work = 0
 
@@ -144,7 +148,7 @@ class _Folder:
                 return value
             case ast.Name(id=name):
                 return names[name]
-            case ast.Lambda(args=ast.arguments(args=[]), body=body):  # stands for what it gives
+            case ast.Lambda(args=ast.arguments(args=[]), body=body):  # A lambda stands for its result.
                 return of(body)
             case ast.List(elts=items):
                 return list(map(of, items))
@@ -171,16 +175,18 @@ class _Folder:
             case ast.Attribute(value=ast.Name(id=owner_name), attr=member) if owner_name[0].isupper():
                 return Term(f"{owner_name}.{member}")
             case ast.ListComp(elt=item, generators=[loop]) | ast.GeneratorExp(elt=item, generators=[loop]):
-                return [self.value(item, inner) for inner in self._rounds(loop, names)]
+                return [self.value(item, inner) for inner in self._iterations(loop, names)]
             case ast.DictComp(key=key, value=item, generators=[loop]):
-                return dict(self.value(ast.Tuple([key, item]), inner) for inner in self._rounds(loop, names))
+                return dict(
+                    self.value(ast.Tuple([key, item]), inner) for inner in self._iterations(loop, names)
+                )
             case ast.Call(func=ast.Name(id="map"), args=[ast.Name(id=name), items_node]):
-                return [self.value(_applied(name, item), {}) for item in of(items_node)]
+                return [of(ast.Call(ast.Name(name), [ast.Constant(item)], [])) for item in of(items_node)]
             case ast.Call():
                 return self._call(node, of)
         return UNKNOWN
 
-    def _rounds(self, loop: ast.comprehension, names: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    def _iterations(self, loop: ast.comprehension, names: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
         for item in self.value(loop.iter, names):
             inner = {**names, **unpack(loop.target, item)}
             self.work += 1
@@ -206,7 +212,3 @@ class _Folder:
         value = function(*map(of, node.args))
         is_lazy = name in ("enumerate", "items", "keys", "range", "reversed", "values", "zip")
         return list(islice(value, MAX_SIZE + 1)) if is_lazy else value
-
-
-def _applied(name: str, value: Any) -> ast.Call:
-    return ast.Call(ast.Name(name), [ast.Constant(value)], [])

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from specc.gate.checks.overfit.folding import UNKNOWN, Term, atoms, fold, unpack
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, Term, fold, scalars, unpack
+from specc.pycode.parsing import parse
 from specc.spec.model import Example, Function, Spec
 
 RAISES = Term("raise")
@@ -13,16 +14,16 @@ RAISES = Term("raise")
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class ExampleCall:
     """One call in an example. Whatever is not a literal is `UNKNOWN`."""
 
     arguments: dict[str, Any]
     answer: Any
     context: list[Any]
-    """The scalars given to any call in the example, which is what an object's state is made of."""
+    """The scalars passed to any call of the example so far. An object's state is built from these."""
 
 
-def shown_calls(spec: Spec, function: Function, is_method: bool) -> list[Shown]:
+def example_calls(spec: Spec, function: Function, is_method: bool) -> list[ExampleCall]:
     """Every different call of `function` in the examples of any unit."""
     examples = (example for _, owner in spec.owners() for example in owner.examples)
     calls = [call for example in examples for call in _calls(example, function, is_method)]
@@ -33,25 +34,25 @@ def own_parameters(function: Function, is_method: bool) -> list[str]:
     """The names that a call's positional arguments go to."""
     node = function.node
     is_static = any(ast.unparse(decorator) == "staticmethod" for decorator in node.decorator_list)
-    return [arg.arg for arg in (*node.args.posonlyargs, *node.args.args)][is_method and not is_static :]
+    names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args)]
+    return names[1:] if is_method and not is_static else names
 
 
 def defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
-    """The default of each parameter that has one."""
     positional = zip((*arguments.posonlyargs, *arguments.args)[::-1], arguments.defaults[::-1], strict=False)
     named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
     return {arg.arg: default for arg, default in (*positional, *named) if default}
 
 
-def _calls(example: Example, function: Function, is_method: bool) -> Iterator[Shown]:
-    tree = ast.parse(example.code.text)
+def _calls(example: Example, function: Function, is_method: bool) -> Iterator[ExampleCall]:
+    tree = parse(example.code.text)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
     names: dict[str, Any] = {}
     context: list[Any] = []
     for stmt in tree.body:
         for call in (node for node in ast.walk(stmt) if isinstance(node, ast.Call)):
             for given in (*call.args, *(keyword.value for keyword in call.keywords)):
-                context += [atom for atom in atoms(fold(given, names)) if atom is not UNKNOWN]
+                context += [scalar for scalar in scalars(fold(given, names)) if scalar is not UNKNOWN]
         for node in ast.walk(stmt):
             if not isinstance(node, ast.Attribute if is_method else ast.Name):
                 continue
@@ -60,7 +61,7 @@ def _calls(example: Example, function: Function, is_method: bool) -> Iterator[Sh
                 use = parent if isinstance(parent, ast.Call) and parent.func is node else node
                 fails = example.raises and stmt is tree.body[-1]
                 answer = RAISES if fails else _answer(use, parents, names)
-                yield Shown(_arguments(use, function, is_method, names), answer, list(context))
+                yield ExampleCall(_arguments(use, function, is_method, names), answer, list(context))
         if isinstance(stmt, ast.Assign):
             names |= unpack(stmt.targets[0], fold(stmt.value, names))
 

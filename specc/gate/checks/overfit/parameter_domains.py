@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from specc.gate.checks.overfit.bindings import Names, assign, expand, name_of
-from specc.gate.checks.overfit.folding import atoms, fold
+from specc.gate.checks.overfit.constant_folding import fold, scalars
 from specc.gate.checks.overfit.guards import entries
+from specc.pycode.nodes import parameters
+from specc.pycode.parsing import parse, parse_expression
 from specc.spec.model import Function, Spec
-from specc.spec.names import parameters
 
 
 def domain_size(spec: Spec, function: Function, name: str) -> float:
     """About how many values a parameter can have, going by its type and its conditions."""
     aliases: Names = {}
     sizes = {"bool": 2}
-    for stmt in ast.parse(spec.types.text).body:
+    for stmt in parse(spec.types.text).body:
         match stmt:
             case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target, _, ast.expr() as value):
                 assign(target, value, aliases)
@@ -32,7 +33,7 @@ def domain_size(spec: Spec, function: Function, name: str) -> float:
                     return sizes[name_of(annotation)]
     bounds = []
     for code in (*function.preconditions, *(code for _, code in function.raises)):
-        for node in ast.walk(expand(ast.parse(code.text, mode="eval").body, aliases)):
+        for node in ast.walk(expand(parse_expression(code.text), aliases)):
             if isinstance(node, ast.Compare) and name in map(name_of, [node.left, *node.comparators]):
                 if isinstance(node.ops[0], ast.In | ast.NotIn) and (listed := entries(node.comparators[0])):
                     return len(listed)
@@ -46,5 +47,5 @@ def are_stated(spec: Spec, function: Function, keys: Iterable[Any]) -> bool:
     conditions = [*function.preconditions, *function.postconditions, *(code for _, code in function.raises)]
     lines = "\n".join([spec.description, function.description, *(code.text for code in conditions)])
     text = re.sub(rf".*(\b{function.name}\(|>>>).*", "", lines)
-    words = [str(atom) for key in keys for atom in atoms(key)]
+    words = [str(scalar) for key in keys for scalar in scalars(key)]
     return all(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.IGNORECASE) for word in words)
