@@ -111,6 +111,23 @@ def test_without_code_a_class_is_compared_on_its_arguments_alone(edited):
     assert "no built code" in found[1]["message"]
 
 
+def test_a_table_that_a_bare_call_fills_tightens_the_conditions_that_read_it(edited):
+    text = """
+        helpers: |
+          RATES = {}
+          def _fill():
+              RATES.update({1: 10, 2: 20})
+          _fill()
+        functions:
+          - signature: "def f(n: int) -> int"
+            preconditions: [n in RATES]
+            examples: [f(1) == 10]
+    """
+    found = edited("1: 10, 2: 20", "1: 10", text)
+    assert kinds(found) == ["breaking precondition-stronger", "warning helper-changed"]
+    assert found[0]["call"] == "f(2)"
+
+
 def test_a_narrower_exception_breaks_no_caller(edited):
     assert kinds(edited("ValueError", "UnicodeError")) == ["warning raises-changed"]
 

@@ -39,9 +39,8 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     given = {*units, *Definitions(spec.types.text).meanings}
     reached = was.reach(given) | now.reach(given) | was.imports.keys() | now.imports.keys()
     # Code that no unit reads can still affect every unit, as a decorator that fills a table does.
-    everywhere = UNNAMED in changed or any(
-        each.startswith("_") for each in changed - reached if each in now.nodes
-    )
+    unread = (changed - reached).intersection(now.nodes)
+    everywhere = UNNAMED in changed or any(each.startswith("_") for each in unread)
     rewritten = [unit for unit in built if everywhere or changed & now.reach([unit], given)]
     yield from _origins(place, rewritten, old_evidence, new_evidence, after)
     if before is None:
@@ -52,10 +51,8 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     if inherited:
         changed |= {each for each, node in now.imports.items() if getattr(node, "level", 0)}
     # If the old spec can no longer be read, the old code is loaded under the new spec.
-    first, second = (
-        _candidate(old if name in old.specs else new, old, name, was),
-        _candidate(new, new, name, now),
-    )
+    first = _candidate(old if name in old.specs else new, old, name, was)
+    second = _candidate(new, new, name, now)
     for unit in built:
         if unit in was.nodes and (everywhere or changed & (was.reach([unit]) | now.reach([unit]))):
             at = Place(spec, unit, spec.unit(unit).signature)
@@ -88,19 +85,18 @@ def _origins(
         help = f"run `specc adopt {place.spec.name}` to put it through the gate"
         yield place.finding("warning", "code-unchecked", message, help=help)
         return
-    for unit in filter(new.units.__contains__, units):
-        record, at = new.units[unit], Place(place.spec, unit, place.spec.unit(unit).signature)
+    for unit in units:
+        record = new.units.get(unit)
         was = old.units.get(unit) if old else None
-        if was and was.code == record.code:
+        if record is None or (was and was.code == record.code):
             continue
         author = f"written by the model `{record.origin}` in {counted(record.attempts, 'attempt')}"
         words = "supplied by a person or an agent" if record.origin == "supplied" else author
-        before = ""
         if was and was.origin != record.origin:
-            before = "; the old code was " + (
-                "supplied" if was.origin == "supplied" else f"by `{was.origin}`"
-            )
-        yield at.finding("note", "code-changed", f"{at.name} has new code, {words}{before}")
+            old_author = "supplied" if was.origin == "supplied" else f"by `{was.origin}`"
+            words += f"; the old code was {old_author}"
+        at = Place(place.spec, unit, place.spec.unit(unit).signature)
+        yield at.finding("note", "code-changed", f"{at.name} has new code, {words}")
 
 
 def _budgets(place: Place, old: Evidence, new: Evidence) -> Iterator[Finding]:

@@ -62,9 +62,8 @@ class _SpecComparison:
             if name not in after:
                 yield place.finding("breaking", "unit-removed", f"{place.name} is gone")
             elif was is None:
-                yield place.finding(
-                    "note", "unit-added", f"{place.name} is new: {quoted(unit.signature.text)}"
-                )
+                message = f"{place.name} is new: {quoted(unit.signature.text)}"
+                yield place.finding("note", "unit-added", message)
                 yield from skip_changes(place, (), unit.skip)
             elif isinstance(was, Class) and isinstance(unit, Class):
                 yield from self._class(place, was, unit)
@@ -85,9 +84,8 @@ class _SpecComparison:
                     yield from self._law(owners, gone.pop(index), fresh.pop(match))
         place = Place(self.spec)
         for law in gone.values():
-            message = (
-                f"{place.name} is weaker: it drops a law{patch_lines([(law.holds or law.says).text], ())}"
-            )
+            code = law.holds or law.says
+            message = f"{place.name} is weaker: it drops a law{patch_lines([code.text], ())}"
             yield place.finding("warning", "law-removed", message)
         for law in fresh.values():
             code = law.holds or law.says
@@ -113,9 +111,8 @@ class _SpecComparison:
 
     def _function(self, place: Place, old: Function, new: Function) -> Changes:
         renamed = renames(old.node, new.node)
-        yield from signature_findings(
-            place, place.name, signature_changes(old.node, new.node, method="." in place.owner)
-        )
+        changes = signature_changes(old.node, new.node, method="." in place.owner)
+        yield from signature_findings(place, place.name, changes)
         yield from _common(place, old, new)
         before, after = _plain(old.preconditions), _plain(new.preconditions)
         named = names_in(new.node.args) & names_in(old.node.args)
@@ -128,9 +125,8 @@ class _SpecComparison:
         yield from _complexity(place, old.complexity, new.complexity)
         mutable = {renamed.get(name, name) for name in old.mutates}
         for name in sorted(set(new.mutates) - mutable):
-            yield place.finding(
-                "warning", "mutates-added", f"{place.name} may now change its argument `{name}`"
-            )
+            message = f"{place.name} may now change its argument `{name}`"
+            yield place.finding("warning", "mutates-added", message)
         for name in sorted(mutable - set(new.mutates)):
             yield place.finding("note", "mutates-removed", f"{place.name} may no longer change `{name}`")
 
@@ -241,9 +237,8 @@ def _complexity(place: Place, old: Complexity | None, new: Complexity | None) ->
             yield place.finding("warning" if looser else "note", rule, message)
     if old and new and _meaning(old.call.text, {}) != _meaning(new.call.text, {}):
         calls = f"{quoted(new.call.text)} in place of {quoted(old.call.text)}"
-        yield place.finding(
-            "warning", "complexity-changed", f"the growth of {place.name} is measured on {calls}"
-        )
+        message = f"the growth of {place.name} is measured on {calls}"
+        yield place.finding("warning", "complexity-changed", message)
 
 
 def _meaning(expression: str, renamed: Mapping[str, str]) -> str:
