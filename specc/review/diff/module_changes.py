@@ -30,7 +30,7 @@ def module_changes(
         if not tasks:
             return [each for each in changes if isinstance(each, Finding)]
         progress(f"searching for inputs to answer {counted(len(tasks), 'question')}")
-        findings = []
+        findings: list[Finding] = []
         # The gate closes first, so that an interrupt ends the jobs that the threads wait for.
         gate = Gate(new.settings)
         with ThreadPoolExecutor(gate.cores) as pool, gate:
