@@ -4,14 +4,16 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from specc.sandbox import levels
+from specc.sandbox import cleanup, job_files, levels
 from specc.sandbox.outcome import CANCELLED, CLOSED, Limits, Outcome
-
-if TYPE_CHECKING:
-    from specc.sandbox.pool import Pool
+from specc.sandbox.paths import VisiblePaths, visible_paths
+from specc.sandbox.read_outcome import read_outcome
+from specc.sandbox.runners import ForkRunner, RunnerError, SpawnRunner
+from specc.sandbox.workspace import Workspace
 
 _CAN_FORK = hasattr(os, "fork") and sys.platform != "darwin"  # macOS's libraries do not survive it
 _DEFAULT_LIMITS = Limits()
@@ -28,7 +30,8 @@ class Sandbox:
         self._confine = confine and sys.platform == "linux"
         self._fork = fork and _CAN_FORK
         self._lock = threading.RLock()
-        self._pool: Pool | None = None
+        self._workspace: Workspace | None = None
+        self._runners: dict[tuple[str, ...], ForkRunner | SpawnRunner] = {}
         self._closed = False
         self._probing = threading.Lock()
         self._probed: tuple[str, ...] | None = None
@@ -51,9 +54,9 @@ class Sandbox:
 
     def warm(self, preload: tuple[str, ...]) -> None:
         """Start the fork server for `preload`, without waiting for it."""
-        with suppress(OSError):  # `run` reports it
-            if self._fork and (pool := self._open()):
-                pool.runner(preload)
+        with self._lock, suppress(OSError):  # `run` reports such an error
+            if self._fork and not self._closed:
+                self._runner(preload)
 
     def run(
         self,
@@ -70,8 +73,19 @@ class Sandbox:
         unconfined. Jobs with the same `preload` share that work. Setting `cancel` ends the job.
         """
         try:
-            pool = self._open()
-            outcome = pool.run(job, payload, preload, limits, cancel) if pool else CLOSED
+            with self._lock:
+                if self._closed:
+                    return CLOSED
+                runner = self._runner(preload)
+                folder = self._open_workspace().folder()
+            try:
+                self._write_job(folder, job, payload, limits)
+                outcome = read_outcome(folder, runner.run(folder, limits.backstop, cancel), limits)
+            except RunnerError as error:
+                outcome = read_outcome(folder, error, limits)
+            finally:
+                with suppress(OSError):  # the cleanup process removes whatever stays
+                    cleanup.remove(str(folder))
         except OSError as error:  # a full disk, or a folder that `close` removed under the job
             outcome = Outcome((), "crashed", f"the sandbox could not run the job: {error}")
         if self._closed:
@@ -81,17 +95,46 @@ class Sandbox:
     def close(self) -> None:
         """End all jobs at once and leave nothing behind. Their outcomes, and later ones, are "killed"."""
         with self._lock:
+            if self._closed:
+                return
             self._closed = True
-        if self._pool:
-            self._pool.close()
+            try:
+                for runner in self._runners.values():
+                    runner.close()
+            finally:
+                if self._workspace:
+                    self._workspace.close()
 
-    def _open(self) -> "Pool | None":
-        from specc.sandbox.pool import Pool  # its imports are slow, and many commands run no job
+    @cached_property
+    def _paths(self) -> VisiblePaths:
+        return visible_paths(self._project)
 
-        with self._lock:
-            if self._pool is None and not self._closed:
-                self._pool = Pool(self._project, confine=self._confine, fork=self._fork)
-            return self._pool
+    def _open_workspace(self) -> Workspace:
+        if self._workspace is None:
+            self._workspace = Workspace(self._paths.imports)
+        return self._workspace
+
+    def _runner(self, preload: tuple[str, ...]) -> ForkRunner | SpawnRunner:
+        """The runner for `preload`, which is started if need be. The caller must hold the lock."""
+        if preload not in self._runners or not self._runners[preload].usable():
+            runner_class = ForkRunner if self._fork else SpawnRunner
+            self._runners[preload] = runner_class(self._open_workspace(), preload)
+        return self._runners[preload]
+
+    def _write_job(self, folder: Path, job: str, payload: Any, limits: Limits) -> None:
+        setup = job_files.JobSetup(
+            job=job,
+            payload=payload,
+            seconds=limits.seconds,
+            memory=limits.memory,
+            output=limits.output,
+            confine=self._confine,
+            readable=self._paths.readable,
+            listable=self._paths.listable,
+        )
+        (folder / job_files.REQUEST).write_bytes(job_files.encode(setup))
+        (folder / job_files.RECORDS).touch()
+        (folder / job_files.NOTE).touch()
 
     def _mechanisms(self) -> tuple[str, ...]:
         if not self._confine:
