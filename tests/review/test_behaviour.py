@@ -16,7 +16,7 @@ def gate(tmp_path_factory):
         yield opened
 
 
-def subject(text, code):
+def candidate(text, code):
     spec, findings = parse_spec(dedent(text), "m", "specs/m.yaml")
     assert spec, findings
     return Candidate(spec, f"{spec.types.text}\n{dedent(code)}")
@@ -26,7 +26,7 @@ def subject(text, code):
 def functions(gate):
     def compared(signature, old, new, more="postconditions: [result is result]", types=""):
         text = f'types: "{types}"\nfunctions:\n  - signature: "def f{signature}"\n    {more}\n'
-        old, new = (subject(text, f"def f{signature}:\n    {body}\n") for body in (old, new))
+        old, new = (candidate(text, f"def f{signature}:\n    {body}\n") for body in (old, new))
         return compare(gate, old, new, "f")
 
     return compared
@@ -90,7 +90,7 @@ def test_rounding_is_reported_only_if_nothing_else_differs(functions):
     assert found.call == "f(77)"
 
 
-def test_each_side_has_its_own_dataclasses_and_enums(functions):
+def test_each_version_has_its_own_dataclasses_and_enums(functions):
     types = (
         r"import enum\nfrom dataclasses import dataclass\nclass Hue(enum.Enum):\n  RED = 1\n  BLUE = 2\n"
         r"@dataclass(frozen=True)\nclass Dot:\n  hue: Hue\n  x: int"
@@ -100,6 +100,12 @@ def test_each_side_has_its_own_dataclasses_and_enums(functions):
     assert (same.tried, same.difference) == (300, None)
     found = functions(signature, old, "return {Dot(Hue.RED, dot.x), Dot(Hue.RED, 0)}", types=types)
     assert found.difference.call == "f(Dot(hue=Hue.BLUE, x=0))"
+
+
+def test_a_side_effect_is_a_difference(functions):
+    found = functions("(x: bool) -> int", "return 1", "open('out.txt', 'w'); return 1").difference
+    assert found.old == "1"
+    assert found.new.startswith("tries to ")
 
 
 def test_iterators_are_read(functions):
@@ -125,9 +131,9 @@ def test_a_class_differs_by_a_sequence_of_calls(gate):
             def take(self): return self._{0}.pop({1})
             def size(self): return len(self._{0})
     """
-    old = subject(text, code.format("a", -1))
-    assert compare(gate, old, subject(text, code.format("b", -1)), "Pile").difference is None
-    found = compare(gate, old, subject(text, code.format("a", 0)), "Pile").difference
+    old = candidate(text, code.format("a", -1))
+    assert compare(gate, old, candidate(text, code.format("b", -1)), "Pile").difference is None
+    found = compare(gate, old, candidate(text, code.format("a", 0)), "Pile").difference
     lines = found.call.splitlines()
     assert (lines[0], len(lines), lines[-1]) == ("my_pile = Pile()", 4, "my_pile.take()")
     assert {found.old, found.new} == {"0", "1"}

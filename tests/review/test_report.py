@@ -29,7 +29,7 @@ def words(project, *names):
     return " ".join(html.unescape(re.sub("<[^>]*>", "", page.partition("<main>")[2])).split())
 
 
-def test_each_unit_has_its_standing(shop):
+def test_each_unit_has_its_level_of_evidence(shop):
     found = modules(shop)
     assert {name: (each["status"], each["units"]) for name, each in found.items()} == {
         "shop.fees": ("broken", {}),

@@ -90,7 +90,8 @@ class GapFinder:
                 break
             self._each("running the gate", self._judge, due)
         for shown, others in cover.items():
-            self.statuses |= {shown.variant: "gap", **{other.variant: "covered" for other in others}}
+            self.statuses[shown.variant] = "gap"
+            self.statuses |= {other.variant: "covered" for other in others}
         return [
             Gap(each.variant, each.unit, each.difference, each.entry, len(cover[each]))
             for each in differing
@@ -152,9 +153,8 @@ class GapFinder:
 
     def _judge(self, variant: Variant) -> bool:
         """Whether the gate accepts it. If not, its status is set."""
-        report = self.gate.judge(
-            replace(self.candidate, source=variant.source, focus=self._affected(variant.units))
-        )
+        focus = self._affected(variant.units)
+        report = self.gate.judge(replace(self.candidate, source=variant.source, focus=focus))
         if report.verdict == "accepted":
             self._passed.add(variant)
         elif crashes := [each for each in report.errors if each.rule == "crashed"]:

@@ -15,16 +15,14 @@ _ENTRY_INDENT = " " * 6
 def gap_finding(spec: Spec, module_path: str, gap: Gap) -> Finding:
     """The finding points at the signature of the function, method or class."""
     variant, difference = gap.variant, gap.difference
-    member = gap.member
-    message = (
-        f"{member} is also accepted {'as it is in' if variant.passed_gate else 'with'} {variant.description}"
-    )
+    preposition = "as it is in" if variant.passed_gate else "with"
+    message = f"{gap.member} is also accepted {preposition} {variant.description}"
     if variant.kind == "mutant":
         message += f" ({module_path}:{variant.line})"
     message += "\n" + both_answers(difference, "the built code", "the other code")
-    line = spec.clauses()[member].line
+    line = spec.clauses()[gap.member].line
     finding = Finding("audit", "gap", message, difference.call, spec.path, line)
-    return replace(finding, help=_help(gap), unit=gap.unit, clause=member)
+    return replace(finding, help=_help(gap), unit=gap.unit, clause=gap.member)
 
 
 def undecided_finding(spec: Spec, unit: str, why: str) -> Finding:

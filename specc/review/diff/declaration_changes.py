@@ -50,9 +50,8 @@ def dependency_changes(old: Spec, new: Spec) -> Iterator[Finding]:
             continue
         if name in after:
             code = next((each for each in new.dependencies if each.text == name), new.types)
-            yield place.at(code).finding(
-                "warning", "dependency-added", f"{place.name} may now import `{name}`"
-            )
+            message = f"{place.name} may now import `{name}`"
+            yield place.at(code).finding("warning", "dependency-added", message)
         else:
             yield place.finding("note", "dependency-removed", f"{place.name} no longer depends on `{name}`")
     for use in new.uses:

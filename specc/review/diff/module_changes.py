@@ -12,7 +12,7 @@ from specc.review.diff.code_changes import SandboxTask, code_changes
 from specc.review.diff.condition_changes import condition_changes
 from specc.review.diff.declaration_changes import dependency_changes, redefined
 from specc.review.diff.messages import Place, about_file, listed
-from specc.review.diff.spec_changes import ConditionChange, skip_changes, spec_changes
+from specc.review.diff.spec_changes import skip_changes, spec_changes
 from specc.review.diff.versions import Version
 from specc.spec.model import Spec
 from specc.spec.names import exports, members
@@ -55,9 +55,7 @@ def _changes(old: Version, new: Version, names: Sequence[str]) -> Iterator[Findi
             changed = redefined(before, after, {each for use in uses for each in offered.get(use, ())})
             offered[name] = changed.intersection(exports(after))
             for each in spec_changes(before, after, changed):
-                yield (
-                    partial(condition_changes, old, new, each) if isinstance(each, ConditionChange) else each
-                )
+                yield each if isinstance(each, Finding) else partial(condition_changes, old, new, each)
         elif name in old.paths:
             yield _unreadable(old, after)
         else:
@@ -79,9 +77,8 @@ def _unreadable(old: Version, spec: Spec) -> Finding:
 def _added(spec: Spec) -> Iterator[Finding]:
     """A new spec, with the dependencies and skipped checks that a reviewer should know about."""
     place = Place(spec)
-    yield place.finding(
-        "note", "spec-added", f"{place.name} is new, with {listed(exports(spec)) or 'no names'}"
-    )
+    names = listed(exports(spec)) or "no names"
+    yield place.finding("note", "spec-added", f"{place.name} is new, with {names}")
     yield from dependency_changes(Spec(spec.name, spec.path), spec)
     for unit in spec.units:
         for member in members(unit):

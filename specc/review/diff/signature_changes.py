@@ -74,9 +74,8 @@ def signature_changes(old: Def, new: Def, *, method: bool = False) -> Iterator[S
         words = f"has a new {'optional' if optional else 'required'} parameter `{added.stars}{name}`"
         yield SignatureChange("parameter-added", words, not optional or shifts)
     if change := type_change(old.returns, new.returns):
-        yield SignatureChange(
-            "return-type-changed", f"returns {change}", not includes(old.returns, new.returns)
-        )
+        breaking = not includes(old.returns, new.returns)
+        yield SignatureChange("return-type-changed", f"returns {change}", breaking)
 
 
 def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[SignatureChange]:
@@ -155,17 +154,16 @@ def _covers(wide: _Option, narrow: _Option) -> bool:
         return any(_covers(wide, (wider, inner_arguments)) for wider in _WIDER.get(inner, ()))
     if name in ("Literal", "Callable", "Annotated"):
         return list(map(ast.dump, arguments)) == list(map(ast.dump, inner_arguments))
-    return not arguments or (
-        len(arguments) == len(inner_arguments) and all(map(includes, arguments, inner_arguments))
-    )
+    if not arguments:
+        return True
+    return len(arguments) == len(inner_arguments) and all(map(includes, arguments, inner_arguments))
 
 
 def _parameter_changes(old: _Parameter, new: _Parameter) -> Iterator[SignatureChange]:
     name = f"`{new.stars}{new.name}`"
     if old.name != new.name:
-        yield SignatureChange(
-            "parameter-renamed", f"has renamed its parameter `{old.name}` to {name}", old.by_name
-        )
+        words = f"has renamed its parameter `{old.name}` to {name}"
+        yield SignatureChange("parameter-renamed", words, old.by_name)
     if old.stars != new.stars or (old.position is not None and old.position != new.position):
         how = "by name only" if new.position is None and not new.stars else "in another position"
         yield SignatureChange("parameter-moved", f"takes {name} {how}", True)

@@ -69,22 +69,22 @@ class _TargetEvidence:
         reached = any(id.owner == self.target and id.section for id in evaluated)
         return "tested" if ran or reached else "unchecked"
 
-    def condition(self, id: str, key: str, code: Code, prefix: str = "") -> ClauseView:
-        """A clause that has to hold on every input."""
-        counts = self._counts(id)
+    def condition(self, id: ClauseId, code: Code, prefix: str = "") -> ClauseView:
+        """A clause that has to hold on every input. The id of a law's `holds` has no section."""
+        key, text, counts = id.section or "holds", prefix + code.text, self._counts(id)
         total = sum(count for _, count in counts)
         if not total:
-            return self._unreached(key, prefix + code.text, code.line)
+            return self._unreached(key, text, code.line)
         if self._proved:
-            return ClauseView(key, prefix + code.text, code.line, "proved", "proved", counts)
+            return ClauseView(key, text, code.line, "proved", "proved", counts)
         evidence = f"{'raised' if key == 'raises' else 'held'} {counted(total, 'time')}"
-        return ClauseView(key, prefix + code.text, code.line, evidence, "tested", counts)
+        return ClauseView(key, text, code.line, evidence, "tested", counts)
 
-    def once(self, id: str, key: str, text: str, line: int, evidence: str) -> ClauseView:
+    def once(self, id: ClauseId, text: str, line: int, evidence: str) -> ClauseView:
         """A clause that is run as it is written."""
         if not self._counts(id):
-            return self._unreached(key, text, line)
-        return ClauseView(key, text, line, evidence, "tested")
+            return self._unreached(id.section, text, line)
+        return ClauseView(id.section, text, line, evidence, "tested")
 
     def _unreached(self, key: str, text: str, line: int) -> ClauseView:
         return ClauseView(key, text, line, "not reached" if self.known else "", "unchecked")
@@ -103,15 +103,12 @@ def _constrains_result(unit: Unit) -> bool:
 
 def _contract(unit: Unit, member: Unit, recorded: _TargetEvidence) -> ContractView:
     owner = unit.name if member is unit else f"{unit.name}.{member.name}"
-    clauses = list(
-        _class(member, recorded) if isinstance(member, Class) else _function(owner, member, recorded)
-    )
+    stated = _class(member, recorded) if isinstance(member, Class) else _function(owner, member, recorded)
+    clauses = list(stated)
     for key, examples in zip(EXAMPLE_SECTIONS, (member.examples, member.holdout), strict=True):
         for index, example in enumerate(examples):
             text = example.code.text.strip() + (f"  # raises {example.raises}" if example.raises else "")
-            clauses.append(
-                recorded.once(ClauseId.of(owner, key, index), key, text, example.code.line, "passed")
-            )
+            clauses.append(recorded.once(ClauseId.of(owner, key, index), text, example.code.line, "passed"))
     clauses += (ClauseView("skip", check, None, "not run", "unchecked") for check in member.skip)
     return ContractView(member.signature.text, member.description, clauses)
 
@@ -119,25 +116,22 @@ def _contract(unit: Unit, member: Unit, recorded: _TargetEvidence) -> ContractVi
 def _class(cls: Class, recorded: _TargetEvidence) -> Iterator[ClauseView]:
     yield from (ClauseView("attributes", f"{name}: {code.text}", code.line) for name, code in cls.attributes)
     for index, code in enumerate(cls.invariants):
-        yield recorded.condition(ClauseId.of(cls.name, "invariants", index), "invariants", code)
+        yield recorded.condition(ClauseId.of(cls.name, "invariants", index), code)
 
 
 def _function(owner: str, function: Function, recorded: _TargetEvidence) -> Iterator[ClauseView]:
-    yield from (
-        ClauseView("preconditions", code.text, code.line, "assumed") for code in function.preconditions
-    )
+    for code in function.preconditions:
+        yield ClauseView("preconditions", code.text, code.line, "assumed")
     for index, (name, code) in enumerate(function.raises):
-        yield recorded.condition(ClauseId.of(owner, "raises", index), "raises", code, f"{name}: ")
+        yield recorded.condition(ClauseId.of(owner, "raises", index), code, f"{name}: ")
     for index, code in enumerate(function.postconditions):
-        yield recorded.condition(ClauseId.of(owner, "postconditions", index), "postconditions", code)
+        yield recorded.condition(ClauseId.of(owner, "postconditions", index), code)
     yield from (ClauseView("mutates", name) for name in function.mutates)
     yield from _inputs(function.inputs)
     if bounds := function.complexity:
         stated = (f"{kind} O({bound})" for kind in ("time", "memory") if (bound := getattr(bounds, kind)))
         text = f"{bounds.call.text.strip()}  # {', '.join(stated)}"
-        yield recorded.once(
-            ClauseId.of(owner, "complexity"), "complexity", text, bounds.call.line, "measured"
-        )
+        yield recorded.once(ClauseId.of(owner, "complexity"), text, bounds.call.line, "measured")
 
 
 def _law(law: Law, recorded: _TargetEvidence) -> Iterator[ClauseView]:
@@ -146,7 +140,7 @@ def _law(law: Law, recorded: _TargetEvidence) -> Iterator[ClauseView]:
     yield from (ClauseView("given", code.text, code.line, "assumed") for code in law.given)
     yield from _inputs(law.inputs)
     if law.holds:
-        yield recorded.condition(recorded.target, "holds", law.holds)
+        yield recorded.condition(ClauseId(recorded.target), law.holds)
 
 
 def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[ClauseView]:

@@ -33,7 +33,7 @@ class Call:
     def of(
         cls, contract: Contract, case: Case, printer: ValuePrinter, callee: str, binds: str = ""
     ) -> "Call":
-        """The call of an input whose instances have been built once, which settles their steps."""
+        """The call for an input. Its instances must have been built once, so that their steps are known."""
         printer.lines = []
         arguments = None if contract.is_property else printer.arguments(contract.signature, case)
         return cls(callee, arguments, printer.lines, binds, contract)
@@ -48,7 +48,7 @@ class Call:
 
 @dataclass
 class CallResult:
-    """What one version made of a call."""
+    """What happened when one version made a call."""
 
     result: Any = None
     error: BaseException | None = None
@@ -67,7 +67,7 @@ class CallResult:
 
 
 class LoadedVersion:
-    """One version. It can also name what only the `other` one imports."""
+    """Makes calls in one version. They may use names that only the `other` version imports."""
 
     def __init__(self, session: Session, other: Session) -> None:
         self.session = session
@@ -108,16 +108,15 @@ class LoadedVersion:
             described = describe_exhaustion(why).removeprefix(f"{why.culprit} ")
             outcome.failure = "does not finish" if why.endless else described
         except Violation as violation:
-            effects = self.session.run.effects
-            outcome.failure = (
-                f"tries to {effects[0]}" if violation.rule == "side-effect" else violation.message
-            )
+            outcome.failure = violation.message
+            if violation.rule == "side-effect":
+                outcome.failure = f"tries to {self.session.run.effects[0]}"
         if call.binds:
             self.names[call.binds] = outcome.result
         return outcome
 
     def add_coverage_to(self, session: Session) -> None:
-        """Let a search of `session` see what this version reached, under sites that cannot be its own."""
+        """Let a search of `session` see what this version reached. Negative site numbers keep them apart."""
         own, meter = self.session.run.meter, session.run.meter
         meter.hits.update({~site: count for site, count in own.hits.items()})
         meter.outcomes.update((~site, outcome) for site, outcome in own.outcomes)
