@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from specc.draft.sketch import Claim, Entry
+from specc.draft.model import Claim, Entry
 from specc.spec.names import Def
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from specc.build.linting import faults_of
 from specc.build.subjects import in_file, read_code, shown_path
 from specc.draft import places, sifting
-from specc.draft.examiner import Examiner
-from specc.draft.outline import outline
-from specc.draft.questions import Interview, code_context, stub_context
-from specc.draft.sketch import Sketch
-from specc.draft.writing import remarks_on, spec_text
+from specc.draft.checker import Examiner
+from specc.draft.read_units import outline
+from specc.draft.proposing import Interview, code_context, stub_context
+from specc.draft.model import Sketch
+from specc.draft.yaml_text import remarks_on, spec_text
 from specc.findings import Finding, SpeccError, errors_in, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from specc.draft.annotations import annotate
-from specc.draft.claims import code_in, conditions_in, examples_in
-from specc.draft.outline import outline
-from specc.draft.sketch import Claim
-from specc.draft.writing import spec_text
+from specc.draft.read_clauses import code_in, conditions_in, examples_in
+from specc.draft.read_units import outline
+from specc.draft.model import Claim
+from specc.draft.yaml_text import spec_text
 from specc.spec.load import load_specs
 
 

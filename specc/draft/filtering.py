@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from specc.draft.annotations import annotate
-from specc.draft.claims import names_in
-from specc.draft.examiner import Examiner
-from specc.draft.sketch import Claim, Entry, Key
+from specc.draft.read_clauses import names_in
+from specc.draft.checker import Examiner
+from specc.draft.model import Claim, Entry, Key
 from specc.findings import Finding, SpeccError
 
 Proposal = tuple[Entry, Claim]

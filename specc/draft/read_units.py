@@ -5,8 +5,8 @@ import doctest
 import sys
 from collections.abc import Iterator, Sequence
 
-from specc.draft.claims import examples_in, guards_of, statements_of
-from specc.draft.sketch import Claim, Entry, Sketch
+from specc.draft.read_clauses import examples_in, guards_of, statements_of
+from specc.draft.model import Claim, Entry, Sketch
 from specc.spec.names import Def, bindings, imported_modules
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from specc.draft.sketch import Claim, Entry, Key
+from specc.draft.model import Claim, Entry, Key
 from specc.pycode.nodes import Def
 from specc.pycode.scopes import bindings, free_names, free_uses
 from specc.spec.syntax import parse

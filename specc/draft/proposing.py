@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from specc.draft.claims import code_in, conditions_in, examples_in
-from specc.draft.outline import outline
-from specc.draft.sketch import Claim, Entry, Sketch
+from specc.draft.read_clauses import code_in, conditions_in, examples_in
+from specc.draft.read_units import outline
+from specc.draft.model import Claim, Entry, Sketch
 from specc.emit.markdown import block
 from specc.models import PromptTooLong
 from specc.progress import Progress

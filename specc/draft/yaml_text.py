@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
 
-from specc.draft.claims import names_in
-from specc.draft.sketch import Claim, Entry, Sketch
+from specc.draft.read_clauses import names_in
+from specc.draft.model import Claim, Entry, Sketch
 from specc.spec.names import bindings
 
 _USUAL_IMPORTS = {

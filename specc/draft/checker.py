@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from specc.build.linting import faults_of
-from specc.draft.claims import names_in
-from specc.draft.sketch import Claim, Entry, Sketch
-from specc.draft.writing import spec_text
+from specc.draft.read_clauses import names_in
+from specc.draft.model import Claim, Entry, Sketch
+from specc.draft.yaml_text import spec_text
 from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
