@@ -5,43 +5,44 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from specc.draft.model import Claim, Entry
+from specc.draft.model import DraftClause, DraftUnit
+from specc.pycode.parsing import parse, parse_expression
 from specc.spec.names import Def
 
 
-def annotate(entry: Entry, unit: str, examples: Sequence[Claim]) -> None:
-    """Fill in what the examples of `unit` show about one of its members, and say so."""
-    node = entry.node
-    if not (entry.untyped and isinstance(node, Def)):
+def annotate(member: DraftUnit, unit: str, examples: Sequence[DraftClause]) -> None:
+    """Fill in what the examples of `unit` show about one of its members, and add a remark."""
+    node = member.node
+    if not (member.untyped and isinstance(node, Def)):
         return
     seen: defaultdict[str, list[object]] = defaultdict(list)
-    for name, value in _shown(entry, node, unit, examples):
+    for name, value in _example_values(member, node, unit, examples):
         with suppress(ValueError, TypeError):
             seen[name].append(ast.literal_eval(value))
-    found = {
-        name: ast.parse(annotation_of(values), mode="eval").body for name, values in seen.items() if values
-    }
+    found = {name: parse_expression(annotation_of(values)) for name, values in seen.items() if values}
     if not any(isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
         found.setdefault("return", ast.Constant(None))
-    for parameter in entry.parameters:
+    for parameter in member.parameters:
         parameter.annotation = parameter.annotation or found.get(parameter.arg)
     node.returns = node.returns or found.get("return")
-    rest = "; `Any` stands where they show nothing" * entry.untyped
-    entry.remarks.append(f"the types that were not written are those of the examples{rest}")
+    rest = "; `Any` stands where they show nothing" if member.untyped else ""
+    member.remarks.append(f"the types that were not written are those of the examples{rest}")
 
 
-def _shown(entry: Entry, node: Def, unit: str, examples: Sequence[Claim]) -> Iterator[tuple[str, ast.expr]]:
+def _example_values(
+    member: DraftUnit, node: Def, unit: str, examples: Sequence[DraftClause]
+) -> Iterator[tuple[str, ast.expr]]:
     """Parameters, and `return`, with the expressions that they are given."""
     positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
     yield from zip(reversed(positional), reversed(node.args.defaults), strict=False)
-    names = [each.arg for each in entry.parameters if each.arg in positional]
-    callee = unit if entry.name == "__init__" else entry.name
+    names = [each.arg for each in member.parameters if each.arg in positional]
+    callee = unit if member.name == "__init__" else member.name
 
     def is_ours(call: ast.Call) -> bool:
         return ast.unparse(call.func).rpartition(".")[2] == callee
 
-    for claim in examples:
-        for part in ast.walk(ast.parse(claim.text)):
+    for clause in examples:
+        for part in ast.walk(parse(clause.text)):
             match part:
                 case ast.Call(_, values, keywords) if is_ours(part):
                     yield from zip(names, values, strict=False)
@@ -59,19 +60,19 @@ def annotation_of(values: Iterable[object]) -> str:
         groups[type(value)].append(value)
     if float in groups:
         groups.pop(int, None)
-    kinds = sorted(map(_kind_of_alike, groups.values()), key=lambda kind: kind == "None")
+    kinds = sorted(map(_annotation_of_one_type, groups.values()), key=lambda kind: kind == "None")
     return " | ".join(kinds) or "Any"
 
 
-def _kind_of_alike(values: list[object]) -> str:
+def _annotation_of_one_type(values: list[object]) -> str:
     name = type(values[0]).__name__
     if maps := [each for each in values if isinstance(each, dict)]:
-        keys, items = (key for each in maps for key in each), (v for each in maps for v in each.values())
-        return f"dict[{annotation_of(keys)}, {annotation_of(items)}]"
+        keys = annotation_of(key for each in maps for key in each)
+        items = annotation_of(item for each in maps for item in each.values())
+        return f"dict[{keys}, {items}]"
     if groups := [each for each in values if isinstance(each, list | set | tuple)]:
         if name == "tuple" and len({len(each) for each in groups}) == 1 and groups[0]:
             return f"tuple[{', '.join(map(annotation_of, zip(*groups, strict=True)))}]"
-        return (
-            f"{name}[{annotation_of(item for each in groups for item in each)}{', ...' * (name == 'tuple')}]"
-        )
+        items = annotation_of(item for each in groups for item in each)
+        return f"tuple[{items}, ...]" if name == "tuple" else f"{name}[{items}]"
     return {"NoneType": "None", "ellipsis": "Any"}.get(name, name)

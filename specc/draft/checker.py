@@ -1,4 +1,4 @@
-"""A sketch before specc's own lint and, when it is drafted from code, before the gate."""
+"""Runs lint on a draft and, when the draft describes existing code, runs the gate on that code."""
 
 import ast
 import re
@@ -6,97 +6,98 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from specc.build.linting import faults_of
-from specc.draft.read_clauses import names_in
-from specc.draft.model import Claim, Entry, Sketch
+from specc.draft.model import DraftClause, DraftSpec, DraftUnit
 from specc.draft.yaml_text import spec_text
 from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
+from specc.jobs.observe import OBSERVE, ObserveReply, ObserveRequest
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import free_names
+from specc.spec.clause_id import ClauseId
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
 
 _NAME = "draft"
 
 
-class Examiner:
-    """Each answer is about the sketch as it stands. `source` is the code that it describes, if any."""
+class DraftChecker:
+    """Each method checks the draft as it is now. `source` is the code that it describes, if any."""
 
-    def __init__(self, gate: Gate, sketch: Sketch, source: str | None) -> None:
-        self.sketch = sketch
+    def __init__(self, gate: Gate, draft: DraftSpec, source: str | None) -> None:
+        self.draft = draft
         self.source = source
         self._gate = gate
-        classes = (each for each in sketch.statements if isinstance(each, ast.ClassDef))
-        self._in_types = {name for each in classes for name in names_in(each)}
+        classes = (each for each in draft.statements if isinstance(each, ast.ClassDef))
+        self._in_types = {name for each in classes for name in free_names(each)}
 
-    def faults(self, unit: Entry | None = None, *, run: bool = True) -> list[Finding]:
-        """The errors that `specc lint` would give. Without `run`, only those that reading shows."""
+    def faults(self, unit: DraftUnit | None = None, *, run: bool = True) -> list[Finding]:
+        """The errors that `specc lint` would give. Without `run`, only those that need no sandbox."""
         specs, findings = self._loaded(unit)
-        findings += faults_of(self._gate, specs, specs) if run else ()
+        if run:
+            findings += faults_of(self._gate, specs, specs)
         return errors_in(findings)
 
-    def failure(self, unit: Entry, checks: Collection[str]) -> Finding | None:
-        """How the code fails those checks, if it does. An argument that it changes is declared on the way."""
-        while subject := self._subject(unit):
-            errors = self._gate.judge(subject, checks).errors
+    def failure(self, unit: DraftUnit, checks: Collection[str]) -> Finding | None:
+        """How the code fails `checks`, if it does. An argument that it changes is added to `mutates`."""
+        while candidate := self._candidate(unit):
+            errors = self._gate.judge(candidate, checks).errors
             if not errors or not self._declare_change(errors[0]):
                 return errors[0] if errors else None
         return next(iter(self.faults(unit, run=False)), None)
 
-    def observed(self, unit: Entry, claim: Claim) -> Claim | None:
+    def observed(self, unit: DraftUnit, clause: DraftClause) -> DraftClause | None:
         """An example of the form `call == value`, with the value that the code really gives."""
-        subject = self._subject(unit)
-        match ast.parse(claim.text).body:
-            case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()]))] if subject:
+        candidate = self._candidate(unit)
+        match parse(clause.text).body:
+            case [ast.Expr(ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()]))] if candidate:
                 text = ast.unparse(call)
-                answer = self._gate.trial(subject).run(
-                    "specc.jobs.child.observe:observe", call=text, unit=unit.name
-                )
-                if value := answer.get("value"):
-                    return Claim("examples", f"{text} {'is' if value.isalpha() else '=='} {value}")
+                reply = self._gate.jobs(candidate).run(OBSERVE, ObserveRequest(unit.name, text))
+                if isinstance(reply, ObserveReply) and reply.literal:
+                    operator = "is" if reply.literal in ("None", "True", "False") else "=="
+                    return DraftClause("examples", f"{text} {operator} {reply.literal}")
         return None
 
-    def blamed(self, finding: Finding) -> tuple[Entry, Claim] | None:
-        """The claim that a finding points at."""
-        owner, _, rest = (finding.clause or "").partition("/")
-        key, _, index = rest.partition("/")
-        if entry := self._entry(owner):
-            for claim in entry.claims:
-                if claim.key == key and str(entry.listed(claim.key).index(claim)) == index:
-                    return entry, claim
+    def blamed(self, finding: Finding) -> tuple[DraftUnit, DraftClause] | None:
+        """The clause that a finding points at."""
+        for id, member in self._members().items():
+            for clause in member.clauses:
+                if finding.clause == ClauseId.of(id, clause.key, member.listed(clause.key).index(clause)):
+                    return member, clause
         return None
 
-    def _loaded(self, unit: Entry | None) -> tuple[dict[str, Spec], list[Finding]]:
-        """For one unit, only the units that it names come along, and the classes that `types` may name."""
-        every = self.sketch.units
+    def _loaded(self, unit: DraftUnit | None) -> tuple[dict[str, Spec], list[Finding]]:
+        """Load the draft as a spec, or only `unit`, the units that it names, and the classes in `types`."""
+        every = self.draft.units
         units = [each for each in every if unit in (None, each) or each.name in self._in_types]
         while more := [each for each in every if each not in units and each.name in _names(units)]:
             units += more
-        part = replace(self.sketch, units=[each for each in every if each in units], left_out=[])
-        text = spec_text(part, trial=True)
+        part = replace(self.draft, units=[each for each in every if each in units], left_out=[])
+        text = spec_text(part, for_checking=True)
         return load_specs({_NAME: (f"{_NAME}.yaml", text.encode())})
 
-    def _subject(self, unit: Entry) -> Candidate | None:
+    def _candidate(self, unit: DraftUnit) -> Candidate | None:
         spec = None if self.source is None else self._loaded(unit)[0].get(_NAME)
         return Candidate(spec, self.source or "", focus=[unit.name]) if spec else None
 
-    def _entry(self, id: str) -> Entry | None:
-        name, _, method = id.partition(".")
-        unit = next((each for each in self.sketch.units if each.name == name), None)
-        return next((each for each in unit.methods if each.name == method), None) if unit and method else unit
+    def _members(self) -> dict[str, DraftUnit]:
+        """Each unit and method by its id, such as `Cache` or `Cache.get`."""
+        units = {unit.name: unit for unit in self.draft.units}
+        return units | {f"{name}.{method.name}": method for name in units for method in units[name].methods}
 
     def _declare_change(self, finding: Finding) -> bool:
-        entry = self._entry(finding.clause or "") if finding.rule == "mutation" else None
+        member = self._members().get(finding.clause or "") if finding.rule == "mutation" else None
         named = re.search(r"changed its argument `(\w+)`", finding.message)
-        if not (entry and named) or named[1] in entry.mutates:
+        if not (member and named) or named[1] in member.mutates:
             return False
-        entry.mutates.append(named[1])
+        member.mutates.append(named[1])
         return True
 
 
-def _names(units: Iterable[Entry]) -> set[str]:
-    """Words, so that a quoted annotation counts."""
-    members = [member for unit in units for member in unit.members]
-    texts = (
-        str(part) for each in members for part in (each.signature, *each.attributes.values(), *each.claims)
-    )
-    return set(re.findall(r"\w+", " ".join(texts)))
+def _names(units: Iterable[DraftUnit]) -> set[str]:
+    """Every word in their signatures and clauses, so that a name in a quoted annotation counts too."""
+    words = set()
+    for member in (member for unit in units for member in unit.members):
+        for part in (member.signature, *member.attributes.values(), *member.clauses):
+            words.update(re.findall(r"\w+", str(part)))
+    return words

@@ -1,170 +1,191 @@
-"""Which of the proposed units and claims stay in a draft. Whatever goes leaves a remark."""
+"""Decides which proposed units and clauses stay in a draft. A remark explains each one that is left out."""
 
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 
 from specc.draft.annotations import annotate
-from specc.draft.read_clauses import names_in
-from specc.draft.checker import Examiner
-from specc.draft.model import Claim, Entry, Key
+from specc.draft.checker import DraftChecker
+from specc.draft.model import ClauseKind, DraftClause, DraftUnit
 from specc.findings import Finding, SpeccError
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import free_names
 
-Proposal = tuple[Entry, Claim]
+Proposal = tuple[DraftUnit, DraftClause]
 
 _SIZED = re.compile(r"(list|tuple|set|frozenset|dict|str|bytes|sequence|mapping)(\[.*\])?", re.IGNORECASE)
-_UNTIL_EXAMPLES = ("no-strategy", "no-input")
-"""Faults that an example may yet cure."""
+_CURED_BY_EXAMPLES = ("no-strategy", "no-input")
+"""Lint rules that are ignored while filtering, because a later example may supply the missing input."""
 
 
-def admit_signatures(examiner: Examiner) -> None:
+def filter_signatures(checker: DraftChecker) -> None:
     """Leave out the units that no spec could declare. Raises `SpeccError` if the code cannot be imported."""
-    sketch = examiner.sketch
-    waiting, sketch.units = sketch.units, []
-    refused: dict[Entry, str] = {}
-    # A unit may name a later one, so each has a second turn.
-    for pending in ([waiting], [[unit] for unit in waiting], [[unit] for unit in waiting]):
-        for group in (group for group in pending if group[0] not in sketch.units):
-            before = sketch.units
-            sketch.units = [unit for unit in waiting if unit in before or unit in group]
-            if faults := examiner.faults(run=False):
-                sketch.units = before
+    draft = checker.draft
+    waiting = draft.units
+    draft.units = []
+    refused: dict[DraftUnit, str] = {}
+    # Try them all together, and then one by one. A unit may name a later one, so each gets a second turn.
+    singles = [[unit] for unit in waiting]
+    for group in (waiting, *singles, *singles):
+        if group[0] not in draft.units:
+            before = draft.units
+            draft.units = [unit for unit in waiting if unit in before or unit in group]
+            if faults := checker.faults(run=False):
+                draft.units = before
                 refused.update(dict.fromkeys(group, faults[0].message))
-    for unit in (unit for unit in waiting if unit not in sketch.units):
-        sketch.units.append(unit)
-        sketch.leave_out(unit, refused[unit])
-    if sketch.units and (failure := examiner.failure(sketch.units[0], ["examples"])):
+    for unit in (unit for unit in waiting if unit not in draft.units):
+        draft.units.append(unit)
+        draft.leave_out(unit, refused[unit])
+    if draft.units and (failure := checker.failure(draft.units[0], ["examples"])):
         message = f"the code cannot be run in the sandbox: {failure.message}"
         help = "it has to stand alone: no relative import, and no input or output on import"
         raise SpeccError(Finding("draft", "cannot-run", message, help=help))
 
 
-def sift_examples(examiner: Examiner, unit: Entry) -> None:
-    """Admit a unit's examples, after the guards that its code opens with, and then the types they show."""
-    _admit(examiner, unit, _take(unit, "preconditions", "raises", only=lambda claim: not claim.guessed))
-    _admit(examiner, unit, _take(unit, "examples", only=lambda claim: not claim.exception))
+def filter_examples(checker: DraftChecker, unit: DraftUnit) -> None:
+    """Check the guards that the code opens with, and then the examples, from which missing types are read."""
+    guards = _take_proposals(unit, "preconditions", "raises", only=lambda clause: not clause.guessed)
+    _keep_valid(checker, unit, guards)
+    _keep_valid(checker, unit, _take_proposals(unit, "examples", only=lambda clause: not clause.exception))
     shown = unit.listed("examples")
     if any(member.untyped for member in unit.members):  # `2 == 2.0`, so the real value tells more
-        shown = [examiner.observed(unit, claim) or claim for claim in shown]
+        shown = [checker.observed(unit, clause) or clause for clause in shown]
     for member in unit.members:
         annotate(member, unit.name, shown)
 
 
-def sift_conditions(examiner: Examiner, unit: Entry) -> None:
-    """Admit the rest. A condition gives way to an example, and to the code."""
-    _admit(examiner, unit, _take(unit, "raises"))
-    _admit(examiner, unit, _take(unit, "examples"))
-    preconditions, conditions = _take(unit, "preconditions"), _take(unit, "postconditions", "invariants")
-    if examiner.source is None:
-        _admit(examiner, unit, [*preconditions, *conditions])
+def filter_conditions(checker: DraftChecker, unit: DraftUnit) -> None:
+    """Check the other proposals. A condition is left out if an example or the code contradicts it."""
+    _keep_valid(checker, unit, _take_proposals(unit, "raises"))
+    _keep_valid(checker, unit, _take_proposals(unit, "examples"))
+    preconditions = _take_proposals(unit, "preconditions")
+    conditions = _take_proposals(unit, "postconditions", "invariants")
+    if checker.source is None:
+        _keep_valid(checker, unit, [*preconditions, *conditions])
         return
-    failure = _refute(examiner, unit)
-    if failure and not _narrow(examiner, unit, preconditions, failure):
-        for entry, claim in conditions:
-            entry.leave_out(claim, "it cannot be checked while the code fails")
+    failure = _drop_refuted(checker, unit)
+    if failure and not _add_needed_preconditions(checker, unit, preconditions, failure):
+        for member, clause in conditions:
+            member.leave_out(clause, "it cannot be checked while the code fails")
     else:
-        _admit(examiner, unit, conditions)
-        failure = _refute(examiner, unit, "symbolic")
+        _keep_valid(checker, unit, conditions)
+        failure = _drop_refuted(checker, unit, "symbolic")
     if failure:
-        unit.remarks.append(f"the code fails this draft, so mend one of them: {_shown(failure)}")
+        unit.remarks.append(f"the code fails this draft, so mend one of them: {_describe(failure)}")
 
 
-def prune(examiner: Examiner) -> None:
-    """Leave out the units that are still at fault or that nothing checks, and the claims that name them."""
-    sketch = examiner.sketch
-    while sketch.units:
-        gone = {unit.name for unit in sketch.left_out}
-        for entry in sketch.entries():
-            for claim in [claim for claim in entry.claims if gone & names_in(ast.parse(claim.text))]:
-                entry.leave_out(claim, "it names what was left out")
-        idle = [unit for unit in sketch.units if not any(member.claims for member in unit.members)]
-        if len(idle) == len(sketch.units):
+def prune(checker: DraftChecker) -> None:
+    """Leave out the units that are still at fault or that nothing checks, and the clauses that name them."""
+    draft = checker.draft
+    while draft.units:
+        gone = {unit.name for unit in draft.left_out}
+        for member in draft.members():
+            for clause in [clause for clause in member.clauses if gone & free_names(parse(clause.text))]:
+                member.leave_out(clause, "it names what was left out")
+        unchecked = [unit for unit in draft.units if not any(member.clauses for member in unit.members)]
+        if len(unchecked) == len(draft.units):
             return
-        if idle:
-            sketch.leave_out(idle[0], "it has no example or condition that could be used")
-        elif faults := examiner.faults():
-            named = (unit for unit in sketch.units if unit.name == faults[0].unit)
-            sketch.leave_out(next(named, sketch.units[-1]), faults[0].message)
+        if unchecked:
+            draft.leave_out(unchecked[0], "it has no example or condition that could be used")
+        elif faults := checker.faults():
+            named = (unit for unit in draft.units if unit.name == faults[0].unit)
+            draft.leave_out(next(named, draft.units[-1]), faults[0].message)
         else:
             return
 
 
-def _take(unit: Entry, *keys: Key, only: Callable[[Claim], bool] = bool) -> list[Proposal]:
-    """Some of the proposals, which are then no longer waiting."""
+def _take_proposals(
+    unit: DraftUnit, *keys: ClauseKind, only: Callable[[DraftClause], bool] = lambda clause: True
+) -> list[Proposal]:
+    """Remove the proposals of some kinds from a unit and its methods, and return them."""
     taken = []
     for member in unit.members:
-        claims = dict.fromkeys(claim for claim in member.proposed if claim.key in keys and only(claim))
-        member.proposed = [claim for claim in member.proposed if claim not in claims]
-        taken += [(member, claim) for claim in claims]
+        clauses = dict.fromkeys(clause for clause in member.proposed if clause.key in keys and only(clause))
+        member.proposed = [clause for clause in member.proposed if clause not in clauses]
+        taken += [(member, clause) for clause in clauses]
     return taken
 
 
-def _admit(examiner: Examiner, unit: Entry, proposals: Sequence[Proposal]) -> None:
-    """All at once if they stand, and otherwise one by one."""
-    if len(proposals) > 1 and not _objection(examiner, unit, proposals):
+def _keep_valid(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposal]) -> None:
+    """Add the proposals all at once if that causes no failure, and otherwise try them one by one."""
+    if len(proposals) > 1 and not _try_adding(checker, unit, proposals):
         return
-    for entry, claim in proposals:
-        if claim in entry.claims or not (finding := _objection(examiner, unit, [(entry, claim)])):
+    for member, clause in proposals:
+        if clause in member.clauses or not (finding := _try_adding(checker, unit, [(member, clause)])):
             continue
-        mended = claim.guessed and finding.rule == "example" and examiner.observed(unit, claim)
-        if mended and mended not in entry.claims and not _objection(examiner, unit, [(entry, mended)]):
-            entry.remarks.append(f"the model expected `{claim}`; the code gives `{mended}`, which is listed")
+        corrected = clause.guessed and finding.rule == "example" and checker.observed(unit, clause)
+        if (
+            corrected
+            and corrected not in member.clauses
+            and not _try_adding(checker, unit, [(member, corrected)])
+        ):
+            member.remarks.append(
+                f"the model expected `{clause}`; the code gives `{corrected}`, which is listed"
+            )
         else:
-            entry.leave_out(claim, finding.message)
+            member.leave_out(clause, finding.message)
 
 
-def _objection(examiner: Examiner, unit: Entry, proposals: Sequence[Proposal]) -> Finding | None:
-    """Add the proposals, unless lint objects, or the code does on the examples."""
-    for entry, claim in proposals:
-        entry.claims.append(claim)
-    found = examiner.faults(unit, run=examiner.source is None)  # code is the better judge
-    faults = (each for each in found if each.rule not in _UNTIL_EXAMPLES)
-    finding = next(faults, None) or examiner.failure(unit, ["examples"])
-    for entry, claim in proposals if finding else ():
-        entry.claims.remove(claim)
+def _try_adding(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposal]) -> Finding | None:
+    """Add the proposals. If lint or the examples then fail, remove them again and return the finding."""
+    for member, clause in proposals:
+        member.clauses.append(clause)
+    found = checker.faults(unit, run=checker.source is None)  # Existing code is a better test than lint.
+    faults = (each for each in found if each.rule not in _CURED_BY_EXAMPLES)
+    finding = next(faults, None) or checker.failure(unit, ["examples"])
+    if finding:
+        for member, clause in proposals:
+            member.clauses.remove(clause)
     return finding
 
 
-def _refute(examiner: Examiner, unit: Entry, *more: str) -> Finding | None:
-    """Drop each condition that the code breaks or never reaches. Gives a failure that is no condition's."""
-    while failure := examiner.failure(unit, ["examples", "properties", *more]):
-        if not (blamed := examiner.blamed(failure)):
+def _drop_refuted(checker: DraftChecker, unit: DraftUnit, *more: str) -> Finding | None:
+    """Drop each condition that the code breaks or never reaches. Returns any other failure."""
+    while failure := checker.failure(unit, ["examples", "properties", *more]):
+        if not (blamed := checker.blamed(failure)):
             return failure
-        blamed[0].leave_out(blamed[1], _shown(failure))
+        member, clause = blamed
+        member.leave_out(clause, _describe(failure))
     return None
 
 
-def _narrow(examiner: Examiner, unit: Entry, proposed: Sequence[Proposal], failure: Finding) -> bool:
+def _add_needed_preconditions(
+    checker: DraftChecker, unit: DraftUnit, proposed: Sequence[Proposal], failure: Finding
+) -> bool:
     """Find preconditions under which the code passes. Code cannot refute one, so only needed ones stay."""
     added = [
-        (entry, claim)
-        for entry, claim in (*proposed, *_usual_preconditions(unit))
-        if claim not in entry.claims and not _objection(examiner, unit, [(entry, claim)])
+        (member, clause)
+        for member, clause in (*proposed, *_usual_preconditions(unit))
+        if clause not in member.clauses and not _try_adding(checker, unit, [(member, clause)])
     ]
 
     def passes() -> bool:
-        found = examiner.failure(unit, ["properties"])
+        found = checker.failure(unit, ["properties"])
         return not found or found.rule == "unreached"
 
     helps = bool(added) and passes()
-    for entry, claim in added:
-        entry.claims.remove(claim)
+    for member, clause in added:
+        member.clauses.remove(clause)
         if helps and not passes():
-            entry.claims.append(claim)
-            entry.remarks.append(f"`{claim}` is required, since the code fails without: {_shown(failure)}")
+            member.clauses.append(clause)
+            member.remarks.append(
+                f"`{clause}` is required, since the code fails without: {_describe(failure)}"
+            )
     return helps
 
 
-def _usual_preconditions(unit: Entry) -> Iterator[Proposal]:
+def _usual_preconditions(unit: DraftUnit) -> Iterator[Proposal]:
     """For each parameter, the strictest first."""
-    for entry in unit.members:
-        for parameter in entry.parameters:
-            name, kind = parameter.arg, ast.unparse(parameter.annotation or ast.Constant(None))
-            tests = [f"{name} > 0", f"{name} >= 0", f"{name} != 0"] * (kind in ("int", "float"))
-            tests += [f"len({name}) > 0"] * bool(_SIZED.fullmatch(kind))
-            yield from ((entry, Claim("preconditions", test)) for test in tests)
+    for member in unit.members:
+        for parameter in member.parameters:
+            kind = ast.unparse(parameter.annotation) if parameter.annotation else ""
+            if kind in ("int", "float"):
+                for comparison in ("> 0", ">= 0", "!= 0"):
+                    yield member, DraftClause("preconditions", f"{parameter.arg} {comparison}")
+            elif _SIZED.fullmatch(kind):
+                yield member, DraftClause("preconditions", f"len({parameter.arg}) > 0")
 
 
-def _shown(finding: Finding) -> str:
+def _describe(finding: Finding) -> str:
     call = "; ".join((finding.call or "").split("\n"))
     return f"{finding.message}, in `{call}`" if call else finding.message

@@ -1,4 +1,4 @@
-"""A spec while it is being drafted."""
+"""A spec while it is being drafted. Unlike a `Spec`, it can be changed, and it may be incomplete."""
 
 import ast
 import copy
@@ -8,19 +8,19 @@ from typing import Literal
 
 from specc.spec.names import Def, parameters
 
-Key = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
+ClauseKind = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
 
 
 @dataclass(frozen=True)
-class Claim:
+class DraftClause:
     """A condition or an example."""
 
-    key: Key
+    key: ClauseKind
     text: str
     exception: str = ""
     """What is raised when the condition holds, or by the example."""
     guessed: bool = field(default=True, compare=False)
-    """Whether it is a proposal, and not read from the user's code."""
+    """Whether it is a guess, rather than something that the user's code states."""
 
     def __str__(self) -> str:
         text = "; ".join(self.text.split("\n"))
@@ -30,17 +30,17 @@ class Claim:
 
 
 @dataclass(eq=False)
-class Entry:
+class DraftUnit:
     """A function, a class or a method."""
 
     node: Def | ast.ClassDef
     """Its signature gains the annotations that it lacks as they become known."""
     description: str = ""
-    methods: list["Entry"] = field(default_factory=list)
+    methods: list["DraftUnit"] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
-    proposed: list[Claim] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    """Those that have stood up so far."""
+    proposed: list[DraftClause] = field(default_factory=list)
+    clauses: list[DraftClause] = field(default_factory=list)
+    """The proposed clauses that have been checked and kept."""
     mutates: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What was left out or changed, and why."""
@@ -50,7 +50,7 @@ class Entry:
         return self.node.name
 
     @property
-    def members(self) -> list["Entry"]:
+    def members(self) -> list["DraftUnit"]:
         """Itself, and then its methods."""
         return [self, *self.methods]
 
@@ -58,7 +58,8 @@ class Entry:
     def parameters(self) -> list[ast.arg]:
         """Without `self` or `cls`."""
         every = [] if isinstance(self.node, ast.ClassDef) else list(parameters(self.node.args))
-        return every[bool(every) and every[0].arg in ("self", "cls") and not every[0].annotation :]
+        has_receiver = every and every[0].arg in ("self", "cls") and not every[0].annotation
+        return every[1:] if has_receiver else every
 
     @property
     def untyped(self) -> bool:
@@ -72,48 +73,44 @@ class Entry:
         """With `Any` for each missing annotation."""
         bare = copy.copy(self.node)
         bare.body = [ast.Expr(ast.Constant(...))]
-        filled = Entry(copy.deepcopy(bare))
+        filled = DraftUnit(copy.deepcopy(bare))
         for parameter in filled.parameters:
             parameter.annotation = parameter.annotation or ast.Name("Any")
         if isinstance(filled.node, Def):
             filled.node.returns = filled.node.returns or ast.Name("Any")
         return ast.unparse(filled.node).strip().removesuffix("...").rstrip().removesuffix(":")
 
-    def listed(self, key: Key) -> list[Claim]:
-        """The claims under one key, in the order that a spec numbers them."""
-        return sorted(
-            (claim for claim in self.claims if claim.key == key),
-            key=lambda claim: claim.exception if key == "raises" else "",
-        )
+    def listed(self, key: ClauseKind) -> list[DraftClause]:
+        """The clauses under one key, in the order that a spec numbers them."""
+        clauses = [clause for clause in self.clauses if clause.key == key]
+        return sorted(clauses, key=lambda clause: clause.exception) if key == "raises" else clauses
 
-    def leave_out(self, claim: Claim, why: str) -> None:
-        """Give up a claim, and keep the reason."""
-        if claim in self.claims:
-            self.claims.remove(claim)
-        self.remarks.append(f"left out `{claim}`: {why}")
+    def leave_out(self, clause: DraftClause, why: str) -> None:
+        """Drop a clause, and record the reason as a remark."""
+        if clause in self.clauses:
+            self.clauses.remove(clause)
+        self.remarks.append(f"left out `{clause}`: {why}")
 
 
 @dataclass
-class Sketch:
-    """One module."""
-
+class DraftSpec:
     description: str
-    units: list[Entry]
+    units: list[DraftUnit]
     statements: list[ast.stmt] = field(default_factory=list)
     """The imports and definitions from which `types` takes what it needs."""
     dependencies: list[str] = field(default_factory=list)
-    left_out: list[Entry] = field(default_factory=list)
+    left_out: list[DraftUnit] = field(default_factory=list)
     """Units that are written as comments."""
     remarks: list[str] = field(default_factory=list)
 
-    def leave_out(self, unit: Entry, why: str) -> None:
-        """Give up a unit, and keep the reason."""
+    def leave_out(self, unit: DraftUnit, why: str) -> None:
+        """Turn a unit into a comment, and record the reason as a remark."""
         self.units.remove(unit)
         self.left_out.append(unit)
         unit.remarks.append(f"left out: {why}")
         for member in unit.members:
-            member.claims.clear()
+            member.clauses.clear()
 
-    def entries(self) -> Iterator[Entry]:
+    def members(self) -> Iterator[DraftUnit]:
         """Every unit and method that is not left out."""
         return (member for unit in self.units for member in unit.members)

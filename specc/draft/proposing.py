@@ -1,4 +1,4 @@
-"""What a model is asked. Each answer is a few lines of Python, which even a small model can write."""
+"""Asks a model to propose signatures, examples and conditions, each as a few lines of plain Python."""
 
 import ast
 import re
@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from specc.draft.read_clauses import code_in, conditions_in, examples_in
-from specc.draft.read_units import outline
-from specc.draft.model import Claim, Entry, Sketch
+from specc.draft.model import DraftClause, DraftSpec, DraftUnit
+from specc.draft.read_clauses import conditions_in, examples_in, statements_in_reply
+from specc.draft.read_units import read_units
 from specc.emit.markdown import block
 from specc.models import PromptTooLong
 from specc.progress import Progress
@@ -18,13 +18,14 @@ from specc.synth.prompt import Prompt
 
 T = TypeVar("T")
 
-MOST_MODULES = 8
+_MAX_MODULES = 8
 _SYSTEM = "You write short, correct Python. Reply with code only, in one block."
 _TRIES = 2
-_SMALL_REPLY = 160
-"""In tokens. A small model is slow, and does not always stop."""
-_SMALL_EXAMPLES = 4
-_EXAMPLES = 10
+_SMALL_REPLY_TOKENS = 160  # A small model is slow, and does not always stop.
+_RETRY_TEMPERATURE = 0.7  # The first try is at 0, so a second one at 0 would only repeat it.
+_MAX_CONTEXT_CHARS = 12_000  # Of a longer module, the model sees only the unit.
+_MAX_SMALL_EXAMPLES = 4
+_MAX_CLAUSES = 10
 
 _MODULES = """\
 A Python package is wanted: {request}
@@ -81,8 +82,8 @@ Write `def check(self):`, which has one `assert` for each thing that is always t
 an instance of `{name}`."""
 
 
-class Interview:
-    """Each model in turn is asked until an answer can be used."""
+class Proposer:
+    """Asks each model in turn until a reply can be used. `filtering` decides which proposals are kept."""
 
     def __init__(self, client: ModelClient, topic: str, seed: int, voice: Progress) -> None:
         self.authors: dict[str, None] = {}
@@ -97,45 +98,47 @@ class Interview:
         question = _MODULES.format(request=request), 'MODULES = {\n    "'
         return self._ask("the modules", lambda small: question, _modules_in) or {}
 
-    def stubs(self, request: str) -> Sketch | None:
+    def stubs(self, request: str) -> DraftSpec | None:
         """Signatures and docstrings."""
 
-        def read(body: list[ast.stmt]) -> Sketch | None:
-            sketch = outline(body, request, guessed=True)
-            return sketch if sketch.units else None
+        def read(body: list[ast.stmt]) -> DraftSpec | None:
+            draft = read_units(body, request, guessed=True)
+            return draft if draft.units else None
 
         def question(small: bool) -> tuple[str, str]:
             return (_SMALL_STUBS if small else _STUBS).format(request=request), "def"
 
         return self._ask("signatures", question, read)
 
-    def examples(self, unit: Entry, context: Callable[[bool], str]) -> list[Claim]:
+    def examples(self, unit: DraftUnit, context: Callable[[bool], str]) -> list[DraftClause]:
         """`context` gives what a small or a large model is told about the unit."""
-        most = _EXAMPLES
+        most = _MAX_CLAUSES
 
         def question(small: bool) -> tuple[str, str]:
             nonlocal most
-            most = _SMALL_EXAMPLES if small else _EXAMPLES
+            most = _MAX_SMALL_EXAMPLES if small else _MAX_CLAUSES
             start = f"assert {unit.name}" if isinstance(unit.node, Def) else f"it = {unit.name}"
             return (_SMALL_TESTS if small else _TESTS).format(context=context(small), name=unit.name), start
 
         found = self._ask(f"examples of {unit.name}", question, lambda body: examples_in(body, unit.name))
         return (found or [])[:most]
 
-    def conditions(self, unit: Entry, context: Callable[[bool], str]) -> list[Claim]:
+    def conditions(self, unit: DraftUnit, context: Callable[[bool], str]) -> list[DraftClause]:
         """Asked once of each model, since a spec can do without them."""
         names = ", ".join(each.arg for each in unit.parameters)
-        header, call = f"def check({names}):", f"result = {unit.name}({names})"
+        header = f"def check({names}):"
+        call = f"result = {unit.name}({names})"
 
         def question(small: bool) -> tuple[str, str]:
             if isinstance(unit.node, ast.ClassDef):
-                text, start = _INVARIANTS, "def check(self):\n    assert"
-            else:
-                text, start = _SMALL_CONDITIONS if small else _CONDITIONS, f"{header}\n    {call}\n    assert"
-            return text.format(context=context(small), name=unit.name, header=header, call=call), start
+                text = _INVARIANTS.format(context=context(small), name=unit.name)
+                return text, "def check(self):\n    assert"
+            template = _SMALL_CONDITIONS if small else _CONDITIONS
+            text = template.format(context=context(small), name=unit.name, header=header, call=call)
+            return text, f"{header}\n    {call}\n    assert"
 
         found = self._ask(f"conditions of {unit.name}", question, lambda b: conditions_in(b, unit), tries=1)
-        return (found or [])[:_EXAMPLES]
+        return (found or [])[:_MAX_CLAUSES]
 
     def _ask(
         self,
@@ -148,40 +151,42 @@ class Interview:
             text, start = question(model.small)
             prompt = Prompt(_SYSTEM, text)
             if model.small:
-                prompt = Prompt(_SYSTEM, text, f"```python\n{start}", max_tokens=_SMALL_REPLY)
+                prompt = Prompt(_SYSTEM, text, f"```python\n{start}", max_tokens=_SMALL_REPLY_TOKENS)
             for attempt in range(tries):
-                self._voice.tell(f"asking {model.name} for {about}{' again' * bool(attempt)}")
+                self._voice.tell(f"asking {model.name} for {about}{' again' if attempt else ''}")
+                temperature = _RETRY_TEMPERATURE if attempt else 0.0
                 try:
-                    reply = self._client.ask(model, prompt, self._topic, 0.7 * attempt, self._seed + attempt)
+                    reply = self._client.ask(model, prompt, self._topic, temperature, self._seed + attempt)
                 except PromptTooLong:
                     self._voice.tell(f"that is too long for {model.name}")
                     break
-                if answer := read(code_in(reply.text, reply.truncated)):
+                if answer := read(statements_in_reply(reply.text, reply.truncated)):
                     self.authors[reply.model] = None
                     return answer
         return None
 
 
-def stub_context(sketch: Sketch, unit: Entry) -> Callable[[bool], str]:
+def stub_context(draft: DraftSpec, unit: DraftUnit) -> Callable[[bool], str]:
     """For a unit that has no code yet. A small model is not shown the other units."""
 
     def context(small: bool) -> str:
-        stubs = map(_stub, [unit] if small else sketch.units)
-        code = "\n\n".join([*map(ast.unparse, sketch.statements), *stubs])
-        return f"{sketch.description}\n{block(code, 'python')}"
+        stubs = map(_stub, [unit] if small else draft.units)
+        code = "\n\n".join([*map(ast.unparse, draft.statements), *stubs])
+        return f"{draft.description}\n{block(code, 'python')}"
 
     return context
 
 
-def code_context(source: str, unit: Entry) -> Callable[[bool], str]:
-    """For a unit of existing code. A long module gives way to the unit alone."""
-    return lambda small: block(ast.unparse(unit.node) if small or len(source) > 12_000 else source, "python")
+def code_context(source: str, unit: DraftUnit) -> Callable[[bool], str]:
+    """For a unit of existing code. A small model is shown only the unit."""
+    is_long = len(source) > _MAX_CONTEXT_CHARS
+    return lambda small: block(ast.unparse(unit.node) if small or is_long else source, "python")
 
 
-def _stub(entry: Entry) -> str:
-    body = [f'"""{entry.description}"""' if entry.description else "..."]
-    body += [*(f"{name}: {kind}" for name, kind in entry.attributes.items()), *map(_stub, entry.methods)]
-    return f"{entry.signature}:\n" + textwrap.indent("\n".join(body), "    ")
+def _stub(member: DraftUnit) -> str:
+    body = [f'"""{member.description}"""' if member.description else "..."]
+    body += [*(f"{name}: {kind}" for name, kind in member.attributes.items()), *map(_stub, member.methods)]
+    return f"{member.signature}:\n" + textwrap.indent("\n".join(body), "    ")
 
 
 def _modules_in(body: Iterable[ast.stmt]) -> dict[str, str]:
@@ -192,4 +197,4 @@ def _modules_in(body: Iterable[ast.stmt]) -> dict[str, str]:
                 case ast.Constant(str(name)), ast.Constant(str(request)) if request.strip():
                     word = re.sub("[^a-z0-9]+", "_", name.lower().removesuffix(".py")).strip("_")
                     found[word] = request
-    return dict(list(found.items())[:MOST_MODULES])
+    return dict(list(found.items())[:_MAX_MODULES])

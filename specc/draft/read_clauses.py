@@ -1,4 +1,4 @@
-"""Examples and conditions from plain Python: `assert`, `if ...: raise` and `with raises(...)`."""
+"""Reads examples and conditions from plain Python: `assert`, `if ...: raise` and `with raises(...)`."""
 
 import ast
 import copy
@@ -7,28 +7,31 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from specc.draft.model import Claim, Entry, Key
+from specc.draft.model import DraftClause, DraftUnit
 from specc.pycode.nodes import Def
+from specc.pycode.parsing import parse
 from specc.pycode.scopes import bindings, free_names, free_uses
-from specc.spec.syntax import parse
+from specc.spec.syntax import parse_snippet
 from specc.synth.blocks import blocks
+from specc.synth.repair.edit_sites import body_of
 
-_LONGEST = 20_000
-"""Characters of a reply that are read."""
-_MOST_CUTS = 40
+# These limits bound the work on a runaway reply.
+_MAX_REPLY_CHARS = 20_000
+_MAX_DROPPED_LINES = 40
+_MAX_INLINED_CHARS = 1000
 _STATEMENT = re.compile(r"^(?>(?:@.*\n)*)(?!else|elif|except|finally)[^\W\d]", re.MULTILINE)
 
 
-def code_in(reply: str, truncated: bool) -> list[ast.stmt]:
+def statements_in_reply(reply: str, truncated: bool) -> list[ast.stmt]:
     """The statements that can be read in a reply, which may be cut off or mixed with prose."""
-    if truncated or len(reply) > _LONGEST:  # half of `== 120` is still Python
-        reply = reply[:_LONGEST].rpartition("\n")[0]
+    if truncated or len(reply) > _MAX_REPLY_CHARS:  # half of `== 120` is still Python
+        reply = reply[:_MAX_REPLY_CHARS].rpartition("\n")[0]
     found = list(blocks(reply.replace("\r\n", "\n")))
     fenced = [block for block in found if block.fenced]
-    return [each for block in fenced or found for each in statements_of(textwrap.dedent(block.text))]
+    return [each for block in fenced or found for each in parsable_statements(textwrap.dedent(block.text))]
 
 
-def statements_of(text: str) -> list[ast.stmt]:
+def parsable_statements(text: str) -> list[ast.stmt]:
     """A top-level statement that does not parse loses lines from its end until it does."""
     if (body := _parsed(text)) is not None:
         return body
@@ -36,85 +39,78 @@ def statements_of(text: str) -> list[ast.stmt]:
     cuts = [0, *(found.start() for found in _STATEMENT.finditer(text)), len(text)]
     for begin, end in pairwise(cuts):
         lines = text[begin:end].rstrip().split("\n")
-        starts = ("\n".join(lines[:count]) for count in range(len(lines), 0, -1)[:_MOST_CUTS])
+        starts = ("\n".join(lines[:count]) for count in range(len(lines), 0, -1)[:_MAX_DROPPED_LINES])
         body += next(filter(None, (_parsed(re.sub(r":$", ": ...", start)) for start in starts)), [])
     return body
 
 
-def examples_in(body: Sequence[ast.stmt], unit: str, guessed: bool = True) -> list[Claim]:
+def examples_in(body: Sequence[ast.stmt], unit: str, guessed: bool = True) -> list[DraftClause]:
     """Each check is one example, unless it needs earlier statements: those run as one block."""
-    found: list[Claim] = []
+    found: list[DraftClause] = []
     block: list[ast.stmt] = []
     checks = 0
 
     def close() -> None:
         nonlocal checks
         if checks:
-            found.append(Claim("examples", _text(block), guessed=guessed))
+            found.append(DraftClause("examples", _text(block), guessed=guessed))
         block.clear()
         checks = 0
 
     for node in body:
-        bound = dict(bindings(block)).keys()
-        follows = not bound.isdisjoint(names_in(node))
+        uses_block = not free_names(node).isdisjoint(dict(bindings(block)))
         match node:
             case ast.FunctionDef(name=name, body=inner) if name.startswith("test"):
                 close()
                 found += examples_in(inner, unit, guessed)
-            case ast.Assert(test) | ast.Expr(ast.Compare() as test) if follows:
+            case ast.Assert(test) | ast.Expr(ast.Compare() as test) if uses_block:
                 block.append(ast.Expr(_as_bool(test)))
                 checks += 1
             case ast.Assert(test) | ast.Expr(ast.Compare() as test):
-                found.append(Claim("examples", ast.unparse(_as_bool(test)), guessed=guessed))
+                found.append(DraftClause("examples", ast.unparse(_as_bool(test)), guessed=guessed))
             case ast.With([ast.withitem(ast.Call(ast.Name("raises") | ast.Attribute(_, "raises"), [kind]))]):
-                text = _text([*block * follows, *node.body])
-                found.append(Claim("examples", text, ast.unparse(kind), guessed))
+                text = _text([*block, *node.body] if uses_block else node.body)
+                found.append(DraftClause("examples", text, ast.unparse(kind), guessed))
             case ast.Assign() | ast.AnnAssign():
-                if checks and not follows:
+                if checks and not uses_block:
                     close()
                 block.append(node)
-            case ast.Expr(ast.Call(func)) if follows and ast.unparse(func) != "print":
+            case ast.Expr(ast.Call(func)) if uses_block and ast.unparse(func) != "print":
                 block.append(node)
     close()
-    return [claim for claim in dict.fromkeys(found) if unit in names_in(ast.parse(claim.text))]
+    return [clause for clause in dict.fromkeys(found) if unit in free_names(parse(clause.text))]
 
 
-def guards_of(node: Def, guessed: bool) -> list[Claim]:
+def opening_guards(node: Def, guessed: bool) -> list[DraftClause]:
     """What the `assert` and `if ...: raise` statements at the start of a function say."""
     found = []
-    for statement in node.body[ast.get_docstring(node) is not None :]:
-        if not (claim := _guard(statement, guessed)):
+    for statement in body_of(node):
+        if not (clause := _guard(statement, guessed)):
             break
-        found.append(claim)
+        found.append(clause)
     return found
 
 
-def conditions_in(body: Sequence[ast.stmt], entry: Entry) -> list[Claim]:
+def conditions_in(body: Sequence[ast.stmt], member: DraftUnit) -> list[DraftClause]:
     """From a function that checks one call: guards, then `result = ...`, then assertions."""
     checkers = [each for each in body if isinstance(each, Def) and each.name.startswith("check")]
     statements = checkers[0].body if checkers else body
-    if isinstance(entry.node, ast.ClassDef):
-        return [
-            Claim("invariants", ast.unparse(test)) for test in _tests(statements, {}) if _says(test, "self")
-        ]
+    if isinstance(member.node, ast.ClassDef):
+        tests = (test for test in _assertions(statements, {}) if "self" in free_names(test))
+        return [DraftClause("invariants", ast.unparse(test)) for test in tests]
     calls = (at for at, each in enumerate(statements) if "result" in dict(bindings([each])))
     split = next(calls, -1)
     before = (_guard(each, True) for each in statements[: max(split, 0)])
-    after = (test for test in _tests(statements[split + 1 :], {}) if _says(test, "result"))
-    circular = f"result == {entry.name}("
-    found = [*filter(None, before), *(Claim("postconditions", ast.unparse(test)) for test in after)]
+    after = (test for test in _assertions(statements[split + 1 :], {}) if "result" in free_names(test))
+    circular = f"result == {member.name}("
+    found = [*filter(None, before), *(DraftClause("postconditions", ast.unparse(test)) for test in after)]
     plain = (each for each in found if not each.text.startswith(("isinstance(", "not isinstance(")))
     return list(dict.fromkeys(each for each in plain if not each.text.startswith(circular)))
 
 
-def names_in(node: ast.AST) -> set[str]:
-    """The names that `node` reads from outside."""
-    return free_names(node)
-
-
 def _parsed(text: str) -> list[ast.stmt] | None:
     try:
-        return parse(text).body
+        return parse_snippet(text).body
     except SyntaxError:
         return None
 
@@ -123,20 +119,17 @@ def _text(statements: Iterable[ast.stmt]) -> str:
     return "\n".join(map(ast.unparse, statements))
 
 
-def _guard(node: ast.stmt, guessed: bool) -> Claim | None:
-    key: Key
+def _guard(node: ast.stmt, guessed: bool) -> DraftClause | None:
     match node:
         case ast.Assert(test):
-            key, kind = "preconditions", ""
+            return DraftClause("preconditions", ast.unparse(_as_bool(test)), guessed=guessed)
         case ast.If(test, [ast.Raise(ast.Call(raised) | (ast.Name() as raised))], []):
-            key, kind = "raises", ast.unparse(raised)
-        case _:
-            return None
-    return Claim(key, ast.unparse(_as_bool(test)), kind, guessed)
+            return DraftClause("raises", ast.unparse(_as_bool(test)), ast.unparse(raised), guessed)
+    return None
 
 
-def _tests(body: Sequence[ast.stmt], known: Mapping[str, ast.expr]) -> Iterator[ast.expr]:
-    """Each assertion as one expression, with the branches, loops and variables that it stands under."""
+def _assertions(body: Sequence[ast.stmt], known: Mapping[str, ast.expr]) -> Iterator[ast.expr]:
+    """Each assertion as one expression that includes the branches, loops and variables that it depends on."""
     known = dict(known)
     for node in body:
         match node:
@@ -147,10 +140,10 @@ def _tests(body: Sequence[ast.stmt], known: Mapping[str, ast.expr]) -> Iterator[
             case ast.If(test, then, otherwise):
                 test = _inlined(test, known)
                 for unless, branch in ((ast.UnaryOp(ast.Not(), test), then), (_as_bool(test), otherwise)):
-                    yield from (ast.BoolOp(ast.Or(), [unless, each]) for each in _tests(branch, known))
+                    yield from (ast.BoolOp(ast.Or(), [unless, each]) for each in _assertions(branch, known))
             case ast.For(target, items, inner, []):
                 loop = [ast.comprehension(target, _inlined(items, known), [], 0)]
-                for each in _tests(inner, known):
+                for each in _assertions(inner, known):
                     yield ast.Call(ast.Name("all", ast.Load()), [ast.GeneratorExp(each, loop)], [])
 
 
@@ -163,15 +156,11 @@ def _inlined(node: ast.expr, known: Mapping[str, ast.expr]) -> ast.expr:
             return known.get(name.id, name) if name in free else name
 
     inlined: ast.expr = Inliner().visit(node)
-    return inlined if len(ast.unparse(inlined)) < 1000 else ast.Constant(True)
-
-
-def _says(test: ast.expr, name: str) -> bool:
-    return name in names_in(test)
+    return inlined if len(ast.unparse(inlined)) < _MAX_INLINED_CHARS else ast.Constant(True)
 
 
 def _as_bool(test: ast.expr) -> ast.expr:
-    """`assert` takes any true value, and a spec only a bool. A call is taken to give one."""
+    """`assert` accepts any true value, but a condition must be a bool. A call is assumed to return one."""
     match test:
         case ast.BoolOp(op, values):
             return ast.BoolOp(op, [_as_bool(each) for each in values])

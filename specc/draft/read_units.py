@@ -1,12 +1,12 @@
-"""A sketch from Python: a user's module, or the stubs in a model's reply. Nothing is run."""
+"""Reads the units of a draft from a user's module or from the stubs in a model's reply. Nothing is run."""
 
 import ast
 import doctest
 import sys
 from collections.abc import Iterator, Sequence
 
-from specc.draft.read_clauses import examples_in, guards_of, statements_of
-from specc.draft.model import Claim, Entry, Sketch
+from specc.draft.model import DraftClause, DraftSpec, DraftUnit
+from specc.draft.read_clauses import examples_in, opening_guards, parsable_statements
 from specc.spec.names import Def, bindings, imported_modules
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)
@@ -14,25 +14,24 @@ _PLAIN_BASES = ("Enum", "Flag", "Error", "Exception", "Protocol", "TypedDict")
 _NOT_DECLARED = ("__post_init__", "__repr__", "__new__")
 
 
-def outline(body: Sequence[ast.stmt], description: str, *, guessed: bool) -> Sketch:
-    """The public functions and classes, with the claims that their docstrings and opening guards make."""
-    sketch = Sketch(description, [])
-    units: dict[str, Entry] = {}
+def read_units(body: Sequence[ast.stmt], description: str, *, guessed: bool) -> DraftSpec:
+    """The public functions and classes, with the clauses that their docstrings and opening guards make."""
+    draft = DraftSpec(description, [])
+    units: dict[str, DraftUnit] = {}
     for node in body:
         if isinstance(node, Def | ast.ClassDef) and _is_unit(node, guessed):
-            units[node.name] = _entry(node, guessed)
+            units[node.name] = _draft_unit(node, guessed)
         elif isinstance(node, _DEFINITIONS) or type(node).__name__ == "TypeAlias":
-            sketch.statements.append(node)
-    sketch.statements = [
-        each for each in sketch.statements if units.keys().isdisjoint(dict(bindings([each])))
-    ]
-    sketch.units = sorted(units.values(), key=lambda unit: isinstance(unit.node, Def))
-    for unit in sketch.units:
+            draft.statements.append(node)
+    draft.statements = [node for node in draft.statements if units.keys().isdisjoint(dict(bindings([node])))]
+    draft.units = sorted(units.values(), key=lambda unit: isinstance(unit.node, Def))
+    for unit in draft.units:
         for member in unit.members:
             unit.proposed += _doctests(member.node, unit.name, guessed)
     if not guessed:
-        sketch.dependencies = sorted(set(_imported(body)) - sys.stdlib_module_names)
-    return sketch
+        imported = {name.partition(".")[0] for node in body for name, _ in imported_modules(node)}
+        draft.dependencies = sorted(imported - sys.stdlib_module_names)
+    return draft
 
 
 def _is_unit(node: Def | ast.ClassDef, guessed: bool) -> bool:
@@ -54,37 +53,36 @@ def _methods(node: ast.ClassDef) -> list[Def]:
     return list(found.values())
 
 
-def _entry(node: Def | ast.ClassDef, guessed: bool) -> Entry:
-    entry = Entry(node, (ast.get_docstring(node) or "").partition(">>>")[0].strip())
+def _draft_unit(node: Def | ast.ClassDef, guessed: bool) -> DraftUnit:
+    member = DraftUnit(node, (ast.get_docstring(node) or "").partition(">>>")[0].strip())
     if isinstance(node, ast.ClassDef):
-        entry.methods = [_entry(method, guessed) for method in _methods(node)]
-        entry.attributes = {name: kind for name, kind in _attributes(node) if not name.startswith("_")}
+        member.methods = [_draft_unit(method, guessed) for method in _methods(node)]
+        member.attributes = {name: kind for name, kind in _attributes(node) if not name.startswith("_")}
     else:
-        entry.proposed = guards_of(node, guessed)
+        member.proposed = opening_guards(node, guessed)
         if node.name == "__init__":
             node.returns = ast.Constant(None)
-    return entry
+    return member
 
 
 def _attributes(node: ast.ClassDef) -> Iterator[tuple[str, str]]:
-    """Those whose type is written: in the class, in `__init__`, or on the parameter that they are set to."""
+    """The attributes with a written type: in the class, in `__init__`, or on a parameter assigned to them."""
     for each in node.body:
         match each:
             case ast.AnnAssign(target=ast.Name(id=name), annotation=kind):
                 yield name, ast.unparse(kind)
             case ast.FunctionDef(name="__init__", args=arguments, body=body):
-                given = {
-                    a.arg: a.annotation for a in (*arguments.args, *arguments.kwonlyargs) if a.annotation
-                }
+                given = {each.arg: each.annotation for each in (*arguments.args, *arguments.kwonlyargs)}
                 for statement in body:
                     match statement:
                         case ast.AnnAssign(ast.Attribute(ast.Name("self"), name), kind):
                             yield name, ast.unparse(kind)
-                        case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Name(id)) if id in given:
-                            yield name, ast.unparse(given[id])
+                        case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Name(id)):
+                            if annotation := given.get(id):
+                                yield name, ast.unparse(annotation)
 
 
-def _doctests(node: Def | ast.ClassDef, unit: str, guessed: bool) -> list[Claim]:
+def _doctests(node: Def | ast.ClassDef, unit: str, guessed: bool) -> list[DraftClause]:
     try:
         found = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
     except ValueError:
@@ -98,9 +96,5 @@ def _doctests(node: Def | ast.ClassDef, unit: str, guessed: bool) -> list[Claim]
             source = f"assert ({source}\n) is {each.want}"
         elif each.want:
             source = f"assert ({source}\n) == ({each.want})"
-        body += statements_of(source)
+        body += parsable_statements(source)
     return examples_in(body, unit, guessed)
-
-
-def _imported(body: Sequence[ast.stmt]) -> Iterator[str]:
-    return (name.partition(".")[0] for statement in body for name, _ in imported_modules(statement))

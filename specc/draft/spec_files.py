@@ -1,4 +1,4 @@
-"""Where a draft may go, and writing it there. No file is ever replaced."""
+"""Chooses the path of a new spec and creates the file. No file is ever replaced."""
 
 import os
 import tempfile
@@ -10,16 +10,17 @@ from specc.project.settings import Settings
 from specc.spec.files import find_specs
 
 _HELP = "choose another name, with `--name` or `--package`"
+_MAX_NAME_BYTES = 200  # File systems allow 255, and the names of generated files add to it.
 
 
 def path_of(settings: Settings, name: str) -> str:
-    """`specs/money/split.yaml`."""
+    """`specs/money/split.yaml` for `money.split`."""
     return PurePosixPath(settings.specs, f"{name.replace('.', '/')}.yaml").as_posix()
 
 
-def obstacle(settings: Settings, name: str) -> Finding | None:
-    """Why no new spec can have this name. It is tried among empty copies of the project's specs."""
-    if not all(part.isidentifier() and len(part.encode()) < 200 for part in name.split(".")):
+def name_conflict(settings: Settings, name: str) -> Finding | None:
+    """Why no new spec can have this name. The usual checks run on empty copies of the spec files."""
+    if not all(part.isidentifier() and len(part.encode()) < _MAX_NAME_BYTES for part in name.split(".")):
         message = f"{name!r} cannot be the name of a module"
         return Finding("spec", "bad-name", message, help="give a dotted name, such as `money.split`")
     paths, _ = find_specs(settings.root, settings.specs)
@@ -35,8 +36,8 @@ def obstacle(settings: Settings, name: str) -> Finding | None:
 
 
 def require_free(settings: Settings, name: str) -> None:
-    """Raise the obstacle, if there is one."""
-    if found := obstacle(settings, name):
+    """Raises `SpeccError` if no new spec can have this name."""
+    if found := name_conflict(settings, name):
         raise SpeccError(found)
 
 

@@ -1,4 +1,4 @@
-"""A sketch as the text of a spec."""
+"""Writes a draft as YAML."""
 
 import ast
 import collections.abc
@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
 
-from specc.draft.read_clauses import names_in
-from specc.draft.model import Claim, Entry, Sketch
+from specc.draft.model import DraftClause, DraftSpec, DraftUnit
+from specc.pycode.parsing import parse
+from specc.pycode.scopes import free_names
+from specc.pycode.slicing import Dependencies
 from specc.spec.names import bindings
 
 _USUAL_IMPORTS = {
@@ -31,96 +33,99 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
     def text(self, text: str) -> yaml.ScalarNode:
-        plain = self.analyze_scalar(text).allow_block_plain
-        style = "|" if "\n" in text else '"' if not plain and {'"', "\\"}.isdisjoint(text) else None
+        style = None
+        if "\n" in text:
+            style = "|"
+        elif not self.analyze_scalar(text).allow_block_plain and {'"', "\\"}.isdisjoint(text):
+            style = '"'
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
 _Dumper.add_representer(str, _Dumper.text)
 
 
-def spec_text(sketch: Sketch, heading: Sequence[str] = (), *, trial: bool = False) -> str:
-    """For a `trial`, a unit with no claim yet gets an idle one, so that the spec can be loaded."""
+def spec_text(draft: DraftSpec, heading: Sequence[str] = (), *, for_checking: bool = False) -> str:
+    """With `for_checking`, a unit with no example gets a trivial one, so that the spec can be loaded."""
     head = {
-        "description": _printable(sketch.description),
-        "dependencies": sketch.dependencies,
-        "types": _types(sketch),
+        "description": _printable(draft.description),
+        "dependencies": draft.dependencies,
+        "types": _types(draft),
     }
-    parts = [_comments([*heading, *sketch.remarks]) + _dumped({k: v for k, v in head.items() if v})]
+    parts = [_comments([*heading, *draft.remarks]) + _dumped({k: v for k, v in head.items() if v})]
     for key, is_class in (("classes", True), ("functions", False)):
         listed = [
-            _unit(unit, trial, unit in sketch.left_out)
-            for unit in (*sketch.units, *sketch.left_out)
+            _unit(unit, for_checking, unit in draft.left_out)
+            for unit in (*draft.units, *draft.left_out)
             if isinstance(unit.node, ast.ClassDef) == is_class
         ]
-        parts += [f"{key}:\n" + textwrap.indent("\n".join(listed), "  ")] * bool(listed)
+        if listed:
+            parts.append(f"{key}:\n" + textwrap.indent("\n".join(listed), "  "))
     return "\n".join(filter(None, parts))
 
 
-def remarks_on(unit: Entry) -> Iterator[str]:
-    """Each with the name of the function, class or method."""
+def remarks_on(unit: DraftUnit) -> Iterator[str]:
+    """The remarks on a unit and its methods, each after the name that it is about."""
     for member in unit.members:
         name = unit.name if member is unit else f"{unit.name}.{member.name}"
         yield from (f"{name}: {remark}" for remark in member.remarks)
 
 
-def _unit(unit: Entry, trial: bool, left_out: bool) -> str:
+def _unit(unit: DraftUnit, for_checking: bool, left_out: bool) -> str:
     data = _data(unit)
-    if trial:
+    if for_checking:
         data.setdefault("examples", [f"callable({unit.name})"])
     text = _dumped([data])
-    return _comments(remarks_on(unit)) + (textwrap.indent(text, "# ", bool) if left_out else text)
+    return _comments(remarks_on(unit)) + (
+        textwrap.indent(text, "# ", lambda line: True) if left_out else text
+    )
 
 
-def _data(entry: Entry) -> dict[str, object]:
+def _data(member: DraftUnit) -> dict[str, object]:
     raises: dict[str, list[str]] = {}
-    for claim in entry.listed("raises"):
-        raises.setdefault(claim.exception, []).append(claim.text)
+    for clause in member.listed("raises"):
+        raises.setdefault(clause.exception, []).append(clause.text)
     data: dict[str, object] = {
-        "signature": entry.signature,
-        "description": _printable(entry.description),
-        "attributes": entry.attributes,
-        "methods": [_data(method) for method in entry.methods],
-        "mutates": entry.mutates,
-        "preconditions": [claim.text for claim in entry.listed("preconditions")],
+        "signature": member.signature,
+        "description": _printable(member.description),
+        "attributes": member.attributes,
+        "methods": [_data(method) for method in member.methods],
+        "mutates": member.mutates,
+        "preconditions": [clause.text for clause in member.listed("preconditions")],
         "raises": {kind: tests[0] if len(tests) == 1 else tests for kind, tests in raises.items()},
-        "postconditions": [claim.text for claim in entry.listed("postconditions")],
-        "invariants": [claim.text for claim in entry.listed("invariants")],
-        "examples": [_example(claim) for claim in entry.listed("examples")],
+        "postconditions": [clause.text for clause in member.listed("postconditions")],
+        "invariants": [clause.text for clause in member.listed("invariants")],
+        "examples": [_example(clause) for clause in member.listed("examples")],
     }
     return {key: value for key, value in data.items() if value}
 
 
-def _example(claim: Claim) -> object:
-    text = claim.text + "\n" * ("\n" in claim.text)
-    return {"call": text, "raises": claim.exception} if claim.exception else text
+def _example(clause: DraftClause) -> object:
+    text = f"{clause.text}\n" if "\n" in clause.text else clause.text
+    return {"call": text, "raises": clause.exception} if clause.exception else text
 
 
-def _types(sketch: Sketch) -> str:
+def _types(draft: DraftSpec) -> str:
     """The public classes, and all that they and the units need, in the order in which it was written."""
-    needed = {name for entry in sketch.entries() for name in _needed_by(entry)}
-    needed |= {
-        each.name for each in sketch.statements if isinstance(each, ast.ClassDef) and each.name[0] != "_"
-    }
-    binders = [(statement, dict(bindings([statement])).keys()) for statement in sketch.statements]
-    kept: list[ast.stmt] = []
-    while more := [each for each, bound in binders if each not in kept and not needed.isdisjoint(bound)]:
-        kept += more
-        needed.update(*map(names_in, more))
-    missing = needed - dict(bindings(kept)).keys() - {unit.name for unit in sketch.units}
-    lines = [ast.unparse(each) for each in sketch.statements if getattr(each, "module", "") == "__future__"]
+    needed = {name for member in draft.members() for name in _needed_by(member)}
+    classes = (each.name for each in draft.statements if isinstance(each, ast.ClassDef))
+    needed.update(name for name in classes if not name.startswith("_"))
+    kept, reached = Dependencies(draft.statements, lambda statement: statement.binds).slice(needed)
+    missing = set(reached) - dict(bindings(kept)).keys() - {unit.name for unit in draft.units}
+    lines = [ast.unparse(each) for each in draft.statements if getattr(each, "module", "") == "__future__"]
     lines += sorted(f"from {_USUAL_IMPORTS[name]} import {name}" for name in missing & _USUAL_IMPORTS.keys())
-    for statement in (each for each in sketch.statements if each in kept):
-        lines.append("\n" * isinstance(statement, ast.ClassDef | ast.FunctionDef) + ast.unparse(statement))
-    return "\n".join(lines).strip() + "\n" * bool(lines)
+    for statement in (each for each in draft.statements if each in kept):
+        if isinstance(statement, ast.ClassDef | ast.FunctionDef):
+            lines.append("")
+        lines.append(ast.unparse(statement))
+    return "\n".join(lines).strip() + "\n" if lines else ""
 
 
-def _needed_by(entry: Entry) -> Iterator[str]:
-    for text in (f"{entry.signature}: ...", *entry.attributes.values()):
-        yield from names_in(ast.parse(text))
-    local = {"self", "result", "old", *(each.arg for each in entry.parameters)}
-    for claim in entry.claims:
-        yield from names_in(ast.parse(f"{claim.text}\n{claim.exception}")) - local
+def _needed_by(member: DraftUnit) -> Iterator[str]:
+    for text in (f"{member.signature}: ...", *member.attributes.values()):
+        yield from free_names(parse(text))
+    local = {"self", "result", "old", *(each.arg for each in member.parameters)}
+    for clause in member.clauses:
+        yield from free_names(parse(f"{clause.text}\n{clause.exception}")) - local
 
 
 def _dumped(data: object) -> str:
@@ -130,7 +135,7 @@ def _dumped(data: object) -> str:
 
 
 def _comments(texts: Iterable[str]) -> str:
-    """No text can end its comment."""
+    """Every line gets its own `#`, so that no text can break out of its comment."""
     lines = (line for text in texts for line in textwrap.wrap(_printable(text), 104, subsequent_indent="  "))
     return "".join(f"# {line}\n" for line in lines)
 

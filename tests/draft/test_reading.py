@@ -1,4 +1,4 @@
-"""Replies to claims, and claims to YAML."""
+"""Replies to clauses, and clauses to YAML."""
 
 import ast
 
@@ -7,19 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from specc.draft.annotations import annotate
-from specc.draft.read_clauses import code_in, conditions_in, examples_in
-from specc.draft.read_units import outline
-from specc.draft.model import Claim
+from specc.draft.model import DraftClause
+from specc.draft.read_clauses import conditions_in, examples_in, statements_in_reply
+from specc.draft.read_units import read_units
 from specc.draft.yaml_text import spec_text
 from specc.spec.load import load_specs
 
 
-def sketch_of(code):
-    return outline(code_in(code, False), "", guessed=True)
+def draft_of(code):
+    return read_units(statements_in_reply(code, False), "", guessed=True)
 
 
-def loaded(sketch, heading=()):
-    specs, findings = load_specs({"m": ("m.yaml", spec_text(sketch, heading).encode())})
+def loaded(draft, heading=()):
+    specs, findings = load_specs({"m": ("m.yaml", spec_text(draft, heading).encode())})
     assert not findings
     return specs["m"]
 
@@ -36,11 +36,11 @@ def loaded(sketch, heading=()):
     ],
 )
 def test_examples(reply, wanted):
-    assert list(map(str, examples_in(code_in(reply, False), "f"))) == wanted
+    assert list(map(str, examples_in(statements_in_reply(reply, False), "f"))) == wanted
 
 
 def test_the_line_that_was_cut_off_is_not_read():
-    body = code_in("```python\nassert f(4) == 24\nassert f(5) == 12", True)
+    body = statements_in_reply("```python\nassert f(4) == 24\nassert f(5) == 12", True)
     assert list(map(str, examples_in(body, "f"))) == ["f(4) == 24"]
 
 
@@ -60,8 +60,8 @@ def check(xs):
     else:
         assert result == xs
 """
-    found = conditions_in(code_in(reply, False), sketch_of("def f(xs): ...").units[0])
-    assert [(claim.key, str(claim)) for claim in found] == [
+    found = conditions_in(statements_in_reply(reply, False), draft_of("def f(xs): ...").units[0])
+    assert [(clause.key, str(clause)) for clause in found] == [
         ("preconditions", "bool(xs)"),
         ("raises", "ValueError when len(xs) > 9"),
         ("postconditions", "not len(xs) > 1 or all((x < len(xs) for x in result))"),
@@ -80,29 +80,27 @@ def check(xs):
     ],
 )
 def test_missing_types_are_those_of_the_examples(tests, signature):
-    (unit,) = sketch_of("def f(a, b=0): return a").units
+    (unit,) = draft_of("def f(a, b=0): return a").units
     annotate(unit, "f", examples_in(ast.parse(tests).body, "f"))
     assert unit.signature == f"def f({signature}"
 
 
 def test_types_holds_what_the_signatures_need():
-    sketch = sketch_of(
+    draft = draft_of(
         "import os\nRow = List[int]\nresult = 1\ndate = 2\ndef f(row: Row, date: int) -> Decimal: ..."
     )
-    sketch.units[0].claims = [Claim("postconditions", "result > date")]
-    assert (
-        loaded(sketch).types.text == "from decimal import Decimal\nfrom typing import List\nRow = List[int]"
-    )
+    draft.units[0].clauses = [DraftClause("postconditions", "result > date")]
+    assert loaded(draft).types.text == "from decimal import Decimal\nfrom typing import List\nRow = List[int]"
 
 
 @settings(max_examples=100, deadline=None, database=None, derandomize=True)
 @given(st.text("ab :#'\"\\\n\r\t-{[|&*!%`\x85\u2028\x1b\xe9", max_size=12))
 def test_any_text_stays_text(text):
-    sketch = sketch_of("def f(a: str) -> str: ...")
+    draft = draft_of("def f(a: str) -> str: ...")
     example = f"{text!r} == f({text!r})"
-    sketch.description = f"x{text}x"
-    sketch.units[0].claims = [Claim("examples", example)]
-    sketch.units[0].remarks = [text]
-    spec = loaded(sketch, [text])
+    draft.description = f"x{text}x"
+    draft.units[0].clauses = [DraftClause("examples", example)]
+    draft.units[0].remarks = [text]
+    spec = loaded(draft, [text])
     assert spec.functions[0].examples[0].code.text == example
-    assert spec.description.split() == sketch.description.replace("\x1b", " ").split()
+    assert spec.description.split() == draft.description.replace("\x1b", " ").split()

@@ -1,7 +1,9 @@
-import ast
-import random
+"""Properties of extracting code from a reply, on replies that Hypothesis puts together."""
 
-import pytest
+import ast
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from specc.emit.module import assemble, split
 from specc.synth.extract import NoCode, extract
@@ -31,36 +33,49 @@ NOISE = [
 ]
 REPLIES = [*SAME.values(), *WORKING.values(), *(reply for reply, _ in REFUSED.values() if len(reply) < 999)]
 
+BEFORE_THE_CODE = [*PROSE, fenced(WRONG), f"<think>{WRONG}</think>"]
+AFTER_THE_CODE = [*PROSE, fenced("print(double(2))\n"), fenced("4\n", "")]
 
-def damaged(chance):
-    text = chance.choice(REPLIES)
-    for _ in range(chance.randint(1, 4)):
-        start = chance.randint(0, len(text))
-        end = start + chance.choice([0, 0, 1, 5])
-        text = text[:start] + chance.choice(chance.choice([NOISE, NOISE, REPLIES, [""]])) + text[end:]
+seeded = settings(max_examples=200, derandomize=True, database=None, deadline=None)
+
+
+@st.composite
+def damaged_replies(draw):
+    """A reply from the other tests, with a few pieces inserted, replaced or deleted."""
+    text = draw(st.sampled_from(REPLIES))
+    for _ in range(draw(st.integers(1, 4))):
+        start = draw(st.integers(0, len(text)))
+        end = start + draw(st.sampled_from([0, 1, 5]))
+        piece = draw(st.just("") | st.sampled_from(NOISE) | st.sampled_from(REPLIES))
+        text = text[:start] + piece + text[end:]
     return text
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_surroundings_do_not_change_the_code(seed):
-    chance = random.Random(seed)
-    for _ in range(100):
-        before = chance.choices([*PROSE, fenced(WRONG), f"<think>{WRONG}</think>"], k=3)
-        after = chance.choices([*PROSE, fenced("print(double(2))\n"), fenced("4\n", "")], k=3)
-        reply = "\n".join([*before, fenced(GOOD), *after]).replace("\n", chance.choice(["\n", "\r\n"]))
-        assert extract(reply, SPEC, DOUBLE) == GOOD, reply
+@seeded
+@given(
+    before=st.lists(st.sampled_from(BEFORE_THE_CODE), max_size=4),
+    after=st.lists(st.sampled_from(AFTER_THE_CODE), max_size=4),
+    newline=st.sampled_from(["\n", "\r\n"]),
+)
+def test_surroundings_do_not_change_the_code(before, after, newline):
+    reply = "\n".join([*before, fenced(GOOD), *after]).replace("\n", newline)
+    assert extract(reply, SPEC, DOUBLE) == GOOD
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_damaged_reply_gives_a_reason_or_code_that_assembles(seed):
-    chance = random.Random(seed)
+def test_a_damaged_reply_gives_a_reason_or_code_that_assembles():
     found = set()
-    for _ in range(200):
+
+    @seeded
+    @given(damaged_replies())
+    def check(reply):
         try:
-            found.add(extract(damaged(chance), SPEC, DOUBLE))
+            code = extract(reply, SPEC, DOUBLE)
         except NoCode as reason:
             assert str(reason).encode()
-    assert found
-    for code in sorted(found):
+            return
         assert ast.dump(ast.parse(extract(code, SPEC, DOUBLE))) == ast.dump(ast.parse(code))
         assert "double" in split(SPEC, assemble(SPEC, {"double": code}))
+        found.add(code)
+
+    check()
+    assert len(found) > 1, "the damage is so heavy that hardly any code is checked"

@@ -4,12 +4,12 @@ import shlex
 from argparse import Namespace
 
 from specc.cli.console import Console, Exit
-from specc.draft.pipeline import DraftedSpec, draft
+from specc.draft.pipeline import DraftResult, draft_specs
 from specc.project.settings import Settings
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    drafts = draft(settings, args.request, args.name, args.package, console.voice)
+    drafts = draft_specs(settings, args.request, args.name, args.package, console.voice)
     for each in drafts:
         status = "skeleton" if each.skeleton else "drafted"
         data = {"name": each.name, "path": each.path, "status": status, "verdict": each.verdict}
@@ -18,7 +18,7 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     return Exit(any(each.skeleton or each.verdict not in (None, "accepted") for each in drafts))
 
 
-def _next(drafted: DraftedSpec, file: str) -> str:
+def _next(drafted: DraftResult, file: str) -> str:
     if drafted.skeleton:
         return f"complete it, and run `specc lint {drafted.name}`"
     if drafted.verdict is None:

@@ -1,26 +1,28 @@
-"""What a draft runs in the sandbox, beyond the gate's own jobs."""
+"""Runs one call of existing code for `specc draft`, and reports what it returned."""
 
 import ast
 from contextlib import suppress
 
 from specc.contracts.examples import run_example
 from specc.contracts.lowered import Example
-from specc.jobs.child.common import Answer, Payload, job, open_session
-from specc.sandbox import Channel
+from specc.jobs.child.handler import Context, handles
+from specc.jobs.observe import OBSERVE, ObserveReply, ObserveRequest
 
-_LONGEST = 200
+_MAX_LITERAL_CHARS = 200  # A longer value makes an unreadable example.
 
 
-@job
-def observe(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Give the `value` of the payload's `call`, if a short literal can spell it."""
-    session = open_session(payload, channel)
+@handles(OBSERVE)
+def observe(request: ObserveRequest, context: Context) -> ObserveReply:
+    session = context.open_session()
+    literal = None
 
-    def seen(value: object) -> bool:
+    def record(value: object) -> bool:
+        nonlocal literal
         with suppress(ValueError, SyntaxError):
-            if len(text := repr(value)) <= _LONGEST and ast.literal_eval(text) == value:
-                answer["value"] = text
+            if len(text := repr(value)) <= _MAX_LITERAL_CHARS and ast.literal_eval(text) == value:
+                literal = text
         return True
 
-    session.scope.namespace["__seen__"] = seen
-    run_example(session, payload["unit"], Example(f"__seen__({payload['call']})"))
+    session.scope.namespace["__seen__"] = record
+    run_example(session, request.unit, Example(f"__seen__({request.call})"))
+    return ObserveReply(literal)
