@@ -73,6 +73,8 @@ def test_a_damaged_reply_gives_a_reason_or_code_that_assembles():
         except NoCode as reason:
             assert str(reason).encode()
             return
+        if code in found:  # Most damage leaves the code as it was, and assembling it is slow.
+            return
         assert ast.dump(ast.parse(extract(code, SPEC, DOUBLE))) == ast.dump(ast.parse(code))
         assert "double" in split(SPEC, assemble(SPEC, {"double": code}))
         found.add(code)
