@@ -17,7 +17,7 @@ from bench.synthesis import passes_examples
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.models import Message, Request
-from specc.project.values import STRATEGIES
+from specc.project.setting_values import STRATEGIES
 from specc.spec.model import Spec
 from specc.synth.prompt import prompt_for, review_prompt
 from specc.synth.strategies import objection

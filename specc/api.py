@@ -1,7 +1,7 @@
 """specc from Python. What `__all__` names keeps working in later releases; the rest of the package may not.
 
 Every function takes `root`, a folder in the project, and any setting of `[tool.specc]` by keyword. It raises
-`SpeccError` where the command would exit with 2. Code that is not accepted is a `Result`, and no exception.
+`SpeccError` where the command would exit with 2. Code that is not accepted is a `Result`, not an error.
 """
 
 import os
@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from specc.findings import Finding, SpeccError, is_obstacle, raise_errors
+from specc.findings import Finding, SpeccError, is_setup_error, raise_errors
 from specc.progress import Progress
 from specc.project.settings import OPTIONS, Settings, load_settings, suggestion
 
 if TYPE_CHECKING:
-    from specc.build.outcomes import Built
+    from specc.build.results import ModuleResult
     from specc.gate.results import Report
 
 __all__ = ["Check", "Finding", "Result", "Spec", "SpeccError", "build", "load", "verify"]
@@ -25,7 +25,7 @@ _Path = str | os.PathLike[str]
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    """A spec in which lint finds no fault."""
+    """A spec in which lint finds no error."""
 
     name: str
     path: Path
@@ -49,7 +49,7 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What became of one module."""
+    """The result for one module."""
 
     name: str
     """The spec's name, or for `verify` the file as it was given."""
@@ -69,7 +69,7 @@ class Result:
 def load(*names: _Path, root: _Path = ".", **settings: object) -> dict[str, Spec]:
     """Read and lint the named specs, or all, with those that they use. A name may be a path or a package."""
     from specc.build.linting import lint
-    from specc.project.sources import read_specs
+    from specc.project.specs import read_specs
 
     chosen, wanted = _settings(root, settings), [os.fspath(name) for name in names]
     raise_errors(lint(chosen, wanted)[1])
@@ -93,19 +93,22 @@ def build(
     progress: Callable[[str], object] | None = None,
     **settings: object,
 ) -> dict[str, Result]:
-    """Bring the named modules, or all, up to date. `progress` is given lines of news, from any thread."""
+    """Bring the named modules, or all, up to date. `progress` is called with each line, from any thread."""
     from specc.build import pipeline
-    from specc.build.outcomes import BuildOptions
+    from specc.build.results import BuildOptions
 
-    def tell(news: str) -> None:
+    def log(line: str) -> None:
         if progress:
-            progress(news)
+            progress(line)
 
-    chosen, orders = _settings(root, settings), BuildOptions([os.fspath(name) for name in names], force, keep)
-    summary = pipeline.build(chosen, orders, Progress(tell), lambda built: None)
-    _require_run([*summary.findings, *(each for built in summary.modules for each in built.findings)])
-    modules = (built for built in summary.modules if built.status != "removed")
-    return {built.name: _result(chosen, built, summary.findings) for built in modules}
+    options = BuildOptions([os.fspath(name) for name in names], force, keep)
+    chosen = _settings(root, settings)
+    summary = pipeline.build(chosen, options, Progress(log))
+    _raise_setup_errors(
+        [*summary.findings, *(each for module in summary.modules for each in module.findings)]
+    )
+    modules = (module for module in summary.modules if module.status != "removed")
+    return {module.name: _result(chosen, module, summary.findings) for module in modules}
 
 
 def verify(
@@ -115,11 +118,9 @@ def verify(
     from specc.build import verifying
 
     checks = [only] if isinstance(only, str) else only
-    reports = verifying.verify(
-        _settings(root, settings), os.fspath(spec), [os.fspath(file)], checks, Progress()
-    )
-    ((name, report),) = reports
-    _require_run(report.findings)
+    chosen = _settings(root, settings)
+    ((name, report),) = verifying.verify(chosen, os.fspath(spec), [os.fspath(file)], checks, Progress())
+    _raise_setup_errors(report.findings)
     return Result(
         name=name,
         status=report.verdict,
@@ -134,33 +135,32 @@ def _settings(root: _Path, given: Mapping[str, object]) -> Settings:
         help = suggestion(name, OPTIONS, "settings")
         raise SpeccError(Finding("settings", "unknown-setting", f"there is no setting `{name}`", help=help))
     if not os.path.isdir(root):
-        raise SpeccError(
-            Finding("settings", "bad-value", f"`root` must be a folder, not {os.fspath(root)!r}")
-        )
+        message = f"`root` must be a folder, not {os.fspath(root)!r}"
+        raise SpeccError(Finding("settings", "bad-value", message))
     flags = {name: _as_flag(value) for name, value in given.items()}
     return load_settings(Path(root), flags, os.environ)
 
 
 def _as_flag(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return list(value) if isinstance(value, tuple) else value
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _result(settings: Settings, built: "Built", stops: Sequence[Finding]) -> Result:
+def _result(settings: Settings, module: "ModuleResult", run_errors: Sequence[Finding]) -> Result:
     """An accepted module's checks are those of its evidence, whichever build wrote that."""
     from specc.gate import results
     from specc.project.evidence_files import read_evidence
 
-    findings = (*built.findings, *(stops if built.status == "incomplete" else ()))
-    evidence = read_evidence(settings, built.name) if built.status == "current" else built.evidence
+    findings = tuple(module.findings)
+    if module.status == "incomplete":
+        findings += tuple(run_errors)
+    evidence = read_evidence(settings, module.name) if module.status == "current" else module.evidence
     records = evidence.checks if evidence else ()
     recorded = (
         results.Result(c.name, cast(results.Status, c.result), c.count, "", c.reason) for c in records
     )
     checks = _checks(results.Report("accepted", tuple(recorded)))
     path = settings.root / evidence.module if evidence else None
-    return Result(name=built.name, status=built.status, checks=checks, findings=findings, path=path)
+    return Result(name=module.name, status=module.status, checks=checks, findings=findings, path=path)
 
 
 def _checks(report: "Report") -> tuple[Check, ...]:
@@ -170,6 +170,6 @@ def _checks(report: "Report") -> tuple[Check, ...]:
     )
 
 
-def _require_run(findings: Sequence[Finding]) -> None:
-    if any(map(is_obstacle, findings)):
+def _raise_setup_errors(findings: Sequence[Finding]) -> None:
+    if any(map(is_setup_error, findings)):
         raise SpeccError(*findings)

@@ -1,4 +1,4 @@
-"""What specc has to say, as data. Only `specc.cli` and `specc.notebook` turn it into text."""
+"""Findings: the errors, warnings and notes that specc reports. `specc.cli` and `specc.notebook` show them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -33,20 +33,19 @@ class Finding:
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:
-    """Without the warnings and notes."""
     return [finding for finding in findings if finding.severity == "error"]
 
 
 def syntax_finding(check: str, error: SyntaxError, path: str | None = None) -> Finding:
-    """Without a `path`, the code was assembled by specc, and its lines would mean nothing."""
+    """Without a `path` the finding has no line, because the user cannot see code that specc assembled."""
     line, column = (error.lineno, error.offset) if path else (None, None)
     return Finding(check, "syntax", f"the code has a syntax error: {error.msg}", None, path, line, column)
 
 
-def is_obstacle(finding: Finding) -> bool:
-    """Whether specc could not run: a fault in a spec, in reaching a model or in using a file."""
-    kind = finding.check in ("spec", "model") or finding.rule.startswith("cannot-")
-    return kind and finding.severity == "error"
+def is_setup_error(finding: Finding) -> bool:
+    """Whether the finding kept specc from running: a bad spec, an unreachable model or an unusable file."""
+    about_setup = finding.check in ("spec", "model") or finding.rule.startswith("cannot-")
+    return about_setup and finding.severity == "error"
 
 
 class SpeccError(Exception):
@@ -58,6 +57,6 @@ class SpeccError(Exception):
 
 
 def raise_errors(findings: Sequence[Finding]) -> None:
-    """If any is an error, raise them all."""
+    """Raise `SpeccError` with all the findings if any of them is an error."""
     if errors_in(findings):
         raise SpeccError(*findings)

@@ -16,18 +16,18 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from IPython.core.magic_arguments import MagicArgumentParser
 from IPython.display import publish_display_data
 
-from specc.build.outcomes import BuildOptions, Summary
+from specc.build.code_files import built_code
 from specc.build.pipeline import build
-from specc.build.subjects import built_code
+from specc.build.results import BuildOptions, BuildSummary
 from specc.cli.formats import plain
-from specc.cli.words import who_wrote
+from specc.cli.phrases import describe_author, unchecked_laws
 from specc.findings import Finding, SpeccError
 from specc.printable import counted
 from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.evidence import Evidence
 from specc.project.evidence_files import read_evidence
-from specc.project.settings import OPTIONS, Settings, load_settings
+from specc.project.settings import FOLDERS, OPTIONS, Settings, load_settings
 from specc.spec.fingerprint import meaning
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
@@ -35,7 +35,6 @@ from specc.spec.names import exports
 
 _NAME = "cell"
 _FILE = f"{_NAME}.yaml"
-_FOLDERS = ("specs", "out", "artifacts")
 _COLUMNS = ("check", "of", "result", "count", "note")
 
 
@@ -56,13 +55,11 @@ class SpeccMagics(Magics):
             settings = load_settings(Path.cwd(), vars(args), os.environ)
             spec = _read(source)
             settings = _project_of(settings, spec, source)
-            summary = build(
-                settings, BuildOptions([], args.force, args.keep), Progress(_tell), lambda built: None
-            )
-            (built,) = summary.modules
-            findings = [*built.findings, *summary.findings]
-            evidence = read_evidence(settings, _NAME) if built.status in ("accepted", "current") else None
-            code = built_code(settings, _NAME) if evidence else built.candidate or ""
+            summary = build(settings, BuildOptions([], args.force, args.keep), Progress(_log))
+            (result,) = summary.modules
+            findings = [*result.findings, *summary.findings]
+            evidence = read_evidence(settings, _NAME) if result.status in ("accepted", "current") else None
+            code = built_code(settings, _NAME) if evidence else result.candidate or ""
         except SpeccError as error:
             _show("could not run", "", error.findings, source, None)
             raise UsageError("specc could not run, so nothing was defined") from None
@@ -78,7 +75,7 @@ def _arguments(line: str) -> Namespace:
     parser = MagicArgumentParser(prog="%%specc")  # type: ignore[no-untyped-call]
     for flag in ("--force", "--keep"):
         parser.add_argument(flag, action="store_true")
-    for option in (each for each in OPTIONS.values() if each.name not in _FOLDERS):
+    for option in (each for each in OPTIONS.values() if each.name not in FOLDERS):
         parser.add_argument(option.flag, action="append" if option.name == "model" else "store")
     try:
         return parser.parse_args(shlex.split(line))
@@ -94,7 +91,7 @@ def _read(source: str) -> Spec:
 
 
 def _project_of(settings: Settings, spec: Spec, source: str) -> Settings:
-    """Each meaning has its folder. A new one starts from the latest build with the same first unit."""
+    """Each version of a spec has its own folder, which starts from the latest with the same first unit."""
     family = layout.private_folder(settings) / "notebook" / next((unit.name for unit in spec.units), _NAME)
     root = family / meaning(spec)[:16]
     with disk.explained("write", root):
@@ -107,39 +104,40 @@ def _project_of(settings: Settings, spec: Spec, source: str) -> Settings:
 
 
 def _imported(code: str, path: Path, name: str) -> ModuleType:
-    """Apart from the notebook's names, so that nothing there can change what accepted code does."""
+    """Run the code as its own module, so that the notebook's names cannot change what it does."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     exec(compile(code, path, "exec", dont_inherit=True), vars(module))
     return module
 
 
-def _tell(news: str) -> None:
-    print(plain(news), file=sys.stderr, flush=True)
+def _log(line: str) -> None:
+    print(plain(line), file=sys.stderr, flush=True)
 
 
-def _title(summary: Summary) -> str:
+def _title(summary: BuildSummary) -> str:
     status, requests = summary.modules[0].status, summary.spent.requests
     asked = counted(requests, "request") if requests else "no model was called"
     return f"{'accepted earlier' if status == 'current' else status}, {asked}"
 
 
 def _show(title: str, code: str, findings: Sequence[Finding], source: str, evidence: Evidence | None) -> None:
-    """As plain text and as HTML. Nothing in either is markup that a spec or a model wrote."""
+    """Display the result as plain text and as HTML. All text from a spec or a model is escaped."""
     problems = "\n\n".join(_problem(finding, source) for finding in findings)
-    rows = [
-        (each.name, each.target, each.result, f"{each.count:,}" if each.count else "", each.reason)
-        for each in (evidence.checks if evidence else ())
-    ]
-    notes = "\n".join(_notes(evidence)) if evidence else ""
+    rows = []
+    notes = ""
+    if evidence:
+        for check in evidence.checks:
+            count = f"{check.count:,}" if check.count else ""
+            rows.append((check.name, check.target, check.result, count, check.reason))
+        notes = "\n".join(_notes(evidence))
     table = "\n".join(" ".join(filter(None, row)) for row in rows)
     words = "\n\n".join(filter(None, [f"specc: {title}", code.rstrip(), problems, table, notes]))
     cells = _row("th", _COLUMNS) + "".join(_row("td", row) for row in rows)
-    parts = [
-        _tag("strong", html.escape(f"specc: {title}")),
-        *(_tag("pre", html.escape(each)) for each in (code, problems) if each),
-        *([_tag("table", cells), _tag("pre", html.escape(notes))] if rows else ()),
-    ]
+    parts = [_tag("strong", html.escape(f"specc: {title}"))]
+    parts += [_tag("pre", html.escape(each)) for each in (code, problems) if each]
+    if rows:
+        parts += [_tag("table", cells), _tag("pre", html.escape(notes))]
     page = f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
     data = {"text/plain": plain(words), "text/html": page}
     publish_display_data(data)  # type: ignore[no-untyped-call]
@@ -147,19 +145,19 @@ def _show(title: str, code: str, findings: Sequence[Finding], source: str, evide
 
 def _problem(finding: Finding, source: str) -> str:
     lines = source.split("\n")
-    in_cell = (finding.path or "").endswith(_FILE) and finding.line and finding.line <= len(lines)
-    where = (
-        f"\n  in line {finding.line}: {lines[finding.line - 1].strip()}" if in_cell and finding.line else ""
-    )
-    more = "".join(
-        f"\n{key}: {value}" for key, value in (("call", finding.call), ("help", finding.help)) if value
-    )
-    return f"{finding.severity}[{finding.rule}]: {finding.message}{where}{more}"
+    text = f"{finding.severity}[{finding.rule}]: {finding.message}"
+    if (finding.path or "").endswith(_FILE) and finding.line and finding.line <= len(lines):
+        text += f"\n  in line {finding.line}: {lines[finding.line - 1].strip()}"
+    if finding.call:
+        text += f"\ncall: {finding.call}"
+    if finding.help:
+        text += f"\nhelp: {finding.help}"
+    return text
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:
-    yield from (who_wrote(name, unit) for name, unit in evidence.units.items())
-    yield from (f"not checked, since it is only prose: {law}" for law in evidence.unchecked)
+    yield from (describe_author(name, unit) for name, unit in evidence.units.items())
+    yield from unchecked_laws(evidence)
     yield from (f"warning: {warning}" for warning in evidence.warnings)
     yield f"sandbox: {evidence.sandbox}"
 

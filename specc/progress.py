@@ -1,4 +1,4 @@
-"""How long work speaks to the person who is waiting for it."""
+"""Callbacks through which long work reports its progress."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,9 +9,9 @@ def _ignore(text: str) -> None:
 
 
 class Progress(NamedTuple):
-    """Silent unless it is given functions. Any thread may call them."""
+    """Any thread may call the callbacks. By default they do nothing."""
 
-    tell: Callable[[str], None] = _ignore
-    """A line of news."""
-    doing: Callable[[str], None] = _ignore
-    """What is under way, which the next call replaces."""
+    log: Callable[[str], None] = _ignore
+    """Prints a line that stays."""
+    status: Callable[[str], None] = _ignore
+    """Shows what is being done now, in place of the previous status."""

@@ -1,13 +1,13 @@
-"""`specc adopt`: code from a person or an agent, through the gate."""
+"""`specc adopt`: running code from a person or an agent through the gate, and publishing it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from specc.build import recording, shelf, tasks
-from specc.build.linting import require_sound
-from specc.build.outcomes import Built, Status
-from specc.build.subjects import built_code, moved, read_code, shown_path, subject_of
+from specc.build import backups, outputs, planning, rejected
+from specc.build.code_files import built_code, load_candidate, read_code, relocate, shown_path
+from specc.build.linting import require_valid_specs
+from specc.build.results import ModuleResult, Status
 from specc.build.verifying import one_spec
 from specc.emit.module import code_digest, leftovers, split
 from specc.findings import Finding, syntax_finding
@@ -18,33 +18,37 @@ from specc.progress import Progress
 from specc.project import evidence_files, layout, store
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
-from specc.project.sources import read_specs
-from specc.project.status import State, survey
+from specc.project.specs import read_specs
+from specc.project.status import ModuleState, read_status
 from specc.spec.model import Spec
 from specc.synth.loop import module_of
 from specc.synth.repair import rules_file
 from specc.synth.task import SUPPLIED, Effort, Task, UnitCode
 
 
-def adopt(settings: Settings, argument: str, file: str | None, voice: Progress) -> Built:
-    """With no `file`, the module in the output. Units that the file lacks keep their accepted code."""
+def adopt(settings: Settings, argument: str, file: str | None, progress: Progress) -> ModuleResult:
+    """Adopt `file`, or else the built module. Units that the file lacks keep their accepted code."""
     name = one_spec(settings, argument)
-    with store.lock(settings, voice.tell), Gate(settings) as gate:
+    with store.lock(settings, progress.log), Gate(settings) as gate:
         gate.warm([])
         store.recover(settings)
-        found, specs = survey(settings, [name]), read_specs(settings, [name])
-        if behind := [each for used in found.order[:-1] for each in found.states[used].problems]:
-            return Built(name, "waiting", behind, ["a module that it uses is not up to date"])
+        project = read_status(settings, [name])
+        specs = read_specs(settings, [name])
+        if outdated := [each for used in project.order[:-1] for each in project.states[used].problems]:
+            return ModuleResult(name, "waiting", outdated, ["a module that it uses is not up to date"])
         text = read_code(Path(file)) if file else built_code(settings, name)
         path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
-        gate.disclose(voice.tell)
-        require_sound(gate, specs, [name])
-        return _adopted(gate, subject_of(settings, specs, name, text), path, found.states[name], voice)
+        gate.disclose(progress.log)
+        require_valid_specs(gate, specs, [name])
+        given = load_candidate(settings, specs, name, text)
+        return _adopt_candidate(gate, given, path, project.states[name], progress)
 
 
-def _adopted(gate: Gate, given: Candidate, path: str, state: State, voice: Progress) -> Built:
+def _adopt_candidate(
+    gate: Gate, given: Candidate, path: str, state: ModuleState, progress: Progress
+) -> ModuleResult:
     settings, spec = gate.settings, given.spec
-    accepted = tasks.accepted_code(settings, spec, state.evidence) if state.evidence else {}
+    accepted = planning.accepted_code(settings, spec, state.evidence)
     earlier = [state.evidence] if state.evidence else evidence_files.conflicting(settings, spec.name)
     given = replace(
         given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
@@ -54,36 +58,35 @@ def _adopted(gate: Gate, given: Candidate, path: str, state: State, voice: Progr
         codes = {**{name: draft.code for name, draft in accepted.items()}, **own} if own else {}
         records = _records(earlier, codes)
         if refusals := _refusals(given, codes, path, settings):
-            return Built(spec.name, "rejected", refusals, ["nothing was written"])
+            return ModuleResult(spec.name, "rejected", refusals, ["nothing was written"])
         authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
-        drafts = {name: draft for name, (draft, _) in authors.items()}
-        kept = {name: drafts[name] for name in codes if _is_recorded(name, codes[name], records)}
-        source = module_of(Task(spec, given.used, kept), spec, drafts, settings.python)
+        units = {name: draft for name, (draft, _) in authors.items()}
+        kept = {name: units[name] for name in codes if _is_recorded(name, codes[name], records)}
+        source = module_of(Task(spec, given.used, kept), spec, units, settings.python)
     except SyntaxError as error:
-        return Built(spec.name, "rejected", [syntax_finding("static", error, path)])
+        return ModuleResult(spec.name, "rejected", [syntax_finding("static", error, path)])
 
-    subject = replace(given, source=source)
-    report = gate.judge(subject, starting=lambda check: voice.doing(f"{spec.name}: {check}"))
+    candidate = replace(given, source=source)
+    report = gate.judge(candidate, starting=lambda check: progress.status(f"{spec.name}: {check}"))
     if report.verdict != "accepted":
-        findings = moved(report.findings, source, path, given.source)
+        findings = relocate(report.findings, source, path, given.source)
         status: Status = "rejected" if report.verdict == "rejected" else "incomplete"
-        return Built(spec.name, status, findings, ["nothing was written"], report)
-    units = recording.unit_records(subject, authors)
-    evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)
+        return ModuleResult(spec.name, status, findings, ["nothing was written"], report)
+    evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
     findings = [
-        *moved(report.findings, source, evidence.module, source),
-        *shelf.keep_edits(settings, state, files),
+        *relocate(report.findings, source, evidence.module, source),
+        *backups.save_edited(settings, state, files),
     ]
     written = store.publish(settings, evidence, files, overwrite=True)
-    tried = {name: each.draft for name, each in shelf.shelved(settings, spec.name).items() if each.draft.code}
-    rules_file.learn(settings, {**accepted, **tried}, drafts, voice.tell)
-    shelf.clear(settings, spec.name)
+    tried = {name: each.draft for name, each in rejected.load(settings, spec.name).items() if each.draft.code}
+    rules_file.learn(settings, {**accepted, **tried}, units, progress.log)
+    rejected.clear(settings, spec.name)
     new = [unit.name for unit in spec.units if unit.name not in kept]
-    return Built(spec.name, "accepted", findings, (), report, evidence, new, written)
+    return ModuleResult(spec.name, "accepted", findings, (), report, evidence, new, written)
 
 
 def _records(earlier: Sequence[Evidence], codes: Mapping[str, str]) -> dict[str, UnitRecord]:
-    """Where two sides of a merge know a unit, the one that has its code counts."""
+    """The record of each unit. If both sides of a merge conflict have one, that with the same code wins."""
     records: dict[str, UnitRecord] = {}
     for evidence in earlier:
         for name in codes.keys() & evidence.units.keys():
@@ -93,15 +96,16 @@ def _records(earlier: Sequence[Evidence], codes: Mapping[str, str]) -> dict[str,
 
 
 def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: Settings) -> list[Finding]:
-    """Code that would be dropped or give way to the spec's `types`, and units that have none."""
+    """Errors for code that would be dropped or replaced by the spec's `types`, and for missing units."""
     spec, text = given.spec, given.source
     help = "remove it, or declare it in the spec"
     findings = [
         Finding("static", "unused-code", f"no unit of the spec needs `{start}`", None, path, line, help=help)
         for line, start in leftovers(spec, text)
     ]
-    broken = check_rules(spec, text, used=given.used, python=settings.python) if spec.types.text else []
-    findings += [replace(each, path=path) for each in broken if each.rule == "changed-type"]
+    if spec.types.text:
+        broken = check_rules(spec, text, used=given.used, python=settings.python)
+        findings += [replace(each, path=path) for each in broken if each.rule == "changed-type"]
     for unit in (unit for unit in spec.units if unit.name not in codes):
         message = f"{path} does not define {unit.name}"
         findings.append(Finding("static", "missing-unit", message, None, spec.path, unit.signature.line))
@@ -115,11 +119,13 @@ def _is_recorded(name: str, code: str, records: Mapping[str, UnitRecord]) -> boo
 def _author(
     settings: Settings, spec: Spec, name: str, code: str, records: Mapping[str, UnitRecord]
 ) -> tuple[UnitCode, Effort]:
-    """Code that is still as a model wrote it stays that model's."""
+    """Code that is unchanged since a model wrote it is still credited to that model."""
     if _is_recorded(name, code, records):
-        return UnitCode(code, records[name].origin, records[name].repair), recording.effort_of(records[name])
-    earlier = shelf.shelved(settings, spec.name).get(name)
+        return UnitCode(code, records[name].origin, records[name].repair), outputs.effort_of(records[name])
+    earlier = rejected.load(settings, spec.name).get(name)
     if earlier and earlier.draft.code and code_digest(name, earlier.draft.code) == code_digest(name, code):
         return replace(earlier.draft, code=code), earlier.effort
-    judged = sum(each.holdout_judged for each in (records.get(name), earlier and earlier.effort) if each)
-    return UnitCode(code, SUPPLIED), Effort(holdout_judged=judged and judged + 1)
+    judged = records[name].holdout_judged if name in records else 0
+    if earlier:
+        judged += earlier.effort.holdout_judged
+    return UnitCode(code, SUPPLIED), Effort(holdout_judged=judged + 1 if judged else 0)

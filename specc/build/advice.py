@@ -1,62 +1,53 @@
 """What the author is told when a module is not accepted."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-from specc.build import shelf
-from specc.build.outcomes import Built
-from specc.build.subjects import moved
-from specc.build.tasks import Plan
+from specc.build import rejected
+from specc.build.code_files import relocate
+from specc.build.planning import Plan, Reason
+from specc.build.results import ModuleResult, Status
 from specc.findings import Finding
-from specc.synth.task import Outcome, UnitFailure
+from specc.printable import counted
+from specc.synth.task import Outcome
 
 
-def given_up(plan: Plan, outcome: Outcome, has_model: bool) -> Built:
+def failed_module(plan: Plan, outcome: Outcome, has_model: bool) -> ModuleResult:
     """The best candidates, how each failed, and what can be done next."""
-    spec = plan.task.spec
-    findings: list[Finding] = []
+    name = plan.task.spec.name
+    findings = []
     for failure in outcome.failures:
-        findings += moved(failure.findings, failure.source, shelf.candidate_path(spec.name), outcome.source)
-        findings += _next_steps(plan, outcome, failure, has_model)
-    codes = (outcome.units[each.unit] for each in outcome.failures if each.unit in outcome.units)
-    rejected = any(each.rejected for each in outcome.failures)
-    return Built(
-        spec.name,
-        "rejected" if rejected else "incomplete",
-        findings,
-        ["nothing was written"],
-        candidate="\n\n".join(draft.code for draft in codes) or None,
-    )
+        findings += relocate(failure.findings, failure.source, rejected.candidate_path(name), outcome.source)
+        # If the code is not to blame, the findings already say what to do.
+        if failure.rejected or not failure.findings:
+            findings.append(
+                _next_steps(plan, failure.unit, outcome.efforts[failure.unit].attempts, has_model)
+            )
+    status: Status = "rejected" if any(each.rejected for each in outcome.failures) else "incomplete"
+    codes = [outcome.units[each.unit].code for each in outcome.failures if each.unit in outcome.units]
+    return ModuleResult(name, status, findings, ["nothing was written"], candidate="\n\n".join(codes) or None)
 
 
-def _next_steps(plan: Plan, outcome: Outcome, failure: UnitFailure, has_model: bool) -> Iterator[Finding]:
-    if failure.findings and not failure.rejected:
-        return  # The fault is not the code's, and its finding says what to do.
-    spec, unit = plan.task.spec, failure.unit
-    attempts = outcome.efforts[unit].attempts
-    adopt = f"`specc adopt {spec.name} {shelf.candidate_path(spec.name)}`"
-    mend = f"finish the code in that file yourself: {adopt}"
+def _next_steps(plan: Plan, unit: str, attempts: int, has_model: bool) -> Finding:
+    spec = plan.task.spec
+    adopt = f"specc adopt {spec.name}"
     if unit in plan.task.fixed:
-        rule, message = (
-            "supplied",
-            f"the supplied code of {unit} no longer passes, and is not replaced unasked",
-        )
-        steps = [f"mend the module, and run `specc adopt {spec.name}`", f"`specc build --force {spec.name}`"]
+        rule = "supplied"
+        message = f"the supplied code of {unit} no longer passes, and only --force replaces it"
+        steps = [f"fix the module, and run `{adopt}`", f"`specc build --force {spec.name}`"]
     elif not has_model:
-        why = plan.reasons.get(unit, "its code no longer passes")
-        rule, message = "no-model", f"{unit} needs a model, because {why}, and the model is `none`"
-        steps = ["build with another `--model`", f"write it yourself: `specc adopt {spec.name} FILE`"]
-        steps += ["if it was only reworded, build with `--keep`"] * why.endswith("has changed")
+        reason = plan.reasons.get(unit)
+        why = reason.value if reason else "its code no longer passes"
+        rule = "no-model"
+        message = f"{unit} needs a model, because {why}, and the model is `none`"
+        steps = ["build with another `--model`", f"write it yourself: `{adopt} FILE`"]
+        if reason is Reason.DESCRIPTION_CHANGED:
+            steps.append("if it was only reworded, build with `--keep`")
     else:
-        rule, message = (
-            "gave-up",
-            f"no code for {unit} was accepted in {attempts} attempt{'s' * (attempts > 1)}",
-        )
+        rule = "gave-up"
+        message = f"no code for {unit} was accepted in {counted(attempts, 'attempt')}"
         steps = [
             "if the spec is wrong, correct it; a clearer description or another example also helps a model",
             "build again for new attempts, with more `--attempts` or a stronger `--model`",
-            mend,
+            f"finish the code in that file yourself: `{adopt} {rejected.candidate_path(spec.name)}`",
         ]
-    at = spec.unit(unit).signature
-    help = "".join(["you can do one of these:", *(f"\n  - {step}" for step in steps)])
-    yield replace(Finding("build", rule, message, help=help, unit=unit), path=spec.path, line=at.line)
+    help = "\n  - ".join(["you can do one of these:", *steps])
+    line = spec.unit(unit).signature.line
+    return Finding("build", rule, message, path=spec.path, line=line, help=help, unit=unit)

@@ -3,40 +3,43 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from specc.build.outcomes import BuildOptions, Built, Summary
+from specc.build.results import BuildOptions, BuildSummary, ModuleResult
 from specc.progress import Progress
 from specc.project import store
 from specc.project.settings import Settings
-from specc.project.status import survey
+from specc.project.status import read_status
 from specc.spec.graph import shard
 
 
 def build(
-    settings: Settings, orders: BuildOptions, voice: Progress, done: Callable[[Built], None]
-) -> Summary:
-    """Bring the output up to date. `done` is given each module that needed work, as that ends.
+    settings: Settings,
+    options: BuildOptions,
+    progress: Progress,
+    done: Callable[[ModuleResult], None] = lambda result: None,
+) -> BuildSummary:
+    """Bring the output up to date. `done` is called as soon as each module that needed work is finished.
 
-    Raises `SpeccError` for faults in the specs, before any model is called or any file is changed.
+    Raises `SpeccError` for errors in the specs, before any model is called or any file is changed.
     """
-    with nullcontext() if orders.dry_run else store.lock(settings, voice.tell):
-        if not orders.dry_run:
+    with nullcontext() if options.dry_run else store.lock(settings, progress.log):
+        if not options.dry_run:
             store.recover(settings)
-        found = survey(settings, orders.names)
-        names = shard(found.uses, *orders.shard) if orders.shard else found.order
-        forced = set(found.selected) if orders.force else set()
-        due = [name for name in names if name in forced or not found.states[name].current]
-        summary = Summary([])
+        project = read_status(settings, options.names)
+        names = shard(project.uses, *options.shard) if options.shard else project.order
+        forced = set(project.selected) if options.force else set()
+        due = [name for name in names if name in forced or not project.states[name].current]
+        summary = BuildSummary([])
         if due:
-            from specc.build.scheduler import work
+            from specc.build.scheduler import build_modules
 
-            summary = work(settings, orders, found, due, voice, done)
-        worked = {built.name: built for built in summary.modules}
+            summary = build_modules(settings, options, project, due, progress, done)
+        results = {result.name: result for result in summary.modules}
         removed = []
-        if found.orphans:
+        if project.orphans:
             from specc.build.orphans import remove_orphans
 
-            removed = remove_orphans(settings, found, worked, orders)
-    for built in removed:
-        done(built)
-    modules = [worked.get(name) or Built(name, "current") for name in names]
+            removed = remove_orphans(settings, project, results, options)
+    for result in removed:
+        done(result)
+    modules = [results.get(name) or ModuleResult(name, "current") for name in names]
     return summary._replace(modules=[*modules, *removed])

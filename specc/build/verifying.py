@@ -1,4 +1,4 @@
-"""The gate on code as it is: `specc verify` and `specc check --full`."""
+"""Running the gate on code without changing it: `specc verify` and `specc check --full`."""
 
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -6,71 +6,73 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from specc.build.linting import require_sound
-from specc.build.subjects import in_file, read_code, shown_path, subject_of
+from specc.build.code_files import load_candidate, read_code, shown_path, with_code_path
+from specc.build.linting import require_valid_specs
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import CHECKS, Candidate, Report, Result
 from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.settings import Settings, suggestion
-from specc.project.sources import read_specs, select
-from specc.project.status import Survey
+from specc.project.specs import read_specs, select
+from specc.project.status import ProjectStatus
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
 from specc.spec.scope import missing_dependencies
 
 
 def verify(
-    settings: Settings, spec: str, files: Sequence[str], only: Sequence[str] | None, voice: Progress
+    settings: Settings, spec: str, files: Sequence[str], only: Sequence[str] | None, progress: Progress
 ) -> Iterator[tuple[str, Report]]:
     """Each file with its report, in order."""
     checks = _checks(only)
     with Gate(settings) as gate:
         gate.warm([], symbolic="symbolic" in checks)
-        specs, subject = _subject(settings, spec)
-        texts = [_text(file) for file in files]
-        gate.disclose(voice.tell)
-        require_sound(gate, specs, [subject.spec.name])
-        subjects = [replace(subject, source=text) for text in texts if isinstance(text, str)]
-        with closing(_judged(gate, subjects, checks, voice)) as reports:
+        specs, candidate = _specs_and_candidate(settings, spec)
+        texts = [_read_or_reject(file) for file in files]
+        gate.disclose(progress.log)
+        require_valid_specs(gate, specs, [candidate.spec.name])
+        candidates = [replace(candidate, source=text) for text in texts if isinstance(text, str)]
+        with closing(_judge_all(gate, candidates, checks, progress)) as reports:
             for file, text in zip(files, texts, strict=True):
                 report = next(reports) if isinstance(text, str) else text
-                yield file, in_file(report, shown_path(settings, Path(file)))
+                yield file, with_code_path(report, shown_path(settings, Path(file)))
 
 
-def recheck(settings: Settings, found: Survey, voice: Progress) -> Iterator[tuple[str, Report]]:
+def recheck(settings: Settings, project: ProjectStatus, progress: Progress) -> Iterator[tuple[str, Report]]:
     """Each module that is up to date, with a new report."""
-    if not (names := [name for name in found.order if found.states[name].current]):
+    if not (names := [name for name in project.order if project.states[name].current]):
         return
     specs = read_specs(settings, names)
     if missing := [finding for spec in specs.values() for finding in missing_dependencies(spec)]:
         raise SpeccError(*missing)
     with Gate(settings) as gate:
         gate.warm([])
-        gate.disclose(voice.tell)
-        subjects = [subject_of(settings, specs, name) for name in names]
-        for name, report in zip(names, _judged(gate, subjects, CHECKS, voice), strict=True):
-            yield name, in_file(report, layout.module_path(settings, name))
+        gate.disclose(progress.log)
+        candidates = [load_candidate(settings, specs, name) for name in names]
+        for name, report in zip(names, _judge_all(gate, candidates, CHECKS, progress), strict=True):
+            yield name, with_code_path(report, layout.module_path(settings, name))
 
 
 def one_spec(settings: Settings, argument: str) -> str:
-    """The name of the one spec of the project that an argument stands for."""
+    """The name of the spec that an argument selects. Raises `SpeccError` unless there is exactly one."""
     selection = select(settings, [argument])
-    if argument in selection.specs or len(selection.specs) == 1:
-        return argument if argument in selection.specs else selection.specs[0]
-    message = f"`{argument}` stands for {len(selection.specs)} specs, and one is needed"
+    if argument in selection.specs:
+        return argument
+    if len(selection.specs) == 1:
+        return selection.specs[0]
+    message = f"`{argument}` matches {len(selection.specs)} specs, and one is needed"
     help = f"name one of {', '.join(selection.specs[:10])}" if selection.specs else None
     raise SpeccError(*selection.findings or [Finding("spec", "not-one-spec", message, help=help)])
 
 
-def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Candidate]:
-    """A spec of the project, or a file from anywhere else, which stands alone."""
+def _specs_and_candidate(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Candidate]:
+    """Load a spec of the project, or a spec file from elsewhere, which cannot use other specs."""
     path = Path(argument)
     if not path.is_file() or path.absolute().parent.resolve().is_relative_to(settings.root / settings.specs):
         name = one_spec(settings, argument)
         specs = read_specs(settings, [name])
-        return specs, subject_of(settings, specs, name, "")
+        return specs, load_candidate(settings, specs, name, "")
     with disk.explained("read", path):
         specs, findings = load_specs({"spec": (shown_path(settings, path), path.read_bytes())})
     if not specs:
@@ -78,7 +80,7 @@ def _subject(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Can
     return specs, Candidate(specs["spec"], "")
 
 
-def _text(file: str) -> str | Report:
+def _read_or_reject(file: str) -> str | Report:
     """A file that Python could not decode is rejected, like any other that it could not parse."""
     try:
         return read_code(Path(file))
@@ -97,14 +99,14 @@ def _checks(only: Sequence[str] | None) -> Collection[str]:
     return CHECKS if only is None else list(only)
 
 
-def _judged(
-    gate: Gate, subjects: Sequence[Candidate], checks: Collection[str], voice: Progress
+def _judge_all(
+    gate: Gate, candidates: Sequence[Candidate], checks: Collection[str], progress: Progress
 ) -> Generator[Report, None, None]:
-    def judge(subject: Candidate) -> Report:
-        return gate.judge(subject, checks, lambda check: voice.doing(f"{subject.spec.name}: {check}"))
+    def judge(candidate: Candidate) -> Report:
+        return gate.judge(candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}"))
 
     pool = ThreadPoolExecutor(gate.cores + 1)
     try:
-        yield from pool.map(judge, subjects)
+        yield from pool.map(judge, candidates)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

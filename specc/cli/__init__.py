@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 console.emit(error.findings)
                 return Exit.FAILED
             except KeyboardInterrupt:
-                console.progress("interrupted")
+                console.log("interrupted")
                 return Exit.INTERRUPTED
     except KeyboardInterrupt:  # a second one
         return Exit.INTERRUPTED
@@ -44,9 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.FAILED
 
 
-def _abandon_output(last_words: str) -> None:
+def _abandon_output(message: str) -> None:
     """Python would try again at exit to flush what could not be written, and change the exit code."""
-    for stream, text in ((sys.stdout, ""), (sys.stderr, last_words)):
+    for stream, text in ((sys.stdout, ""), (sys.stderr, message)):
         try:
             print(text, end="", file=stream, flush=True)
         except OSError:

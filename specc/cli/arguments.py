@@ -4,11 +4,10 @@ import argparse
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
-from specc.project.settings import OPTIONS
+from specc.project.settings import FOLDERS, OPTIONS
 
 FORMATS = ("text", "json", "github", "markdown")
 
-_FOLDERS = ("specs", "out", "artifacts")
 _GATE = ("stdlib", "inputs", "paths", "seed", "sandbox_confine", "sandbox_fork")
 _MODEL = ("model", "api_base", "attempts", "strategy", "bank", "repairs", "max_cost", "max_tokens")
 _NAME = "a spec's name or path, or a package"
@@ -44,43 +43,45 @@ def parser() -> argparse.ArgumentParser:
     naming.add_argument("--name", help="the spec's name; by default, the file's or the first function's")
     naming.add_argument("--package", metavar="NAME", help="split the sentence into the modules of a package")
 
-    names(command("lint", "report every fault in the specs", _FOLDERS, _GATE))
+    names(command("lint", "report every error in the specs", FOLDERS, _GATE))
 
-    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], _FOLDERS, _GATE)
+    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], FOLDERS, _GATE)
     names(build)
-    switch(build, "--force", "write the named modules again, even edited or supplied code")
-    switch(build, "--keep", "descriptions were only reworded: keep code that still passes")
+    switch(build, "--force", "rewrite the named modules, even if their code is edited or supplied")
+    switch(build, "--keep", "keep code that still passes, even if its description has changed")
     switch(build, "--dry-run", "show what would be built and why, with its prompts")
-    build.add_argument("--shard", type=_shard, metavar="I/N", help="build only share I of N")
+    build.add_argument(
+        "--shard", type=_shard, metavar="I/N", help="split the modules into N groups and build group I"
+    )
 
-    check = command("check", "name what is stale, edited, missing or orphaned", _FOLDERS, _GATE)
+    check = command("check", "list stale, edited, missing and orphaned output", FOLDERS, _GATE)
     names(check)
     switch(check, "--full", "also run the gate again")
 
-    verify = command("verify", "run the gate on Python files, as they are", _FOLDERS, _GATE)
+    verify = command("verify", "run the gate on Python files, writing nothing", FOLDERS, _GATE)
     verify.add_argument("spec", metavar="SPEC", help="a spec's name, or the path of any spec file")
-    verify.add_argument("files", nargs="+", metavar="FILE", help="a module to judge")
-    verify.add_argument("--only", metavar="CHECK,...", help="run these checks alone")
+    verify.add_argument("files", nargs="+", metavar="FILE", help="a module to check")
+    verify.add_argument("--only", metavar="CHECK,...", help="run only these checks")
 
-    adopt = command("adopt", "take in code from a person or an agent, through the gate", _FOLDERS, _GATE)
+    adopt = command("adopt", "check code from a person or an agent, and keep it if accepted", FOLDERS, _GATE)
     adopt.add_argument("name", metavar="NAME", help="a spec's name or path")
     adopt.add_argument("file", nargs="?", metavar="FILE", help="by default, the built module as it is now")
 
-    audit = command("audit", "show what could be wrong and still be accepted", _MODEL, _FOLDERS, _GATE)
+    audit = command("audit", "look for wrong code that the spec would still accept", _MODEL, FOLDERS, _GATE)
     names(audit)
     audit.add_argument("--against", metavar="FILE", help="compare with another implementation")
     audit.add_argument("--opinions", type=_count, metavar="N", help="compare with N fresh model samples")
 
-    diff = command("diff", "show what changed in meaning and behaviour since a git ref", _FOLDERS, _GATE)
-    help = "by default HEAD; `REF...` is the merge base"
+    diff = command("diff", "show what changed in meaning and behaviour since a git ref", FOLDERS, _GATE)
+    help = "the git ref, by default HEAD; `REF...` means the merge base of REF and HEAD"
     diff.add_argument("ref", nargs="?", default="HEAD", metavar="REF", help=help)
     switch(diff, "--fail-on-breaking", "exit with 1 if a change is breaking")
 
-    report = command("report", "write one HTML page of specs, code and evidence", _FOLDERS)
+    report = command("report", "write one HTML page of specs, code and evidence", FOLDERS)
     names(report)
     report.add_argument("--output", "-o", metavar="FILE", help="where to write it; `-` is standard output")
 
-    vendor = command("vendor", "copy an up-to-date package to DEST/NAME", _FOLDERS)
+    vendor = command("vendor", "copy an up-to-date package to DEST/NAME", FOLDERS)
     vendor.add_argument("name", metavar="NAME", help=_NAME)
     vendor.add_argument("dest", metavar="DEST", help="the folder to copy it into")
     switch(vendor, "--package", "make it an installable project, with its tests and docs")

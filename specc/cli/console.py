@@ -11,39 +11,40 @@ from importlib import import_module
 from pathlib import Path
 from typing import Self
 
-from specc.cli.formats import Page, plain
-from specc.findings import Finding, errors_in, is_obstacle
+from specc.cli.formats import Output, plain
+from specc.findings import Finding, errors_in, is_setup_error
 from specc.progress import Progress
 
 _ERASE_LINE = "\r\x1b[K"
 
 
 class Exit(IntEnum):
-    FINE = 0
+    OK = 0
     FINDINGS = 1
     FAILED = 2
     INTERRUPTED = 130
 
     @classmethod
-    def of(cls, findings: Iterable[Finding]) -> "Exit":
+    def of(cls, findings: Iterable[Finding], not_accepted: bool = False) -> "Exit":
         errors = errors_in(findings)
-        if any(map(is_obstacle, errors)):
+        if any(map(is_setup_error, errors)):
             return cls.FAILED
-        return cls.FINDINGS if errors else cls.FINE
+        return cls.FINDINGS if errors or not_accepted else cls.OK
 
 
 class Console:
-    """Any thread may use it. On a terminal, one line at the bottom shows what is under way."""
+    """Any thread may use it. On a terminal, a status line at the bottom shows the current step."""
 
     def __init__(self, format: str) -> None:
         self.format = format
         self.root = Path()
-        self.voice = Progress(self.progress, self.doing)
+        self.progress = Progress(self.log, self.status)
         self._lock = threading.RLock()
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._doing, self._since = "", 0.0
+        self._status = ""
+        self._since = 0.0
         self._closed = threading.Event()
-        self._held: list[Page] = []
+        self._held: list[Output] = []
 
     def __enter__(self) -> Self:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -55,20 +56,20 @@ class Console:
 
     def __exit__(self, *exception: object) -> None:
         self._closed.set()
-        self.doing("")
+        self.status("")
         if self._held:
             print(import_module("specc.cli.formats.markdown").document(self._held), end="", flush=True)
 
-    def progress(self, text: str) -> None:
-        """A line of news."""
+    def log(self, text: str) -> None:
         with self._lock:
-            print(_ERASE_LINE * self._live + plain(text), file=sys.stderr, flush=True)
+            erase = _ERASE_LINE if self._live else ""
+            print(erase + plain(text), file=sys.stderr, flush=True)
             self._draw()
 
-    def doing(self, text: str) -> None:
-        """Replace the line that shows what is under way."""
+    def status(self, text: str) -> None:
         with self._lock:
-            self._doing, self._since = " ".join(plain(text).split()), time.monotonic()
+            self._status = " ".join(plain(text).split())
+            self._since = time.monotonic()
             self._draw()
 
     def emit(
@@ -82,19 +83,21 @@ class Console:
     ) -> None:
         """Print one result. `title`, `lines` and `code` are for people, and `data` is for JSON."""
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        page = Page(findings, title, lines, data or {}, code, self.root, colour)
+        output = Output(findings, title, lines, data or {}, code, self.root, colour)
         if self.format == "markdown":  # What fits within GitHub's limit is known only at the end.
-            self._held.append(page)
-        elif text := import_module(f"specc.cli.formats.{self.format}").render(page):
+            self._held.append(output)
+        elif text := import_module(f"specc.cli.formats.{self.format}").render(output):
             with self._lock:
-                self.doing("")
+                self.status("")
                 print(text, flush=True)
 
     def _draw(self) -> None:
         if self._live:
             seconds = int(time.monotonic() - self._since)
             width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-            line = self._doing and f"{self._doing[: width - 10]}{f' ({seconds} s)' * bool(seconds)}"
+            line = self._status[: width - len(" (9999 s) ")]
+            if line and seconds:
+                line += f" ({seconds} s)"
             print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
 
     def _tick(self) -> None:

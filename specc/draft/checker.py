@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from specc.build.linting import faults_of
+from specc.build.linting import lint_loaded
 from specc.draft.model import DraftClause, DraftSpec, DraftUnit
 from specc.draft.yaml_text import spec_text
 from specc.findings import Finding, errors_in
@@ -35,7 +35,7 @@ class DraftChecker:
         """The errors that `specc lint` would give. Without `run`, only those that need no sandbox."""
         specs, findings = self._loaded(unit)
         if run:
-            findings += faults_of(self._gate, specs, specs)
+            findings += lint_loaded(self._gate, specs, specs)
         return errors_in(findings)
 
     def failure(self, unit: DraftUnit, checks: Collection[str]) -> Finding | None:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from specc.build.linting import faults_of
-from specc.build.subjects import in_file, read_code, shown_path
+from specc.build.code_files import read_code, shown_path, with_code_path
+from specc.build.linting import lint_loaded
 from specc.draft import filtering, spec_files
 from specc.draft.checker import DraftChecker
 from specc.draft.model import DraftSpec
@@ -60,7 +60,7 @@ def draft_specs(
     if name is not None or package is not None:
         spec_files.require_free(settings, f"{package}.core" if name is None else name)
     topic = f"draft-{digest(request)[:12]}"
-    with Gate(settings) as gate, ModelClient(settings, voice.tell) as client:
+    with Gate(settings) as gate, ModelClient(settings, voice.log) as client:
         if not (file or client.models):
             message = "a draft from a sentence needs a model, and the model is `none`"
             raise SpeccError(Finding("model", "no-model", message, help="name one with `--model`"))
@@ -78,7 +78,7 @@ def draft_specs(
             raise SpeccError(Finding("draft", "over-budget", str(error), help=help)) from None
         for each in results:
             spec_files.create(settings, each.path, each.text)
-        client.ledger.settle(topic)
+        client.budget.settle(topic)
     return results
 
 
@@ -152,7 +152,7 @@ class _Drafter:
             for unit in draft.units:
                 context = stub_context(draft, unit) if source is None else code_context(source, unit)
                 unit.proposed += ask(unit, context)
-                self._voice.doing(f"checking the draft of {unit.name}")
+                self._voice.status(f"checking the draft of {unit.name}")
                 keep_valid(checker, unit)
         filtering.prune(checker)
 
@@ -175,7 +175,7 @@ class _Drafter:
         who = f"A model ({authors}) wrote this draft." if authors else _WITHOUT_MODEL
         text = spec_text(draft, [who, "Review every line before you build on it.", checked])
         specs, faults = load_specs({name: (path, text.encode())})
-        faults += faults_of(self._gate, specs, specs)
+        faults += lint_loaded(self._gate, specs, specs)
         skeleton = bool(errors_in(faults))
         remarks = list(draft.remarks)
         for unit in (*draft.units, *draft.left_out):
@@ -187,7 +187,7 @@ class _Drafter:
             faults.append(Finding("draft", "skeleton", _SKELETON, path=path))
         verdict = None
         if code and not skeleton:
-            report = in_file(self._gate.judge(Candidate(specs[name], code[1])), code[0])
+            report = with_code_path(self._gate.judge(Candidate(specs[name], code[1])), code[0])
             verdict = report.verdict
             faults += report.findings
         left_out = [unit.name for unit in draft.left_out]

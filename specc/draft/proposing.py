@@ -153,12 +153,12 @@ class Proposer:
             if model.small:
                 prompt = Prompt(_SYSTEM, text, f"```python\n{start}", max_tokens=_SMALL_REPLY_TOKENS)
             for attempt in range(tries):
-                self._voice.tell(f"asking {model.name} for {about}{' again' if attempt else ''}")
+                self._voice.log(f"asking {model.name} for {about}{' again' if attempt else ''}")
                 temperature = _RETRY_TEMPERATURE if attempt else 0.0
                 try:
                     reply = self._client.ask(model, prompt, self._topic, temperature, self._seed + attempt)
                 except PromptTooLong:
-                    self._voice.tell(f"that is too long for {model.name}")
+                    self._voice.log(f"that is too long for {model.name}")
                     break
                 if answer := read(statements_in_reply(reply.text, reply.truncated)):
                     self.authors[reply.model] = None

@@ -1,12 +1,12 @@
 """Runs the checks in order, and gives the verdict."""
 
-import os
 import traceback
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self
 
+from specc.cores import available_cores
 from specc.gate.checks.complexity import check_complexity
 from specc.gate.checks.examples import check_examples, check_holdout
 from specc.gate.checks.properties import check_properties
@@ -37,7 +37,7 @@ class Gate:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
-        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.cores = available_cores()
         self._workers = ThreadPoolExecutor(self.cores)
         self._judging: set[GateRun] = set()
 

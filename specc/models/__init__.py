@@ -4,20 +4,18 @@ Importing this package is cheap: a model's libraries load with its first request
 """
 
 from specc.models.base import Message, Model, Price, PromptTooLong, Quote, Reply, Request, StatusCallback
-from specc.models.budget import Ledger, OverBudget, Spend
+from specc.models.budget import ModelBudget, OverBudget
 
 __all__ = [
-    "Ledger",
     "Message",
     "Model",
+    "ModelBudget",
     "OverBudget",
     "Price",
-    "StatusCallback",
     "PromptTooLong",
     "Quote",
     "Reply",
     "Request",
-    "Spend",
     "open_model",
 ]
 

@@ -1,4 +1,4 @@
-"""What every model takes and gives."""
+"""The interface of a model, with its requests, replies and errors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,12 @@ from typing import Protocol
 from specc.findings import Finding, SpeccError
 
 StatusCallback = Callable[[str], None]
-"""Takes one line of news for the person who is waiting."""
+"""Takes one line of progress to show to the user."""
+
+POLL_SECONDS = 0.05  # how often a waiting request checks whether it should stop
+TEMPLATE_TOKENS_PER_MESSAGE = 16
+TEMPLATE_TOKENS_PER_REQUEST = 32
+"""Generous allowances for the role markers that a chat template adds."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Reply:
     text: str
     """With any prefill that was continued, and no reasoning. Empty when the model refused or was silent."""
     model: str
-    """Who really answered, with no path and no secret."""
+    """The name of the model that answered, with no path and no secret."""
     tokens_in: int
     tokens_out: int
     cost: float | None
@@ -43,7 +48,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Price:
-    """US dollars a token."""
+    """US dollars per token."""
 
     token_in: float
     token_out: float
@@ -92,7 +97,7 @@ class PromptTooLong(SpeccError):
 
 
 def failure(rule: str, message: str, fix: str | None) -> SpeccError:
-    """An error that asking again would not cure."""
+    """An error that a retry would not fix."""
     return SpeccError(Finding(check="model", rule=rule, message=message, help=fix))
 
 
@@ -102,6 +107,7 @@ def stopped(model: str) -> SpeccError:
 
 
 def most_tokens_in(request: Request) -> int:
-    """A bound for any tokenizer: one token a byte, and room for the chat template."""
+    """An upper bound for any tokenizer: one token per byte, and room for the chat template."""
     texts = [request.prefill, *(message.content for message in request.messages)]
-    return sum(len(text.encode(errors="replace")) + 16 for text in texts) + 32
+    size = sum(len(text.encode(errors="replace")) for text in texts)
+    return size + len(texts) * TEMPLATE_TOKENS_PER_MESSAGE + TEMPLATE_TOKENS_PER_REQUEST

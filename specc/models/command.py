@@ -11,18 +11,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO
 
-from specc.models.base import Quote, Reply, Request, failure, stopped
+from specc.models.base import POLL_SECONDS, Quote, Reply, Request, failure, stopped
 from specc.models.text import (
-    BYTES_A_TOKEN,
+    BYTES_PER_TOKEN,
     MAX_REPLY_CHARACTERS,
-    answer_of,
+    SHORTEST_KEY,
+    clean_reply,
     encodable,
     estimate_tokens,
     excerpt,
 )
-from specc.sandbox import keeper
+from specc.sandbox import cleanup
 
 TIMEOUT = 900.0
 REPLY_TOKENS = 16_000
@@ -55,8 +57,8 @@ class CommandModel:
 
     def ask(self, request: Request) -> Reply:
         quote = self.quote(request)
-        text, cut = answer_of(self._run(_prompt(request)).decode("utf-8-sig", "replace"))
-        kept = text.encode()[: quote.tokens_out * BYTES_A_TOKEN].decode(errors="ignore")
+        text, cut = clean_reply(self._run(_prompt(request)).decode("utf-8-sig", "replace"))
+        kept = text.encode()[: quote.tokens_out * BYTES_PER_TOKEN].decode(errors="ignore")
         return Reply(kept, self.name, quote.tokens_in, estimate_tokens(kept), None, cut or kept != text)
 
     def close(self) -> None:
@@ -66,7 +68,7 @@ class CommandModel:
                 _kill(process)
 
     def _run(self, prompt: str) -> bytes:
-        """Files stand in for pipes, so that neither a deaf program nor its children can block specc."""
+        """Uses files, since a pipe blocks if the program does not read it or a child keeps it open."""
         with (
             tempfile.TemporaryDirectory(prefix="specc-", ignore_cleanup_errors=True) as empty,
             tempfile.TemporaryFile() as stdin,
@@ -77,7 +79,7 @@ class CommandModel:
             stdin.seek(0)
             process = self._start(empty, stdin, stdout, stderr)
             try:
-                with _watched(process, empty):
+                with _with_cleanup(process, empty):
                     status = self._wait(process, stdout, stderr)
             finally:
                 with self._lock:
@@ -87,8 +89,8 @@ class CommandModel:
             if self._closed:
                 raise stopped(self.name)
             if status != 0:
-                said = self._last_words(stderr) or self._last_words(stdout) or "it printed nothing"
-                message = f"{self.name} exited with status {status}: {said}"
+                detail = self._last_lines(stderr) or self._last_lines(stdout) or "it printed nothing"
+                message = f"{self.name} exited with status {status}: {detail}"
                 raise failure("command-failed", message, "run it by hand with a prompt on standard input")
             stdout.seek(0)
             return stdout.read(MAX_OUTPUT_BYTES)
@@ -101,7 +103,7 @@ class CommandModel:
                 raise stopped(self.name)
             try:
                 process = subprocess.Popen(
-                    [self._anchored(word) for word in self._words],
+                    [self._absolute(word) for word in self._words],
                     cwd=empty,
                     env={"PYTHONIOENCODING": "utf-8", **os.environ, "PWD": empty},
                     stdin=stdin,
@@ -120,31 +122,30 @@ class CommandModel:
         deadline = time.monotonic() + self._timeout
         while time.monotonic() < deadline:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.05)
+                process.wait(POLL_SECONDS)
             if any(os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES for output in outputs):
                 message = f"{self.name} printed more than {MAX_OUTPUT_BYTES:,} bytes"
                 raise failure("reply-too-large", message, "make it print one reply and exit")
             if process.returncode is not None:
                 return process.returncode
         message = f"{self.name} did not finish in {self._timeout:g} s"
-        raise failure(
-            "command-timeout", message, "make it print one reply and exit, without asking questions"
-        )
+        fix = "make it print one reply and exit, without asking questions"
+        raise failure("command-timeout", message, fix)
 
-    def _anchored(self, word: str) -> str:
+    def _absolute(self, word: str) -> str:
         """A word that names a file in the user's folder, made absolute. A bare word such as `run` is left."""
         option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
-        slashed = "/" in value or os.sep in value
         path = self._folder / value
-        if os.path.exists(path) if slashed else "." in value and os.path.isfile(path):
+        has_slash = "/" in value or os.sep in value
+        if (has_slash and os.path.exists(path)) or ("." in value and os.path.isfile(path)):
             return f"{option}{equals}{path}"
         return word
 
-    def _last_words(self, output: IO[bytes]) -> str:
+    def _last_lines(self, output: IO[bytes]) -> str:
         output.seek(0)
         lines = output.read(MAX_OUTPUT_BYTES).decode(errors="replace").strip().splitlines()
         arguments = [word.rpartition("=")[2] for word in self._words[1:] if "/" not in word]
-        return excerpt(" ".join(lines[-3:]), [word for word in arguments if len(word) >= 20])
+        return excerpt(" ".join(lines[-3:]), [word for word in arguments if len(word) >= SHORTEST_KEY])
 
 
 def _prompt(request: Request) -> str:
@@ -157,11 +158,11 @@ def _prompt(request: Request) -> str:
 
 
 @contextmanager
-def _watched(process: subprocess.Popen[bytes], folder: str) -> Iterator[None]:
-    """If specc is killed meanwhile, a keeper ends the program and removes its folder."""
-    command, nowhere = [sys.executable, "-I", "-S", keeper.__file__, folder], subprocess.DEVNULL
+def _with_cleanup(process: subprocess.Popen[bytes], folder: str) -> Iterator[None]:
+    """If specc is killed meanwhile, the cleanup process ends the program and removes its folder."""
+    command = [sys.executable, "-I", "-S", cleanup.__file__, folder]
     with subprocess.Popen(
-        command, 0, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True
+        command, bufsize=0, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
     ) as watcher:
         assert watcher.stdin
         try:

@@ -51,7 +51,9 @@ def convert(folder: Path, target: Path, progress: StatusCallback) -> None:
         if name.endswith("k_proj.weight"):
             weights = _interleaved(weights, config["num_key_value_heads"])
         # The table of tokens loses the most from rounding, so it keeps 8 bits.
-        stored = Type.F32 if weights.ndim == 1 else Type.Q4_0 if ".layers." in name else Type.Q8_0
+        stored = Type.Q4_0 if ".layers." in name else Type.Q8_0
+        if weights.ndim == 1:
+            stored = Type.F32
         renamed = names.get_name(name, try_suffixes=(".weight", ".bias")) or name
         writer.add_tensor(renamed, gguf.quantize(weights, stored), raw_dtype=stored)
         if 10 * done // len(tensors) > 10 * (done - 1) // len(tensors):

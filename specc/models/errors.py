@@ -1,4 +1,4 @@
-"""Telling a provider's passing failures from those that someone has to fix.
+"""Telling a provider's transient failures from those that the user has to fix.
 
 litellm's exception classes blur the causes, so this reads the HTTP errors that they were raised from.
 """
@@ -17,11 +17,11 @@ from specc.models.text import excerpt
 _QUOTA = re.compile("insufficient_quota|exceeded your current quota|credit balance|usage limits", re.I)
 _TOO_LONG = re.compile(r"context.(length|window|size)|prompt is too long|request.too.large", re.I)
 _NO_KEY = re.compile("api.?key|credentials", re.I)
-ADDRESS = "check the network and --api-base, which ends in /v1 for most openai/ servers"
+_CHECK_ADDRESS = "check the network and --api-base, which ends in /v1 for most openai/ servers"
 
 
 @dataclass(frozen=True)
-class Passing:
+class TransientFailure:
     """A failure that may not happen again."""
 
     cause: str
@@ -30,51 +30,57 @@ class Passing:
     retry_after: float = 0.0
 
 
-def diagnose(error: Exception, model: str, key: str, secrets: Iterable[str], reached: bool) -> Passing:
-    """Describe a failure that can pass, or raise SpeccError. `reached`: the server has answered before."""
+def diagnose(
+    error: Exception, model: str, key: str, secrets: Iterable[str], reached: bool
+) -> TransientFailure:
+    """Describe a transient failure, or raise SpeccError. `reached` means that the server answered before."""
     chain = _chain(error)
     kinds = {type(link).__name__ for link in chain}
     refusal: Any = next((link for link in chain if type(link).__name__ == "HTTPStatusError"), None)
     if refusal is not None:
         return _refused(refusal.response, model, key, secrets, "ContextWindowExceededError" in kinds)
-    said = excerpt(str(chain[-1]), secrets)
+    detail = excerpt(str(chain[-1]), secrets)
     if kinds & {"LocalProtocolError", "UnicodeEncodeError"}:
         message = f"the key for {model} holds a character that HTTP cannot carry"
         raise failure("model-key", message, f"set {key} again, with no line break, space or curly quote")
     if "Timeout" in kinds:
-        return Passing("no answer came in time", "try again later, or choose a faster model")
+        return TransientFailure("no answer came in time", "try again later, or choose a faster model")
     if kinds & {"ConnectError", "UnsupportedProtocol", "InvalidURL"} and not reached:
-        raise failure("model-unreachable", f"cannot connect to {model}: {said}", ADDRESS)
+        raise failure("model-unreachable", f"cannot connect to {model}: {detail}", _CHECK_ADDRESS)
     if kinds & {"ConnectError", "ReadError", "WriteError", "RemoteProtocolError"}:
-        return Passing(f"the connection was lost: {said}", ADDRESS)
+        return TransientFailure(f"the connection was lost: {detail}", _CHECK_ADDRESS)
     if kinds & {"ImportError", "ModuleNotFoundError"}:
-        raise failure("model-package", f"{model} needs another package: {said}", "install it beside specc")
-    if "AuthenticationError" in kinds or (_NO_KEY.search(said) and "<" not in said):
+        raise failure("model-package", f"{model} needs another package: {detail}", "install it beside specc")
+    if "AuthenticationError" in kinds or (_NO_KEY.search(detail) and "<" not in detail):
         raise failure("model-key", f"there is no key for {model}", f"set {key}")
     if kinds & {"BadRequestError", "UnsupportedParamsError"}:
-        raise failure("model-request", f"litellm cannot ask {model}: {said}", "check --model and --api-base")
-    return Passing("the answer was not in the provider's protocol", ADDRESS)
+        raise failure(
+            "model-request", f"litellm cannot ask {model}: {detail}", "check --model and --api-base"
+        )
+    return TransientFailure("the answer was not in the provider's protocol", _CHECK_ADDRESS)
 
 
-def _refused(response: Any, model: str, key: str, secrets: Iterable[str], too_long: bool) -> Passing:
+def _refused(response: Any, model: str, key: str, secrets: Iterable[str], too_long: bool) -> TransientFailure:
     status, body = response.status_code, response.text
     words = body
     with suppress(ValueError, LookupError, TypeError):
         words = str(response.json()["error"]["message"])
-    said = f"HTTP {status}: {excerpt(words, secrets)}"
+    detail = f"HTTP {status}: {excerpt(words, secrets)}"
     if status == 402 or (status < 500 and _QUOTA.search(body)):
         fix = "add credit or raise the limit with the provider, or choose another --model"
-        raise failure("model-quota", f"the quota for {model} is used up ({said})", fix)
+        raise failure("model-quota", f"the quota for {model} is used up ({detail})", fix)
     if status in (401, 403):
-        raise failure("model-key", f"{model} refused the key ({said})", f"set {key} to one that may use it")
+        raise failure("model-key", f"{model} refused the key ({detail})", f"set {key} to one that may use it")
     if status in (408, 409, 429) or (status >= 500 and not too_long):
         fix = "try again later, with fewer --jobs" if status == 429 else "try again later"
-        return Passing(said, fix, _seconds(response.headers.get("retry-after", "0")))
+        return TransientFailure(detail, fix, _seconds(response.headers.get("retry-after", "0")))
     if too_long or status == 413 or _TOO_LONG.search(body):
         raise PromptTooLong(model)
     if status in (404, 405):
-        raise failure("model-not-found", f"{model} was not found ({said})", f"check --model; {ADDRESS}")
-    raise failure("model-request", f"{model} refused the request ({said})", "check --model and --api-base")
+        raise failure(
+            "model-not-found", f"{model} was not found ({detail})", f"check --model; {_CHECK_ADDRESS}"
+        )
+    raise failure("model-request", f"{model} refused the request ({detail})", "check --model and --api-base")
 
 
 def _seconds(retry_after: str) -> float:

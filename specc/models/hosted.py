@@ -11,20 +11,21 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from specc.models.base import Price, Quote, Reply, Request, StatusCallback, failure, most_tokens_in
-from specc.models.calls import interruptibly
 from specc.models.errors import diagnose
-from specc.models.text import answer_of, chat_of, estimate_tokens
+from specc.models.interruptible import interruptibly
+from specc.models.text import chat_messages, clean_reply, estimate_tokens
 
 REPLY_TOKENS = 16_000
 UNLISTED_REPLY_TOKENS = 4096
 """For a model whose limit is unknown, since servers refuse a cap above their own."""
 _KEYS = {"openai": ("OPENAI_API_KEY",), "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")}
+_JITTER = (0.75, 1.25)  # so that parallel jobs do not all retry at the same moment
 _importing = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Patience:
-    """In seconds."""
+class RetryPolicy:
+    """All times are in seconds."""
 
     reply: float = 600
     waits: tuple[float, ...] = (1, 2, 4, 8, 16, 32)
@@ -33,12 +34,16 @@ class Patience:
 
 
 class HostedModel:
-    """Retries what can pass, and stops at once for what cannot."""
+    """Retries after a transient failure, and stops at once after any other."""
 
     small = False
 
     def __init__(
-        self, name: str, api_base: str | None, progress: StatusCallback, patience: Patience | None = None
+        self,
+        name: str,
+        api_base: str | None,
+        progress: StatusCallback,
+        retry_policy: RetryPolicy | None = None,
     ) -> None:
         self.name = name
         self.identity = f"{name} {api_base}"
@@ -46,7 +51,7 @@ class HostedModel:
         address = urlsplit(api_base or "")
         self._secrets = [address.password or "", *(value for _, value in parse_qsl(address.query))]
         self._progress = progress
-        self._patience = patience or Patience()
+        self._retry_policy = retry_policy or RetryPolicy()
         self._reached = False
         self._closed = threading.Event()
 
@@ -54,12 +59,12 @@ class HostedModel:
         _, listing = self._look_up()
         limit = listing.get("max_output_tokens")
         wanted = request.max_tokens or (REPLY_TOKENS if limit else UNLISTED_REPLY_TOKENS)
-        rates = listing.get("input_cost_per_token"), listing.get("output_cost_per_token")
-        price = None if rates[0] is None or rates[1] is None else Price(rates[0], rates[1])
+        rate_in, rate_out = listing.get("input_cost_per_token"), listing.get("output_cost_per_token")
+        price = None if rate_in is None or rate_out is None else Price(rate_in, rate_out)
         return Quote(most_tokens_in(request), min(wanted, limit or wanted), price)
 
     def ask(self, request: Request) -> Reply:
-        return interruptibly(lambda: self._persist(request), self._closed, self.name)
+        return interruptibly(lambda: self._ask_with_retries(request), self._closed, self.name)
 
     def close(self) -> None:
         self._closed.set()
@@ -76,25 +81,25 @@ class HostedModel:
         own = bare if bare.get("litellm_provider", "").startswith(provider) else {}
         return provider, litellm.model_cost.get(f"{provider}/{model}", own)
 
-    def _persist(self, request: Request) -> Reply:
+    def _ask_with_retries(self, request: Request) -> Reply:
         provider, _ = self._look_up()
         quote = self.quote(request)
         keys = _KEYS.get(provider, ())
         keyless = self._api_base and keys and not any(map(os.environ.get, keys))
         key = keys[0] if keys else f"the variable that holds the key for {provider}"
-        deadline = time.monotonic() + self._patience.total
-        waits = iter(self._patience.waits)
+        deadline = time.monotonic() + self._retry_policy.total
+        waits = iter(self._retry_policy.waits)
         while True:
             try:
                 response = _litellm().completion(
                     model=self.name,
-                    messages=chat_of(request),
+                    messages=chat_messages(request),
                     temperature=request.temperature,
                     seed=request.seed,
                     max_tokens=quote.tokens_out if request.max_tokens else None,
                     api_base=self._api_base,
                     api_key="none" if keyless else None,  # litellm sends nothing without one
-                    timeout=self._patience.reply,
+                    timeout=self._retry_policy.reply,
                     max_retries=0,
                     drop_params=True,
                 )
@@ -104,23 +109,25 @@ class HostedModel:
                 self._reached = True
                 return self._reply(response, request, quote.price)
             # Outside the handler, so that no traceback leads back to an exception that holds a key.
-            passing = diagnose(problem, self.name, key, self._secrets, self._reached)
+            transient = diagnose(problem, self.name, key, self._secrets, self._reached)
             self._reached = True
             backoff = next(waits, None)
-            wait = max(passing.retry_after, (backoff or 0) * random.uniform(0.75, 1.25))
+            wait = max(transient.retry_after, (backoff or 0) * random.uniform(*_JITTER))
             if backoff is not None and time.monotonic() + wait <= deadline:
-                self._progress(f"{self.name}: {passing.cause}; trying again in {wait:.0f} s")
+                self._progress(f"{self.name}: {transient.cause}; trying again in {wait:.0f} s")
                 if not self._closed.wait(wait):
                     continue
-            asked = f"; it asks for a wait of {passing.retry_after:.0f} s" if passing.retry_after else ""
-            raise failure("model-unavailable", f"gave up on {self.name}: {passing.cause}{asked}", passing.fix)
+            asked = f"; it asks for a wait of {transient.retry_after:.0f} s" if transient.retry_after else ""
+            raise failure(
+                "model-unavailable", f"gave up on {self.name}: {transient.cause}{asked}", transient.fix
+            )
 
     def _reply(self, response: Any, request: Request, price: Price | None) -> Reply:
         choice = response.choices[0] if response.choices else None
         raw = str(choice and choice.message.content or "")
         finish = choice and choice.finish_reason
-        text, cut = answer_of("" if finish == "content_filter" else raw, self._secrets)
-        # A server that reports no usage has not answered for nothing.
+        text, cut = clean_reply("" if finish == "content_filter" else raw, self._secrets)
+        # If the server reports no usage, it is estimated, so that the reply does not count as free.
         usage = getattr(response, "usage", None)
         read, written = getattr(usage, "prompt_tokens", 0), getattr(usage, "completion_tokens", 0)
         tokens_in = read or sum(estimate_tokens(message.content) for message in request.messages)

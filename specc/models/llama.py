@@ -1,4 +1,4 @@
-"""llama.cpp in this process. The one file that knows xllamacpp."""
+"""llama.cpp in this process. No other file imports xllamacpp."""
 
 import json
 import os
@@ -7,15 +7,17 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
+from specc.cores import available_cores
 from specc.models.base import PromptTooLong, Reply, Request, failure
-from specc.models.ending import goes_in_circles, needless_from
-from specc.models.text import answer_of, chat_of, encodable, excerpt
+from specc.models.early_stop import first_unused_statement, is_repeating
+from specc.models.text import chat_messages, clean_reply, encodable, excerpt
 from specc.models.weights import Weights
 
 CONTEXT = 4096
 BATCH = 64
 """Prompt tokens that are read between two chances to stop."""
 FENCE = "```"
+SOCKET_PATH_LIMIT = 100  # in bytes; systems allow 104 to 108 for a Unix socket
 
 
 class Llama:
@@ -36,11 +38,12 @@ class Llama:
         params.cache_ram_mib = 1024
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
         params.n_threads_http = 1
-        # It insists on listening. It gets a socket that is deleted at once, or else a key that nobody has.
+        # The server always listens, so it gets a random key and, if possible, a socket that is then deleted.
         params.api_keys = [secrets.token_hex()]
         with tempfile.TemporaryDirectory(prefix="specc-") as private:
             socket = os.path.join(private, "s.sock")
-            params.hostnames = [socket if os.name == "posix" and len(socket.encode()) < 100 else "127.0.0.1"]
+            usable = os.name == "posix" and len(socket.encode()) < SOCKET_PATH_LIMIT
+            params.hostnames = [socket if usable else "127.0.0.1"]
             try:
                 self._server = xllamacpp.Server(params)
             except RuntimeError:
@@ -52,18 +55,19 @@ class Llama:
         prefill = encodable(request.prefill)
         start = prefill.rstrip(" \t\n")
         chunks: list[dict[str, Any]] = []
-        written, end = "", None
+        written = ""
+        end = None
 
         def take(chunk: dict[str, Any]) -> bool:
             nonlocal written, end
             chunks.append(chunk)
             written += "".join(choice["delta"].get("content") or "" for choice in chunk.get("choices", ()))
-            end = needless_from(start, written)
-            return end is not None or goes_in_circles(written) or cancelled()
+            end = first_unused_statement(start, written)
+            return end is not None or is_repeating(written) or cancelled()
 
         fenced = start.count(FENCE) % 2 == 1
         body: dict[str, Any] = {
-            "messages": chat_of(request) + ([{"role": "assistant", "content": start}] if start else []),
+            "messages": chat_messages(request) + ([{"role": "assistant", "content": start}] if start else []),
             "temperature": request.temperature,
             "seed": request.seed % (2**32 - 1),  # the last value asks for a random seed
             "max_tokens": longest,
@@ -81,16 +85,16 @@ class Llama:
         self._server.handle_chat_completions(body, take)
         if cancelled():
             return None
-        circling = goes_in_circles(written)
-        if end is None and not circling and "usage" not in chunks[-1]:
+        repeating = is_repeating(written)
+        if end is None and not repeating and "usage" not in chunks[-1]:
             error = chunks[-1].get("error", chunks[-1])
             if error.get("type") == "exceed_context_size_error":
                 raise PromptTooLong(self.name)
             message = f"{self.name} failed: {excerpt(str(error.get('message')))}"
             raise failure("model-failed", message, "choose a chat model that llama.cpp supports")
         choices = [choice for chunk in chunks for choice in chunk["choices"]]
-        cut = circling or choices[-1]["finish_reason"] == "length"
-        text, _ = answer_of(start + written[:end] + (f"\n{FENCE}" if fenced and not cut else ""))
+        cut = repeating or choices[-1]["finish_reason"] == "length"
+        text, _ = clean_reply(start + written[:end] + (f"\n{FENCE}" if fenced and not cut else ""))
         counts = next(chunk["timings"] for chunk in reversed(chunks) if "timings" in chunk)
         return Reply(text, self.name, counts["cache_n"] + counts["prompt_n"], counts["predicted_n"], 0.0, cut)
 
@@ -100,5 +104,5 @@ class Llama:
 
 def _threads() -> int:
     """Every core of a small machine. On a larger one, half are taken to be hyperthreads."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = available_cores()
     return min(16, max(min(cores, 4), cores // 2))

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from specc.models.base import FREE, Quote, Reply, Request, StatusCallback, most_tokens_in, stopped
-from specc.models.calls import interruptibly
+from specc.models.interruptible import interruptibly
 
 if TYPE_CHECKING:
     from specc.models.llama import Llama
@@ -65,10 +65,10 @@ class LocalModel:
             raise stopped(self.name)
         return reply
 
-    def _report(self, news: str) -> None:
-        """Each report is also where a download or a conversion stops."""
+    def _report(self, line: str) -> None:
+        """Raises if the model has been closed, which is how a download or a conversion is stopped."""
         self._check_open()
-        self._progress(news)
+        self._progress(line)
 
     def _check_open(self) -> None:
         if self._closed.is_set():

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import threading
 import uuid
 from collections import Counter, defaultdict
@@ -15,11 +14,12 @@ from urllib.parse import quote
 
 from specc.findings import SpeccError
 from specc.models.base import Model, Reply, Request, failure
+from specc.project import disk
 
 
 @dataclass(frozen=True)
-class Entry:
-    """The place of one request and its reply."""
+class LogEntry:
+    """The file for one request and its reply."""
 
     path: Path
 
@@ -40,21 +40,13 @@ class Entry:
             "reply": {**asdict(reply), "text": reply.text.splitlines(True)},
             "checksum": _digest(asdict(reply)),
         }
-        draft = self.path.with_suffix(f".{uuid.uuid4().hex}.tmp")
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("w", encoding="ascii") as file:
-                json.dump(record, file, indent=1)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path if replay else _retired(self.path))
-        except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
+            disk.write_atomic(self.path if replay else _archive_path(self.path), json.dumps(record, indent=1))
+        except SpeccError as error:
             raise _unwritable(error) from error
 
 
-class Journal:
+class ReplyLog:
     """A folder for each topic. Its `*.pending.json` files can be replayed; the rest are only a log."""
 
     def __init__(self, folder: Path) -> None:
@@ -62,12 +54,12 @@ class Journal:
         self._asked: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._lock = threading.Lock()
 
-    def next_entry(self, model: Model, request: Request, topic: str) -> Entry:
+    def next_entry(self, model: Model, request: Request, topic: str) -> LogEntry:
         """A request that is repeated within a run wants another answer, so each time has its own entry."""
         key = _digest([model.identity, asdict(request)])
         with self._lock:
             self._asked[topic][key] += 1
-            return Entry(self._folder_of(topic) / f"{key}-{self._asked[topic][key]}.pending.json")
+            return LogEntry(self._folder_of(topic) / f"{key}-{self._asked[topic][key]}.pending.json")
 
     def settle(self, topic: str) -> None:
         """Keep the topic's entries as a log that is never replayed."""
@@ -76,7 +68,7 @@ class Journal:
             try:
                 for path in sorted(self._folder_of(topic).glob("*.pending.json")):
                     with suppress(FileNotFoundError):  # another build settled it first
-                        path.replace(_retired(path, path.stat().st_mtime))
+                        path.replace(_archive_path(path, path.stat().st_mtime))
             except OSError as error:
                 raise _unwritable(error) from error
 
@@ -84,8 +76,8 @@ class Journal:
         return self._folder / quote(topic, safe="")
 
 
-def _retired(path: Path, written: float | None = None) -> Path:
-    """A name that sorts by time and is not looked up."""
+def _archive_path(path: Path, written: float | None = None) -> Path:
+    """A name for an entry that is not to be replayed. Such names sort by time."""
     when = datetime.now(UTC) if written is None else datetime.fromtimestamp(written, UTC)
     return path.with_name(f"{when:%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:6]}.json")
 
@@ -94,6 +86,6 @@ def _digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _unwritable(error: OSError) -> SpeccError:
+def _unwritable(error: Exception) -> SpeccError:
     message = f"cannot keep the log of prompts and replies: {error}"
     return failure("log-unwritable", message, "free some disk space, or make the folder writable")

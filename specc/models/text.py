@@ -1,5 +1,6 @@
 """Cleaning the text that goes to a model and comes back."""
 
+import math
 import os
 import re
 from collections.abc import Iterable
@@ -7,7 +8,10 @@ from collections.abc import Iterable
 from specc.models.base import Request
 
 MAX_REPLY_CHARACTERS = 1_000_000
-BYTES_A_TOKEN = 4
+BYTES_PER_TOKEN = 4
+SHORTEST_KEY = 20  # a shorter secret, such as `password`, may also be a word of the code
+_SHORTEST_SECRET_IN_ERRORS = 8  # an error message is not code, so more can be hidden
+_EXCERPT_LENGTH = 300
 
 _TAG = "(think|thinking|reasoning)"
 _BLOCK = re.compile(rf"^[ \t]*<{_TAG}>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE)
@@ -17,10 +21,9 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
 _KEY_SHAPE = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
-def answer_of(raw: str, secrets: Iterable[str] = ()) -> tuple[str, bool]:
+def clean_reply(raw: str, secrets: Iterable[str] = ()) -> tuple[str, bool]:
     """A reply without its reasoning or any key, and whether the size limit cut it."""
-    # A short secret, such as `password`, may also be a word of the code.
-    text = encodable(_without_secrets(raw, secrets, shortest=20)[:MAX_REPLY_CHARACTERS])
+    text = encodable(_without_secrets(raw, secrets, SHORTEST_KEY)[:MAX_REPLY_CHARACTERS])
     answer = _BLOCK.sub("", text)
     # Some chat templates write the opening tag themselves, so the reply holds only the closing one.
     if (end := _LONE_END.search(answer)) and f"<{end[1]}>" not in answer[: end.start()]:
@@ -35,14 +38,14 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def chat_of(request: Request) -> list[dict[str, str]]:
+def chat_messages(request: Request) -> list[dict[str, str]]:
     """The messages as chat protocols take them."""
     return [{"role": message.role, "content": encodable(message.content)} for message in request.messages]
 
 
 def estimate_tokens(text: str) -> int:
     """A count for models that report none."""
-    return -(-len(text.encode(errors="replace")) // BYTES_A_TOKEN)
+    return math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
 
 
 def _without_secrets(text: str, others: Iterable[str], shortest: int) -> str:
@@ -56,6 +59,7 @@ def _without_secrets(text: str, others: Iterable[str], shortest: int) -> str:
 
 def excerpt(text: str, others: Iterable[str] = ()) -> str:
     """Someone else's error text as one short, printable line with no secret."""
-    text = _KEY_SHAPE.sub("[hidden]", _URL_PASSWORD.sub("", _without_secrets(text, others, shortest=8)))
+    text = _without_secrets(text, others, _SHORTEST_SECRET_IN_ERRORS)
+    text = _KEY_SHAPE.sub("[hidden]", _URL_PASSWORD.sub("", text))
     line = " ".join("".join(c if c.isprintable() else " " for c in text[:2000]).split())
-    return line if len(line) <= 300 else line[:297] + "..."
+    return line if len(line) <= _EXCERPT_LENGTH else line[: _EXCERPT_LENGTH - 3] + "..."

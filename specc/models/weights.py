@@ -16,7 +16,7 @@ from specc.models.text import excerpt
 PREFERRED = "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")
-"""The endings of GGUF files' names, best first."""
+"""The suffixes of GGUF files' names, best first."""
 LARGE = 10**7
 """Bytes. Smaller downloads are not reported."""
 _CONFIGURATION = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -63,7 +63,7 @@ def _from_hub(repository: str, progress: StatusCallback) -> Weights:
     except SpeccError:
         raise
     except Exception as error:  # the hub's client passes on those of several HTTP libraries
-        raise _explained(error, repository, folder) from None
+        raise _download_error(error, repository, folder) from None
     path = min(folder.glob("*.gguf"))
     return Weights(f"{repository}/{path.name}", path)
 
@@ -76,17 +76,20 @@ def _fetch(repository: str, files: list[str], folder: Path, progress: StatusCall
         hub.hf_hub_download(repository, name, local_dir=into, tqdm_class=_bar(size, progress))
 
     whole = [name for name in files if "-of-" not in name and "mmproj" not in name]
-    if ready := [name for end in QUANTISATIONS for name in whole if name.lower().endswith(f"{end}.gguf")]:
-        download(ready[0], folder)
-        return
+    for suffix in QUANTISATIONS:
+        for name in whole:
+            if name.lower().endswith(f"{suffix}.gguf"):
+                download(name, folder)
+                return
 
     from specc.models.convert import convert, convertible
 
     source = folder / "source"
     tensors = [name for name in files if Path(name).match("model*.safetensors")]
     complete = tensors and set(files) >= set(_CONFIGURATION)
-    for name in _CONFIGURATION if complete else ():
-        download(name, source)
+    if complete:
+        for name in _CONFIGURATION:
+            download(name, source)
     if not complete or not convertible(source):
         message = f"{repository} has no whole GGUF file, and specc converts only models of the SmolLM2 kind"
         raise failure("model-unsupported", message, f"name a GGUF repository, or {_USE_A_FILE}")
@@ -115,7 +118,7 @@ def _bar(size: int, progress: StatusCallback) -> type[tqdm]:
     return Bar
 
 
-def _explained(error: Exception, repository: str, folder: Path) -> SpeccError:
+def _download_error(error: Exception, repository: str, folder: Path) -> SpeccError:
     if isinstance(error, hub.errors.HFValidationError):
         message = f"{repository} is neither a GGUF file nor a Hugging Face name"
         return failure("model-not-found", message, "write local:FILE.gguf or local:OWNER/NAME")

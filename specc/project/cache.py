@@ -1,4 +1,4 @@
-"""What earlier runs learnt from slow parsing, filed under the hashes of the bytes that they parsed."""
+"""A cache of the results of slow parsing, keyed by the hashes of the files that were parsed."""
 
 import json
 import os
@@ -14,13 +14,13 @@ from specc.project.settings import Settings
 _PATH = f"{layout.PRIVATE}/cache"
 
 
-class Summary(NamedTuple):
-    """All that a survey needs of a spec that has no fault."""
+class SpecSummary(NamedTuple):
+    """What is needed of a valid spec to tell whether its module is up to date."""
 
     meaning: str
     uses: list[str]
     sources: dict[str, str]
-    """The hash of this spec and of every spec that it reaches, since a change to any can put it at fault."""
+    """The hashes of this spec and of every spec that it uses. A change to any can make it invalid."""
 
 
 class Cache:
@@ -31,13 +31,13 @@ class Cache:
         self._program = _program_hash()
         self._saved = b"[{}, {}]"
         with suppress(SpeccError):
-            seal, _, body = (disk.read(settings.root, _PATH) or b"").partition(b"\n")
-            if seal == self._seal(body).encode():
+            checksum, _, body = (disk.read(settings.root, _PATH) or b"").partition(b"\n")
+            if checksum == self._checksum(body).encode():
                 self._saved = body
         specs, evidence = json.loads(self._saved)
-        self.specs: dict[str, Summary] = {name: Summary(*entry) for name, entry in specs.items()}
+        self.specs: dict[str, SpecSummary] = {name: SpecSummary(*entry) for name, entry in specs.items()}
         self.evidence: dict[str, str] = evidence
-        """Module names, with the hash of an evidence file that was found sound."""
+        """Module names, with the hash of an evidence file that has already been validated."""
 
     def save(self, names: set[str]) -> None:
         """Keep the entries of `names`, writing only if something has changed."""
@@ -48,14 +48,14 @@ class Cache:
         if body.encode() != self._saved:
             with suppress(SpeccError, OSError):
                 layout.private_folder(self._settings)
-                disk.write_atomic(self._settings.root / _PATH, f"{self._seal(body.encode())}\n{body}")
+                disk.write_atomic(self._settings.root / _PATH, f"{self._checksum(body.encode())}\n{body}")
 
-    def _seal(self, body: bytes) -> str:
+    def _checksum(self, body: bytes) -> str:
         return sha256(self._program + body).hexdigest()
 
 
 def _program_hash() -> bytes:
-    """A hash of the Python version and of the code that judges specs and evidence."""
+    """A hash of the Python version and of the code that validates specs and evidence."""
     hashed = sha256(sys.version.encode())
     package = os.path.dirname(os.path.dirname(__file__))
     for folder in ("spec", "project"):

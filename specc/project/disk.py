@@ -17,7 +17,7 @@ def explained(verb: str, path: Path | str) -> Iterator[None]:
     try:
         yield
     except (OSError, UnicodeError) as error:
-        raise _failure(verb, path, error) from error
+        raise _file_error(verb, path, error) from error
 
 
 def read(root: Path, path: str) -> bytes | None:
@@ -28,7 +28,7 @@ def read(root: Path, path: str) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise _failure("read", path, error) from error
+        raise _file_error("read", path, error) from error
 
 
 def digest_of(root: Path, path: str) -> str | None:
@@ -64,6 +64,6 @@ def write_atomic(path: Path, text: str) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def _failure(verb: str, path: Path | str, error: OSError | UnicodeError) -> SpeccError:
+def _file_error(verb: str, path: Path | str, error: OSError | UnicodeError) -> SpeccError:
     cause = getattr(error, "strerror", None) or error
     return SpeccError(Finding("status", f"cannot-{verb}", f"cannot {verb} {path}: {cause}", path=str(path)))

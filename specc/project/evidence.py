@@ -84,16 +84,13 @@ def digest(data: bytes | str) -> str:
 
 
 def link(meaning: str, module: str) -> str:
-    """What a module remembers of one that it uses: that spec's meaning, and the digest of its code."""
+    """What evidence records of a used module: one digest of its spec's meaning and of its code."""
     return digest(f"{meaning} {module}")
 
 
 def dumps(evidence: Evidence) -> str:
-    """The text of an evidence file."""
-    return (
-        json.dumps({"version": VERSION, **_encode(evidence)}, indent=2, sort_keys=True, allow_nan=False)
-        + "\n"
-    )
+    document = {"version": VERSION, **_encode(evidence)}
+    return json.dumps(document, indent=2, sort_keys=True, allow_nan=False) + "\n"
 
 
 def loads(text: str, name: str = "NAME", path: str | None = None) -> Evidence:
@@ -137,9 +134,8 @@ def decode(kind: Any, value: Any, where: str) -> Any:
         _expect(type(value) is kind, where, "text" if kind is str else "a whole number")
         return value
     if isinstance(kind, UnionType):
-        _expect(
-            value is None or type(value) in (int, float) and 0 <= value < math.inf, where, "a number or null"
-        )
+        is_amount = type(value) in (int, float) and 0 <= value < math.inf
+        _expect(value is None or is_amount, where, "a number or null")
         return value
     if get_origin(kind) is tuple:
         _expect(isinstance(value, list), where, "a list")

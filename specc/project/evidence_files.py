@@ -46,12 +46,13 @@ def conflicting(settings: Settings, name: str) -> list[Evidence]:
     """Each side of a merge conflict in a module's evidence that can be read by itself."""
     data = disk.read(settings.root, layout.evidence_path(settings, name)) or b""
     sides: dict[bytes, list[bytes]] = {b"<": [], b"=": []}
-    within = b">"
+    marker = b">"  # The latest conflict marker. After `>`, lines are outside a conflict and on both sides.
     for line in data.splitlines():
         if re.match(rb"([<|=>])\1{6}", line):
-            within = line[:1]
-        else:
-            for side in (side for mark, side in sides.items() if within in (mark, b">")):
+            marker = line[:1]
+            continue
+        for opening_marker, side in sides.items():
+            if marker in (opening_marker, b">"):
                 side.append(line)
     found = []
     for side in sides.values():
@@ -61,7 +62,7 @@ def conflicting(settings: Settings, name: str) -> list[Evidence]:
 
 
 def find_flaw(evidence: Evidence, name: str) -> str | None:
-    """Why `evidence` does not vouch for the module `name`, if it does not."""
+    """Why `evidence` does not show that the module `name` was accepted, or None if it does."""
     if evidence.name != name:
         return f"it is about {evidence.name!r}"
     if evidence.verdict != "accepted":

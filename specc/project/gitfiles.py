@@ -1,4 +1,4 @@
-"""What git has to be told about a project's output."""
+"""The `.gitignore` and `.gitattributes` lines for a project's output."""
 
 import re
 import subprocess
@@ -19,13 +19,15 @@ def ignore_lines(settings: Settings) -> list[str]:
 
 
 def attribute_lines(settings: Settings, names: Iterable[str]) -> list[str]:
-    """Lines for `.gitattributes` that fold the output of the specs `names`, and never the user's code."""
+    """Lines that mark the output of the specs `names` as generated, so that GitHub folds it in diffs."""
     folders = [layout.evidence_folder(settings)]
     if settings.artifacts != ".":
         folders += [layout.tests_folder(settings), layout.docs_folder(settings)]
-    modules = [layout.module_path(settings, name) for name in sorted(names)]
+    modules = []
     if settings.out == Settings.out:
-        folders, modules = [settings.out, *(f for f in folders if not f.startswith(f"{settings.out}/"))], []
+        folders = [settings.out, *(each for each in folders if not each.startswith(f"{settings.out}/"))]
+    else:  # The folder may hold the user's own code too.
+        modules = [layout.module_path(settings, name) for name in sorted(names)]
     patterns = [*(f"{_pattern(folder)}/**" for folder in folders), *map(_pattern, modules)]
     return [f"{pattern} linguist-generated" for pattern in patterns]
 
@@ -36,7 +38,7 @@ def repository_root(folder: Path) -> Path:
 
 
 def ignored(root: Path, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` that git ignores. None are where there is no git or no repository."""
+    """Those of `paths` that git ignores. Without git or a repository, the list is empty."""
     command = ["git", "check-ignore", "--no-index", "--stdin", "-z"]
     try:
         run = subprocess.run(command, cwd=root, input="\0".join(paths), capture_output=True, encoding="utf-8")

@@ -1,8 +1,8 @@
-"""Changing several files so that a crash at any point can be made good.
+"""A write-ahead log, so that a change to several files can be finished after a crash.
 
 The whole change goes into one journal file before any output is touched. New text is then written beside
-each target, which works when the output is on another file system, and only then does anything get renamed.
-The evidence comes last. Doing all this a second time is harmless, and that is all that recovery is.
+each target, which works when the output is on another file system, and only then is anything renamed.
+The evidence comes last. Every step is idempotent, so recovery simply does them again.
 """
 
 import json
@@ -28,7 +28,6 @@ class Change(NamedTuple):
 
     @property
     def after(self) -> str | None:
-        """The digest that it is to have."""
         return None if self.text is None else digest(self.text)
 
 
@@ -67,10 +66,10 @@ def commit(settings: Settings, journal: Journal) -> None:
 
 
 def replay(settings: Settings, journal: Journal) -> None:
-    """Finish an interrupted `commit`, sparing whatever has been changed by other hands since."""
+    """Finish an interrupted `commit`, skipping any file that something else has changed since."""
     now = {change.path: disk.digest_of(settings.root, change.path) for change in journal.changes}
     last = journal.changes[-1]
-    # Other evidence than expected means another checkout, which these changes do not fit.
+    # Unexpected evidence means that another commit was checked out, to which the changes do not apply.
     if now[last.path] in (last.before, last.after):
         due = [change for change in journal.changes if now[change.path] == change.before]
         _stage(settings, due)
@@ -100,7 +99,7 @@ def _apply(settings: Settings, changes: list[Change]) -> None:
 
 
 def _close(settings: Settings, journal: Journal) -> None:
-    """Clear away temporary files and emptied folders, and then the journal that knows of them."""
+    """Delete temporary files and emptied folders, and then the journal that lists them."""
     for change in journal.changes:
         with disk.explained("delete", change.path):
             if (temporary := _temporary(settings, change.path)).exists():
@@ -133,7 +132,7 @@ def _only_bytecode(folder: Path) -> bool:
 def _clear(folder: Path) -> None:
     from shutil import rmtree
 
-    # Another user's bytecode may be beyond reach, which is no reason to fail a build.
+    # Another user's bytecode may be impossible to delete, which is no reason to fail a build.
     rmtree(folder / "__pycache__", ignore_errors=True)
     for name in set(os.listdir(folder)) - {"__pycache__"}:
         _clear(folder / name)

@@ -8,7 +8,7 @@ from specc.project.settings import Settings
 
 PRIVATE = ".specc"
 SHARED = ("/__init__.py", "/py.typed", "/README.md")
-"""How the paths end of the files that several modules list, each in the version of its own release."""
+"""Suffixes of the files that several modules share. Each module lists the version that it was built with."""
 
 
 def module_path(settings: Settings, name: str) -> str:
@@ -64,9 +64,9 @@ def package_files(settings: Settings, name: str) -> dict[str, str]:
     parts = name.split(".")
     for depth in range(1, len(parts)):
         package = _join(settings.out, "/".join(parts[:depth]))
-        if _free_for(settings, f"{package}/__init__.py", init_text()):
+        if is_absent_or_equal(settings, f"{package}/__init__.py", init_text()):
             files[f"{package}/__init__.py"] = init_text()
-            if depth == 1 and _free_for(settings, f"{package}/py.typed", ""):
+            if depth == 1 and is_absent_or_equal(settings, f"{package}/py.typed", ""):
                 files[f"{package}/py.typed"] = ""
     return files
 
@@ -91,7 +91,8 @@ def is_output(settings: Settings, path: str) -> bool:
     return path.startswith((_join(settings.out, ""), _join(settings.artifacts, "")))
 
 
-def _free_for(settings: Settings, path: str, text: str) -> bool:
+def is_absent_or_equal(settings: Settings, path: str, text: str) -> bool:
+    """Whether writing `text` at `path` would replace nothing."""
     return disk.digest_of(settings.root, path) in (None, digest(text))
 
 

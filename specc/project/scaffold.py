@@ -9,7 +9,7 @@ from pathlib import Path
 from specc.findings import Finding
 from specc.project import disk, gitfiles, layout
 from specc.project.evidence import digest
-from specc.project.origin import install_source
+from specc.project.install_source import install_source
 from specc.project.settings import PYPROJECT, Settings, load_settings, settings_at
 from specc.spec.files import find_specs
 
@@ -43,16 +43,14 @@ class _Scaffold:
         specs = Path(self._settings.specs)
         if not any(find_specs(self._root, self._settings.specs)):
             self._create((specs / "demo/clamp.yaml").as_posix(), _render("clamp.yaml", SCHEMA=_SCHEMA))
-        path, text = (
-            (specs / _SCHEMA).as_posix(),
-            files("specc.spec").joinpath("schema.json").read_text("utf-8"),
-        )
+        path = (specs / _SCHEMA).as_posix()
+        text = files("specc.spec").joinpath("schema.json").read_text("utf-8")
         if not self._create(path, text) and disk.digest_of(self._root, path) != digest(text):
             help = "delete it and run `specc init` again"
             self._note("kept", f"{path} was kept, but is not this specc's schema", path, help)
 
     def add_root(self) -> None:
-        """Keep a project further up from claiming this folder."""
+        """Mark this folder as a project's root if it would otherwise belong to a project above it."""
         if load_settings(self._root, {}, {}).root != self._root:
             self._create(PYPROJECT, "[tool.specc]\n")
 
@@ -66,16 +64,15 @@ class _Scaffold:
         if where and not source:
             self._note("unknown-source", "it is not known where this specc was installed from", None, help)
         elif where and re.match(r"(\w+\+)?file:", source):
-            self._note(
-                "local-source", f"specc is installed from {source}, which only this machine has", None, help
-            )
+            message = f"specc is installed from {source}, which only this machine has"
+            self._note("local-source", message, None, help)
 
     def add_git_settings(self) -> None:
         names = find_specs(self._root, self._settings.specs)[0]
         self._append(".gitignore", gitfiles.ignore_lines(self._settings))
         self._append(".gitattributes", gitfiles.attribute_lines(self._settings, names))
-        kinds = (layout.module_path, layout.test_path, layout.docs_path, layout.evidence_path)
-        outputs = (kind(self._settings, name) for name in sorted(names) for kind in kinds)
+        path_functions = (layout.module_path, layout.test_path, layout.docs_path, layout.evidence_path)
+        outputs = (path_of(self._settings, name) for name in sorted(names) for path_of in path_functions)
         if hidden := gitfiles.ignored(self._root, outputs):
             message = f"git still ignores {hidden[0]}, which has to be committed"
             help = "remove the pattern that `git check-ignore -v` shows for that path"
@@ -117,8 +114,9 @@ class _Scaffold:
         present = {line.rstrip() for line in old.splitlines()}
         if missing := [line for line in map(str.encode, lines) if line not in present]:
             newline = b"\r\n" if b"\r\n" in old else b"\n"
+            separator = newline if old else b""
             with disk.explained("write", path), open(self._root / path, "ab") as file:
-                file.write(newline.join([*([b""] if old else []), b"# specc", *missing, b""]))
+                file.write(separator + newline.join([b"# specc", *missing]) + newline)
             self.written.append(path)
 
     def _note(self, rule: str, message: str, path: str | None, help: str) -> None:

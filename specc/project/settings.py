@@ -1,4 +1,4 @@
-"""Settings: flags over `SPECC_*` variables over `[tool.specc]` over defaults."""
+"""The settings. Flags override `SPECC_*` variables, which override `[tool.specc]` and the defaults."""
 
 import re
 import tomllib
@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from specc.findings import Finding, SpeccError
-from specc.project import values
+from specc.project import setting_values as values
 
 PYPROJECT = "pyproject.toml"
+FOLDERS = ("specs", "out", "artifacts")
 _PREFIX = "SPECC_"
+_VARIABLE_SIMILARITY = 0.8  # stricter than other suggestions, since other scripts may use the prefix too
 _DEFAULT_MINOR = 11
 _OLDEST_MINOR = 7  # the oldest Python 3 that ruff and ty can target
 
@@ -34,19 +36,19 @@ class Settings:
         ("local",), values.models, "MODEL", "the model that writes code; several are tried in order"
     )
     api_base: str | None = _option(None, values.url, "URL", "the address of the model's server")
-    attempts: int = _option(4, values.count, "N", "each model's attempts for each function or class")
+    attempts: int = _option(4, values.positive, "N", "attempts per model for each function or class")
     strategy: str = _option("spec", values.strategy, "NAME", f"how to prompt: {', '.join(values.STRATEGIES)}")
     bank: bool = _option(False, values.boolean, "BOOL", "show the model similar solved functions")
     repairs: bool = _option(True, values.boolean, "BOOL", "try small edits before asking the model again")
     max_cost: float | None = _option(None, values.dollars, "USD", "the most that one run may spend")
-    max_tokens: int | None = _option(None, values.natural, "N", "the most tokens that one run may use")
-    jobs: int = _option(4, values.count, "N", "modules to work on at once")
+    max_tokens: int | None = _option(None, values.non_negative, "N", "the most tokens that one run may use")
+    jobs: int = _option(4, values.positive, "N", "how many modules to build at once")
     stdlib: tuple[str, ...] | None = _option(
-        None, values.standard_modules, "MODULES", "narrow the standard modules that code may import"
+        None, values.standard_modules, "MODULES", "the only standard modules that code may import"
     )
-    inputs: int = _option(2000, values.count, "N", "generated inputs for each function or class")
-    paths: int = _option(40, values.count, "N", "symbolic paths for each function or class")
-    seed: int = _option(0, values.natural, "N", "the seed for generated inputs")
+    inputs: int = _option(2000, values.positive, "N", "generated inputs for each function or class")
+    paths: int = _option(40, values.positive, "N", "symbolic paths for each function or class")
+    seed: int = _option(0, values.non_negative, "N", "the seed for generated inputs")
     sandbox_confine: bool = _option(True, values.boolean, "BOOL", "have the kernel confine candidate code")
     sandbox_fork: bool = _option(True, values.boolean, "BOOL", "start sandboxes by forking a warm process")
     python: str = f"3.{_DEFAULT_MINOR}"
@@ -54,7 +56,7 @@ class Settings:
 
 
 class Option(NamedTuple):
-    """One setting. A flag needs no `type` of its own: `load_settings` reads its text and reports faults."""
+    """One setting. A flag needs no `type` of its own: `load_settings` reads its text and reports errors."""
 
     name: str
     default: object
@@ -64,17 +66,14 @@ class Option(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Its key in `[tool.specc]`."""
         return self.name.replace("_", "-")
 
     @property
     def flag(self) -> str:
-        """Its flag on the command line."""
         return f"--{self.key}"
 
     @property
     def variable(self) -> str:
-        """Its environment variable."""
         return _PREFIX + self.name.upper()
 
 
@@ -83,13 +82,13 @@ OPTIONS = {f.name: Option(f.name, f.default, **f.metadata) for f in fields(Setti
 
 def load_settings(cwd: Path, flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
     """The settings of the project that holds `cwd`. Flags that are None, or are not options, are ignored."""
-    return _settle(*_find_project(cwd.resolve()), flags, environ)
+    return _resolve(*_find_project(cwd.resolve()), flags, environ)
 
 
 def settings_at(root: Path, flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
     """Like `load_settings`, for a project that starts at `root` whatever lies above it."""
     document = _read_toml(root / PYPROJECT) if (root / PYPROJECT).is_file() else {}
-    return _settle(root.resolve(), document, flags, environ)
+    return _resolve(root.resolve(), document, flags, environ)
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -114,18 +113,22 @@ def project_table(settings: Settings) -> dict[str, Any]:
 def _find_project(cwd: Path) -> tuple[Path, dict[str, Any]]:
     """The root and its parsed pyproject.toml.
 
-    A pyproject.toml that says nothing of specc does not claim a folder below it that has its own `specs/`.
+    A pyproject.toml that has no `[tool.specc]` is not the root if a folder below it has its own `specs/`.
     """
-    nearer = None
+    with_specs = None
     for folder in (cwd, *cwd.parents):
         if (folder / PYPROJECT).is_file():
             document = _read_toml(folder / PYPROJECT)
-            if not nearer or "specc" in _table(document, "tool") or nearer.is_relative_to(folder / "specs"):
+            if (
+                not with_specs
+                or "specc" in _table(document, "tool")
+                or with_specs.is_relative_to(folder / "specs")
+            ):
                 return folder, document
             break
-        if not nearer and (folder / "specs").is_dir():
-            nearer = folder
-    return nearer or cwd, {}
+        if not with_specs and (folder / "specs").is_dir():
+            with_specs = folder
+    return with_specs or cwd, {}
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -144,11 +147,11 @@ def _table(document: dict[str, Any], *keys: str) -> dict[str, Any]:
     return document
 
 
-def _settle(
+def _resolve(
     root: Path, document: dict[str, Any], flags: Mapping[str, object], environ: Mapping[str, str]
 ) -> Settings:
     table = _table(document, "tool", "specc")
-    faults = [*_key_faults(table), *_misspelt_variables(environ)]
+    errors = [*_key_errors(table), *_misspelt_variables(environ)]
     chosen: dict[str, Any] = {}
     for option in OPTIONS.values():
         for source, path, value in (
@@ -162,15 +165,14 @@ def _settle(
             except ValueError as expected:
                 # An address may hold a password, and a key is easily pasted in its place.
                 shown = "" if option.type is values.url else f", not {value!r}"
-                faults.append(
-                    Finding("settings", "bad-value", f"{source} must be {expected}{shown}", path=path)
-                )
-    if faults:
-        raise SpeccError(*faults)
+                message = f"{source} must be {expected}{shown}"
+                errors.append(Finding("settings", "bad-value", message, path=path))
+    if errors:
+        raise SpeccError(*errors)
     return Settings(root, **chosen, python=_lowest_python(_table(document, "project")))
 
 
-def _key_faults(table: Mapping[str, object]) -> Iterator[Finding]:
+def _key_errors(table: Mapping[str, object]) -> Iterator[Finding]:
     keys = [option.key for option in OPTIONS.values()]
     for key in table:
         dashed = key.replace("_", "-")
@@ -184,10 +186,9 @@ def _key_faults(table: Mapping[str, object]) -> Iterator[Finding]:
 
 
 def _misspelt_variables(environ: Mapping[str, str]) -> Iterator[Finding]:
-    """Only near misses count, because the environment is shared with scripts that have their own names."""
     for variable in sorted(name for name in environ if name.startswith(_PREFIX)):
         name = variable.removeprefix(_PREFIX).lower()
-        if name not in OPTIONS and (match := nearest(name, OPTIONS, 0.8)):
+        if name not in OPTIONS and (match := nearest(name, OPTIONS, _VARIABLE_SIMILARITY)):
             help = f"did you mean {OPTIONS[match].variable}?"
             yield Finding("settings", "unknown-setting", f"{variable} is not a setting", help=help)
 

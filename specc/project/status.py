@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from specc.findings import Finding, SpeccError
 from specc.project import disk, evidence_files, journal, layout
-from specc.project.cache import Cache, Summary
+from specc.project.cache import Cache, SpecSummary
 from specc.project.evidence import Evidence, link, loads
 from specc.project.settings import Settings
-from specc.project.sources import select, summarise
+from specc.project.specs import select, summarise
 from specc.spec.graph import build_order
 
 
-class State:
-    """How one module stands."""
+class ModuleState:
+    """The findings that say why one module is not up to date, and its evidence."""
 
     def __init__(self, name: str, problems: tuple[Finding, ...], data: bytes | None = None) -> None:
         self.name = name
@@ -25,22 +25,20 @@ class State:
 
     @property
     def current(self) -> bool:
-        """Whether there is nothing to do."""
         return not self.problems
 
     @property
     def rules(self) -> set[str]:
-        """The kinds of problem that it has."""
         return {problem.rule for problem in self.problems}
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        """As it was at the time of the survey. None if absent or unreadable."""
+        """The evidence when the status was read, or None if it was absent or unreadable."""
         return None if self._data is None else loads(self._data.decode("utf-8-sig", "replace"))
 
 
-class Survey(NamedTuple):
-    """The specs that some names select, and how their output stands."""
+class ProjectStatus(NamedTuple):
+    """The specs that some names select, and whether their output is up to date."""
 
     paths: dict[str, str]
     """Every spec of the project."""
@@ -52,41 +50,41 @@ class Survey(NamedTuple):
     """The names that were asked for that have evidence and no spec."""
     uses: dict[str, list[str]]
     meanings: dict[str, str]
-    states: dict[str, State]
+    states: dict[str, ModuleState]
     """For `order`, and then `orphans`."""
 
 
-def survey(settings: Settings, names: Sequence[str] = (), *, remember: bool = True) -> Survey:
+def read_status(settings: Settings, names: Sequence[str] = (), *, remember: bool = True) -> ProjectStatus:
     """Compare the named specs, or all, with their output. Raises `SpeccError` for bad names and bad specs.
 
     Without `remember`, the cache is read and not written.
     """
     selection = select(settings, names)
-    remembered = Cache(settings)
-    summaries = summarise(settings, selection, remembered)
+    parse_cache = Cache(settings)
+    summaries = summarise(settings, selection, parse_cache)
     uses = {name: summary.uses for name, summary in summaries.items()}
     order = build_order(uses)
-    surveyor = _Surveyor(settings, remembered)
+    reader = _StatusReader(settings, parse_cache)
     for name in order:
-        surveyor.add(name, selection.paths[name], summaries[name])
+        reader.add(name, selection.paths[name], summaries[name])
     for name in selection.orphans:
-        surveyor.add_orphan(name)
+        reader.add_orphan(name)
     if remember:
-        remembered.save(set(selection.paths))
+        parse_cache.save(set(selection.paths))
     asked = set(selection.specs)
-    return Survey(
+    return ProjectStatus(
         paths=selection.paths,
         selected=[name for name in order if name in asked],
         order=order,
         orphans=selection.orphans,
         uses=uses,
         meanings={name: summary.meaning for name, summary in summaries.items()},
-        states=surveyor.states,
+        states=reader.states,
     )
 
 
 class _Record(NamedTuple):
-    """The part of sound evidence that says whether a module is current, and all its bytes."""
+    """The fields of valid evidence that say whether a module is up to date, and the file's bytes."""
 
     spec: str
     meaning: str
@@ -96,27 +94,28 @@ class _Record(NamedTuple):
     data: bytes
 
 
-class _Surveyor:
+class _StatusReader:
     """Finds the state of one module after another, each after those that it uses."""
 
-    def __init__(self, settings: Settings, remembered: Cache) -> None:
-        self.states: dict[str, State] = {}
+    def __init__(self, settings: Settings, parse_cache: Cache) -> None:
+        self.states: dict[str, ModuleState] = {}
         self._settings = settings
-        self._sound = remembered.evidence
+        self._validated = parse_cache.evidence
         self._links: dict[str, str] = {}
         self._digest = cache(lambda path: disk.digest_of(settings.root, path))
         self._listed = cache(lambda path: set(evidence_files.listings(settings, path)))
         interrupted = journal.pending(settings) or journal.Journal("", [])
         self._interrupted = interrupted.name
-        self._under_way = {change.path: change for change in interrupted.changes}
+        self._pending = {change.path: change for change in interrupted.changes}
 
-    def add(self, name: str, path: str, summary: Summary) -> None:
+    def add(self, name: str, path: str, summary: SpecSummary) -> None:
         try:
             record = self._record(name)
         except SpeccError as error:
-            self.states[name] = State(name, error.findings)
+            self.states[name] = ModuleState(name, error.findings)
             return
-        problems = [*self._file_problems(name, record), *self._foreign(name, record)]
+        problems = list(self._file_problems(name, record)) if record else []
+        problems += self._foreign(name, record)
         rebuild = f"run `specc build {name}`"
         if record:
             self._links[name] = link(summary.meaning, record.files[record.module])
@@ -124,7 +123,7 @@ class _Surveyor:
                 problems.append(_problem("stale", f"{name} is stale: {why}", path, rebuild))
         else:
             problems.append(_problem("missing", f"{name} has not been built", path, rebuild))
-        self.states[name] = State(name, tuple(problems), record.data if record else None)
+        self.states[name] = ModuleState(name, tuple(problems), record.data if record else None)
 
     def add_orphan(self, name: str) -> None:
         path = layout.evidence_path(self._settings, name)
@@ -133,22 +132,22 @@ class _Surveyor:
         try:
             record = self._record(name)
         except SpeccError as error:
-            self.states[name] = State(name, (orphaned, *error.findings))
+            self.states[name] = ModuleState(name, (orphaned, *error.findings))
         else:
-            self.states[name] = State(name, (orphaned,), record.data if record else None)
+            self.states[name] = ModuleState(name, (orphaned,), record.data if record else None)
 
     def _record(self, name: str) -> _Record | None:
         data = disk.read(self._settings.root, layout.evidence_path(self._settings, name))
         if data is None:
             return None
         hashed = sha256(data).hexdigest()
-        if self._sound.get(name) != hashed:
+        if self._validated.get(name) != hashed:
             evidence_files.parse_evidence(self._settings, name, data)
-            self._sound[name] = hashed
+            self._validated[name] = hashed
         found = json.loads(data.decode("utf-8-sig", "replace"))
         return _Record(found["spec"], found["meaning"], found["uses"], found["module"], found["files"], data)
 
-    def _why_stale(self, name: str, path: str, summary: Summary, record: _Record) -> str | None:
+    def _why_stale(self, name: str, path: str, summary: SpecSummary, record: _Record) -> str | None:
         if name == self._interrupted:
             return "a build has not finished writing it"
         if record.meaning != summary.meaning:
@@ -167,17 +166,17 @@ class _Surveyor:
                 return f"it uses {used}, which has changed"
         return None
 
-    def _file_problems(self, name: str, record: _Record | None) -> Iterator[Finding]:
-        for path, recorded in record.files.items() if record else ():
+    def _file_problems(self, name: str, record: _Record) -> Iterator[Finding]:
+        for path, recorded in record.files.items():
             found = self._digest(path)
             if found == recorded or self._half_written(path):
                 continue
             if found is None:
-                yield _problem("missing", f"{name} has lost {path}", path, f"run `specc build {name}`")
+                yield _problem("missing", f"{name} is missing {path}", path, f"run `specc build {name}`")
             elif path.endswith(layout.SHARED) and found in self._listed(path):
                 continue  # Another module has since written a newer version of it.
             else:
-                keep = "to keep the edit" if record and path == record.module else "to keep the module's code"
+                keep = "to keep the edit" if path == record.module else "to keep the module's code"
                 help = f"undo the edit, or run `specc adopt {name}` {keep}"
                 yield _problem("edited", f"{path} was edited after {name} was built", path, help)
 
@@ -187,14 +186,13 @@ class _Surveyor:
             return
         moved = record.files[record.module] if record else None
         if self._digest(path) not in (None, moved) and not self._half_written(path):
-            help = f"run `specc adopt {name}` to take it in, or move it away"
-            yield _problem(
-                "foreign", f"{path} is where {name} belongs, but specc did not write it", path, help
-            )
+            message = f"{path} is where {name} belongs, but specc did not write it"
+            help = f"run `specc adopt {name}` to check and keep it, or move it away"
+            yield _problem("foreign", message, path, help)
 
     def _half_written(self, path: str) -> bool:
-        """Whether an unfinished build explains the file as it is."""
-        return path in self._under_way and self._digest(path) == self._under_way[path].after
+        """Whether the file holds what an unfinished build wrote."""
+        return path in self._pending and self._digest(path) == self._pending[path].after
 
 
 def _problem(rule: str, message: str, path: str, help: str) -> Finding:

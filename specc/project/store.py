@@ -20,8 +20,8 @@ _writing = threading.RLock()
 def lock(settings: Settings, progress: Callable[[str], object]) -> Iterator[None]:
     """Keep other builds of this project waiting. `progress` is told once if this one has to wait.
 
-    SQLite's is the standard library's one file lock that works on every system. It ends with its process,
-    and a forked child does not inherit it.
+    SQLite has the only file lock in the standard library that works on every system. It is released when
+    its process ends, and a forked child does not inherit it.
     """
     path = f"{layout.PRIVATE}/lock"
     layout.private_folder(settings)
@@ -36,7 +36,7 @@ def lock(settings: Settings, progress: Callable[[str], object]) -> Iterator[None
 
 
 def recover(settings: Settings) -> None:
-    """Finish what an interrupted build was writing. Call it under the lock, before a survey."""
+    """Finish what an interrupted build was writing. Call it under the lock, before `read_status`."""
     with _writing:
         if interrupted := journal.pending(settings):
             journal.replay(settings, interrupted)
@@ -67,8 +67,8 @@ def publish(
     return sorted(change.path for change in changes)
 
 
-def obstacles(settings: Settings, name: str) -> list[Finding]:
-    """Files of the user's where a module's tests and page belong, for which `publish` would refuse."""
+def blocking_files(settings: Settings, name: str) -> list[Finding]:
+    """Errors for the user's files at the paths of a module's tests and page, which `publish` would raise."""
     paths = layout.test_path(settings, name), layout.docs_path(settings, name)
     changes = [Change(path, disk.digest_of(settings.root, path), None) for path in paths]
     return list(_refusals(settings, name, changes, _listed(settings, name, overwrite=False)))
@@ -115,7 +115,7 @@ def _acquire(path: str, progress: Callable[[str], object]) -> sqlite3.Connection
 
 
 def _require_consistent(settings: Settings, evidence: Evidence, files: Mapping[str, str]) -> None:
-    """Anything amiss here is a bug in the caller, and must not reach the disk."""
+    """Any mismatch here is a bug in the caller, and must not reach the disk."""
     if flaw := evidence_files.find_flaw(evidence, evidence.name):
         raise ValueError(f"cannot publish the evidence of {evidence.name}: {flaw}")
     if dict(evidence.files) != {path: digest(text) for path, text in files.items()}:
@@ -148,9 +148,9 @@ def _refusals(
     settings: Settings, name: str, changes: list[Change], listed: Mapping[str, str]
 ) -> Iterator[Finding]:
     for path, before, _ in changes:
-        if before in (None, listed.get(path)) or before in evidence_files.listings(
-            settings, path, besides=name
-        ):
+        if before in (None, listed.get(path)):
+            continue
+        if before in evidence_files.listings(settings, path, besides=name):
             continue
         rule, why = ("edited", "was edited") if path in listed else ("foreign", "is not specc's")
         help = f"move it away, or replace it with `specc build --force {name}`"
@@ -167,9 +167,9 @@ def _deletions(settings: Settings, name: str, files: Mapping[str, str]) -> tuple
         if found == recorded and layout.is_output(settings, path):
             changes.append(Change(path, found, None))
             continue
-        rule, why = (
-            ("foreign", "is outside the output folders") if found == recorded else ("edited", "was edited")
-        )
+        rule, why = "edited", "was edited"
+        if found == recorded:
+            rule, why = "foreign", "is outside the output folders"
         message = f"{name} has no spec, but {path} was kept because it {why}"
         help = "delete it if you do not need it; specc no longer tracks it"
         kept.append(Finding("status", rule, message, path=path, help=help, severity="warning"))

@@ -130,7 +130,7 @@ class UnitAttempts:
         self._say(f"{self._unit.name}, {which}: {message}")
 
     def _say(self, message: str) -> None:
-        self._voice.tell(f"{self._task.spec.name}: {message}")
+        self._voice.log(f"{self._task.spec.name}: {message}")
 
     def _drop_model(self, model: Model) -> None:
         self._remaining = [each for each in self._remaining if each is not model]
@@ -149,7 +149,9 @@ class UnitAttempts:
 
     def _attempt(self, model: Model, spec: Spec, retry: Retry | None) -> Reply:
         name = self._unit.name
-        self._voice.doing(f"{self._task.spec.name}: asking {model.name} for {name}, attempt {self._made + 1}")
+        self._voice.status(
+            f"{self._task.spec.name}: asking {model.name} for {name}, attempt {self._made + 1}"
+        )
         if self._settings.strategy == "test-first" and model.identity not in self._own_tests:
             self._own_tests[model.identity] = []
             with suppress(PromptTooLong):

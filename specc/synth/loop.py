@@ -159,7 +159,7 @@ class _AttemptLoop:
         else:
             candidate = replace(candidate, source=source)
             report = self.gate.judge(
-                candidate, starting=lambda check: self.voice.doing(f"{spec.name}: {check}")
+                candidate, starting=lambda check: self.voice.status(f"{spec.name}: {check}")
             )
         self._count_holdout(spec, report)
         if report.verdict == "accepted" and self.written and focus is not None:
@@ -207,7 +207,7 @@ class _AttemptLoop:
         if not self.may_repair or untouchable or unit_code in self.searched:
             return False
         self.searched.add(unit_code)
-        self.voice.doing(f"{self.spec.name}: looking for a repair of {name}")
+        self.voice.status(f"{self.spec.name}: looking for a repair of {name}")
         serial = len(self.searched)
         repair = find_repair(self.gate, latest.candidate, latest.report, name, self.task.rules, serial)
         if repair is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from specc.findings import SpeccError
-from specc.models import Ledger, Message, Model, PromptTooLong, Reply, Request, open_model
+from specc.models import Message, Model, ModelBudget, PromptTooLong, Reply, Request, open_model
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.synth.prompt import Prompt
@@ -16,7 +16,9 @@ class ModelClient(AbstractContextManager["ModelClient"]):
     def __init__(self, settings: Settings, progress: Callable[[str], None]) -> None:
         opened = (open_model(name, settings.api_base, progress) for name in settings.model)
         self.models = [model for model in opened if model]  # in the order in which they are tried
-        self.ledger = Ledger(layout.private_folder(settings) / "log", settings.max_cost, settings.max_tokens)
+        self.budget = ModelBudget(
+            layout.private_folder(settings) / "log", settings.max_cost, settings.max_tokens
+        )
         self._failure: SpeccError | None = None
 
     def __exit__(self, *exception: object) -> None:
@@ -34,7 +36,7 @@ class ModelClient(AbstractContextManager["ModelClient"]):
         messages = Message("system", prompt.system), Message("user", prompt.user)
         request = Request(messages, prompt.prefill, temperature, seed, prompt.max_tokens)
         try:
-            return self.ledger.ask(model, request, topic)
+            return self.budget.ask(model, request, topic)
         except PromptTooLong:
             raise
         except SpeccError as error:

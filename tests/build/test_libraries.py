@@ -7,7 +7,7 @@ import pytest
 
 from specc.emit.module import split
 from specc.models import Price
-from specc.project.sources import read_specs
+from specc.project.specs import read_specs
 from tests.build.samples import adder, adding, adding_model, build, checked, saying, statuses
 from tests.projects import Project
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from specc.models import Ledger, Message, Request, open_model
+from specc.models import Message, ModelBudget, Request, open_model
 from specc.models.command import CommandModel
 from tests.models.support import refusal, request
 
@@ -94,10 +94,10 @@ def test_close_ends_the_program_and_its_children(tmp_path):
 
 
 def test_tokens_can_be_limited_but_cost_cannot(tmp_path):
-    model, ledger = python("print('x' * 9999)"), Ledger(tmp_path, max_tokens=200)
-    assert ledger.ask(model, request(), "m").truncated
-    assert ledger.spent.tokens_in + ledger.spent.tokens_out == 200
-    assert refusal(Ledger(tmp_path, max_cost=1).ask, model, request(), "m").rule == "unknown-price"
+    model, budget = python("print('x' * 9999)"), ModelBudget(tmp_path, max_tokens=200)
+    assert budget.ask(model, request(), "m").truncated
+    assert budget.spent.tokens_in + budget.spent.tokens_out == 200
+    assert refusal(ModelBudget(tmp_path, max_cost=1).ask, model, request(), "m").rule == "unknown-price"
 
 
 @pytest.mark.parametrize(

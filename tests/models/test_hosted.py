@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from specc.models import Ledger, PromptTooLong
-from specc.models.hosted import HostedModel, Patience
+from specc.models import ModelBudget, PromptTooLong
+from specc.models.hosted import HostedModel, RetryPolicy
 from specc.models.text import MAX_REPLY_CHARACTERS
 from tests.loopback import Drop, Fail, Loopback, Raw, Say, Stall
 from tests.models.support import refusal, request
 
 KEY = "made-up-0123456789-abcdefghij"
-QUICK = Patience(reply=30, waits=(0, 0))
+QUICK = RetryPolicy(reply=30, waits=(0, 0))
 both = pytest.mark.parametrize("name", ["openai/x", "anthropic/x"])
 
 
@@ -22,8 +22,8 @@ def keyless(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
-def model(server, name="openai/x", patience=QUICK, progress=lambda news: None):
-    return HostedModel(name, server.url, progress, patience)
+def model(server, name="openai/x", retry_policy=QUICK, progress=lambda news: None):
+    return HostedModel(name, server.url, progress, retry_policy)
 
 
 def key_variable(name):
@@ -58,17 +58,17 @@ def test_a_server_with_no_key_answers_at_an_unknown_price(name):
     ids=lambda step: type(step).__name__,
 )
 def test_what_can_pass_is_retried_and_is_one_request(name, step, tmp_path, capfd):
-    ledger, news = Ledger(tmp_path), []
+    budget, news = ModelBudget(tmp_path), []
     with Loopback(step, "code") as server:
-        assert ledger.ask(model(server, name, progress=news.append), request(), "m").text == "code"
-    assert (len(server.history), ledger.spent.requests, len(news)) == (2, 1, 1)
+        assert budget.ask(model(server, name, progress=news.append), request(), "m").text == "code"
+    assert (len(server.history), budget.spent.requests, len(news)) == (2, 1, 1)
     assert capfd.readouterr() == ("", "")
 
 
 @both
 def test_a_stall_is_retried(name):
     with Loopback(Stall(), respond=lambda seen: "code") as server:
-        assert model(server, name, Patience(reply=0.5, waits=(0,) * 9)).ask(request()).text == "code"
+        assert model(server, name, RetryPolicy(reply=0.5, waits=(0,) * 9)).ask(request()).text == "code"
 
 
 @both
@@ -153,7 +153,7 @@ def test_a_key_reaches_the_server_and_nothing_else(name, monkeypatch, tmp_path, 
     monkeypatch.setenv(key_variable(name), KEY)
     with Loopback(Fail(500, f"saw {KEY}"), f"code {KEY}", Fail(401, f"bad {KEY}")) as server:
         hosted = model(server, name, progress=print)
-        reply = Ledger(tmp_path).ask(hosted, request(), "m")
+        reply = ModelBudget(tmp_path).ask(hosted, request(), "m")
         finding = refusal(hosted.ask, request())
     assert KEY in str(server.history[0].headers)
     logs = [path.read_text() for path in tmp_path.rglob("*.json")]
@@ -205,7 +205,7 @@ def test_a_huge_reply_is_cut():
 def test_a_listed_model_has_a_price_and_a_budget_caps_its_reply(name, tmp_path):
     with Loopback(Say("code", tokens_in=20, tokens_out=10)) as server:
         hosted = model(server, name)
-        reply = Ledger(tmp_path, max_cost=10).ask(hosted, request(), "m")
+        reply = ModelBudget(tmp_path, max_cost=10).ask(hosted, request(), "m")
     assert reply.cost == pytest.approx(hosted.quote(request()).price.of(20, 10))
     assert reply.cost > 0
     body = server.history[0].body
@@ -215,7 +215,8 @@ def test_a_listed_model_has_a_price_and_a_budget_caps_its_reply(name, tmp_path):
 def test_max_cost_refuses_an_unknown_price_before_asking(tmp_path):
     with Loopback() as server:
         assert (
-            refusal(Ledger(tmp_path, max_cost=1).ask, model(server), request(), "m").rule == "unknown-price"
+            refusal(ModelBudget(tmp_path, max_cost=1).ask, model(server), request(), "m").rule
+            == "unknown-price"
         )
     assert server.history == []
 

@@ -7,7 +7,7 @@ from specc.findings import SpeccError
 from specc.project import layout, store
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
-from specc.project.status import survey
+from specc.project.status import read_status
 
 SPEC = """\
 description: Numbers.
@@ -67,7 +67,7 @@ def output(settings: Settings, name: str, version: str = "1", support: str = "a"
 
 def planned(settings: Settings, name: str, version: str = "1", support: str = "a") -> tuple[Evidence, dict]:
     """Like `output`, with the meaning and the links that make the module current."""
-    found = survey(settings, [name])
+    found = read_status(settings, [name])
     built = {used: found.states[used].evidence for used in found.order if used != name}
     uses = {used: link(found.meanings[used], e.files[e.module]) for used, e in built.items()}
     evidence, files = output(settings, name, version, support)
@@ -81,7 +81,7 @@ def build(settings: Settings, *names: str, version: str = "1") -> None:
 
 def problems(settings: Settings, *names: str) -> dict[str, list[str]]:
     """The rules of each module that is not current."""
-    states = survey(settings, names).states.values()
+    states = read_status(settings, names).states.values()
     return {state.name: [problem.rule for problem in state.problems] for state in states if not state.current}
 
 

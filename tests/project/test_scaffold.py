@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from specc.project import origin, scaffold
+from specc.project import install_source, scaffold
 from specc.project.settings import load_settings
-from specc.project.sources import lint_specs
+from specc.project.specs import lint_specs
 from tests.project.support import tree, write, write_spec
 
 SOURCE = "git+https://example.org/specc.git@abc"
@@ -181,4 +181,4 @@ def test_the_source_is_pips_record_without_credentials(tmp_path, monkeypatch, re
     if record:
         write(tmp_path, "specc-1.dist-info/direct_url.json", json.dumps(record))
     monkeypatch.setattr(sys, "path", [str(tmp_path)])
-    assert origin.install_source() == source
+    assert install_source.install_source() == source

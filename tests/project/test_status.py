@@ -10,8 +10,8 @@ import pytest
 from specc.findings import SpeccError
 from specc.project import cache, disk, store
 from specc.project.evidence import digest
-from specc.project.sources import lint_specs, read_specs
-from specc.project.status import survey
+from specc.project.specs import lint_specs, read_specs
+from specc.project.status import read_status
 from tests.project.support import build, planned, problems, rules, tree, write, write_spec
 
 MODULE = "build/money/split.py"
@@ -46,7 +46,7 @@ def faults(function, *arguments):
 
 
 def test_a_survey(built):
-    found = survey(built, ["money.audit"])
+    found = read_status(built, ["money.audit"])
     assert (found.selected, found.order) == (["money.audit"], NAMES[:3])
     assert found.uses == {"money.split": [], "money.bill": ["money.split"], "money.audit": ["money.bill"]}
     assert sorted(found.paths) == sorted(NAMES)
@@ -87,7 +87,7 @@ def test_new_code_makes_indirect_users_stale(built):
 def test_edited_and_lost_files_are_named(built):
     edit(built, MODULE, "1", "2")
     (built.root / "build/docs/text/slug.md").unlink()
-    states = survey(built).states
+    states = read_status(built).states
     assert {name: [(p.rule, p.path) for p in state.problems] for name, state in states.items()} == {
         "money.split": [("edited", MODULE)],
         "money.bill": [("stale", "specs/money/bill.yaml")],
@@ -131,7 +131,7 @@ def test_a_shared_file_may_be_another_modules_newer_version(built):
 def test_evidence_is_not_trusted_blindly(built, old, new):
     assert problems(built) == {}
     edit(built, EVIDENCE, old, new)
-    state = survey(built).states["money.split"]
+    state = read_status(built).states["money.split"]
     assert (state.rules, state.evidence) == ({"unreadable"}, None)
 
 
@@ -141,11 +141,11 @@ def test_orphans(built):
         assert problems(built, *names) == {"text.slug": ["orphaned"]}
     assert problems(built, "money") == {}
     shutil.rmtree(built.root / "specs")
-    assert survey(built).orphans == sorted(NAMES)
+    assert read_status(built).orphans == sorted(NAMES)
 
 
 def test_no_specs_points_to_init(settings):
-    [finding] = faults(survey, settings).findings
+    [finding] = faults(read_status, settings).findings
     assert finding.rule == "no-specs" and "specc init" in finding.help
 
 
@@ -165,12 +165,12 @@ def test_no_specs_points_to_init(settings):
 )
 def test_names(built, monkeypatch, cwd, argument, selected):
     monkeypatch.chdir(cwd)
-    assert sorted(survey(built, [argument.format(root=built.root)]).selected) == sorted(selected)
+    assert sorted(read_status(built, [argument.format(root=built.root)]).selected) == sorted(selected)
 
 
 @pytest.mark.parametrize("argument", ["money.spilt", "split", "specs/money/spilt.yaml"])
 def test_an_unknown_name_gets_the_nearest(built, argument):
-    [finding] = faults(survey, built, [argument]).findings
+    [finding] = faults(read_status, built, [argument]).findings
     assert finding.rule == "unknown-spec" and "`money.split`" in finding.help
 
 
@@ -179,12 +179,16 @@ def test_faults_count_only_where_they_are_selected_or_used(built):
     write(built.root, "specs/money/my-utils.yaml", "")
     assert problems(built, "text") == {}
     assert list(read_specs(built, ["text"])) == ["text.slug"]
-    for function in (survey, read_specs):
+    for function in (read_status, read_specs):
         assert {f.path for f in faults(function, built, ["money.audit"]).findings} == {
             "specs/money/split.yaml"
         }
     both = {"specs/money/split.yaml", "specs/money/my-utils.yaml"}
-    assert {f.path for f in faults(survey, built).findings} == {f.path for f in lint_specs(built)[1]} == both
+    assert (
+        {f.path for f in faults(read_status, built).findings}
+        == {f.path for f in lint_specs(built)[1]}
+        == both
+    )
 
 
 def test_a_misspelt_use_gets_the_nearest(built):
@@ -194,28 +198,28 @@ def test_a_misspelt_use_gets_the_nearest(built):
 
 def test_a_package_cannot_take_the_place_of_the_artifacts(settings):
     write_spec(settings, "docs.page")
-    assert rules(faults(survey, settings)) == ["reserved-name"]
+    assert rules(faults(read_status, settings)) == ["reserved-name"]
 
 
 def test_the_cache_does_not_hide_a_fault_that_a_used_spec_causes(built):
     write_spec(built, "money.bill", "money.split", answer="split_of(1)")
-    survey(built)
+    read_status(built)
     edit(built, "specs/money/split.yaml", "split_of", "other_of")
-    survey(built, ["money.split"])
-    assert {f.path for f in faults(survey, built).findings} == {"specs/money/bill.yaml"}
+    read_status(built, ["money.split"])
+    assert {f.path for f in faults(read_status, built).findings} == {"specs/money/bill.yaml"}
     (built.root / "specs/money/split.yaml").unlink()
-    assert rules(faults(survey, built, ["money.audit"]))
+    assert rules(faults(read_status, built, ["money.audit"]))
 
 
 def test_the_cache_follows_a_change_that_is_undone(built):
     edit(built, "specs/money/split.yaml", "== 2", "== 3")
-    survey(built, ["money.split"])
+    read_status(built, ["money.split"])
     edit(built, "specs/money/split.yaml", "== 3", "== 2")
     assert problems(built, "money.audit") == {}
 
 
 def test_a_damaged_or_outdated_cache_is_ignored(built, monkeypatch):
-    meaning = survey(built).meanings["text.slug"]
+    meaning = read_status(built).meanings["text.slug"]
     edit(built, ".specc/cache", meaning, "0")
     assert problems(built) == {}
     assert sorted(cache.Cache(built).specs) == sorted(NAMES)
@@ -232,11 +236,11 @@ def test_a_survey_needs_nowhere_to_write(built):
 
 
 def test_a_repeated_survey_parses_nothing_and_writes_nothing(built):
-    survey(built)
+    read_status(built)
     before = (built.root / ".specc/cache").stat().st_ino
     code = (
         "import json, pathlib, sys; from specc.project import settings, status\n"
-        "status.survey(settings.load_settings(pathlib.Path.cwd(), {}, {}))\n"
+        "status.read_status(settings.load_settings(pathlib.Path.cwd(), {}, {}))\n"
         "print(json.dumps(list(sys.modules)))"
     )
     loaded = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)

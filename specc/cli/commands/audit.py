@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import asdict
 
 from specc.cli.console import Console, Exit
-from specc.cli.words import what_was_spent
+from specc.cli.phrases import describe_usage
 from specc.printable import counted
 from specc.project.settings import Settings
 from specc.review.audit.results import Audit, Gap, VariantStatus
@@ -25,10 +25,10 @@ _STATUS_WORDS: Mapping[VariantStatus, str] = {
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    worst = Exit.FINE
-    with ModelClient(settings, console.progress) if args.opinions else nullcontext() as client:
+    worst = Exit.OK
+    with ModelClient(settings, console.log) if args.opinions else nullcontext() as client:
         sources = VariantSources(args.against, args.opinions or 0, client)
-        for result in audit(settings, args.names, sources, console.voice):
+        for result in audit(settings, args.names, sources, console.progress):
             data = {
                 "name": result.name,
                 "status": result.status,
@@ -39,16 +39,15 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
             console.emit(result.findings, title=_title(result), lines=list(_lines(result)), data=data)
             worst = max(worst, Exit.of(result.findings))
         if client:
-            spent = client.ledger.spent
-            console.emit([], title=what_was_spent(spent), data={"summary": asdict(spent)})
+            spent = client.budget.spent
+            console.emit([], title=describe_usage(spent), data={"summary": asdict(spent)})
     return worst
 
 
 def _title(result: Audit) -> str:
     if result.status == "incomplete":
-        return (
-            f"{result.name}: {'the audit is incomplete' if any(result.statuses.values()) else 'not audited'}"
-        )
+        state = "the audit is incomplete" if any(result.statuses.values()) else "not audited"
+        return f"{result.name}: {state}"
     return f"{result.name}: {counted(len(result.gaps), 'gap') if result.gaps else 'no gap found'}"
 
 

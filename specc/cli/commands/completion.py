@@ -1,4 +1,4 @@
-"""`specc completion`: scripts that are made from the parser, and so are never out of date."""
+"""`specc completion`: shell completion scripts, generated from the argument parser."""
 
 import argparse
 import shlex
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, settings: Settings, console: Console) -> Exit:
         cases = (f"            {when}) words='{words}' ;;" for when, words in _cases(commands))
         script = _BASH.format(first=shlex.quote(first), cases="\n".join(cases))
     print(script, end="")
-    return Exit.FINE
+    return Exit.OK
 
 
 def _flags(command: argparse.ArgumentParser) -> list[str]:

@@ -11,9 +11,9 @@ from specc.review.diff import review
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     try:
-        found = review(settings, args.ref, console.doing)
+        found = review(settings, args.ref, console.status)
     except SpeccError as error:
         raise SpeccError(*(replace(finding, breaking=False) for finding in error.findings)) from error
     data = {"ref": found.ref, "commit": found.commit, "breaking": found.breaking, "outdated": found.outdated}
     console.emit(found.findings, title=found.title, lines=found.summary, data=data)
-    return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.FINE
+    return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.OK

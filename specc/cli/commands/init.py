@@ -11,4 +11,4 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     written, notes = init(settings.root)
     title = "Wrote these files. Next, run `specc build`." if written else "This is already a project."
     console.emit(notes, title=title, lines=written, data={"written": written})
-    return Exit.FINE
+    return Exit.OK

@@ -14,4 +14,4 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     errors = len(errors_in(findings))
     title = counted(errors, "fault") if errors else f"No fault in {counted(len(names), 'spec')}"
     console.emit(findings, title=title, data={"specs": names})
-    return Exit.FAILED if errors else Exit.FINE
+    return Exit.FAILED if errors else Exit.OK

@@ -10,12 +10,12 @@ from specc.review.report import gather, render, save
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    """What is stale or broken is on the page, and is no failure of this command."""
+    """Stale or broken modules are shown on the page, and do not make this command fail."""
     overview = gather(settings, args.names)
     page = render(overview)
     if args.output == "-":
         print(page, end="", flush=True)
-        return Exit.FINE
+        return Exit.OK
     path = save(settings, page, None if args.output is None else Path(args.output)).resolve()
     counts = ", ".join(f"{count} {level}" for level, count in overview.counts.items())
     lines = [f"{counted(len(overview.modules), 'module')}: {counts}"]
@@ -26,4 +26,4 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     ]
     data = {"file": str(path), "counts": overview.counts, "modules": modules}
     console.emit([], title=f"Wrote {path.as_uri()}", lines=lines, data=data)
-    return Exit.FINE
+    return Exit.OK

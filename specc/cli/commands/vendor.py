@@ -11,7 +11,7 @@ from specc.vendor.copying import vendor
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     done = vendor(
-        settings, args.name, Path(args.dest), console.progress, package=args.package, contracts=args.contracts
+        settings, args.name, Path(args.dest), console.log, package=args.package, contracts=args.contracts
     )
     copied = f"Vendored {counted(len(done.modules), 'module')} in {done.folder}"
     lines = [*(f"wrote {path}" for path in done.written), *(f"removed {path}" for path in done.removed)]
@@ -22,4 +22,4 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         lines=lines,
         data={"folder": str(done.folder), **data},
     )
-    return Exit.FINDINGS if done.refused else Exit.FINE
+    return Exit.FINDINGS if done.refused else Exit.OK

@@ -1,4 +1,4 @@
-"""One module for each `--format`, with `render(page)`. Markdown has `document(pages)` instead."""
+"""One module for each `--format`, with `render(output)`. Markdown has `document(outputs)` instead."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from specc.printable import printable
 RANKS = {"breaking": 0, "error": 1, "warning": 2, "note": 3}
 
 
-class Page(NamedTuple):
+class Output(NamedTuple):
     """One result of a command."""
 
     findings: Sequence[Finding]
@@ -25,19 +25,21 @@ class Page(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Text that gives no order to a terminal, nor to a CI runner that reads the log."""
+    """Escape whatever a terminal, or a CI runner that reads the log, would take for a command."""
     text = printable(text)
     if "::" in text:
         text = re.sub(r"^(\s*):(?=:)", r"\1\\:", text, flags=re.M)
     return text.replace("##[", "##\\x5b")
 
 
-def place(finding: Finding) -> str:
+def location(finding: Finding) -> str:
     """`specs/a.yaml:3:7`, or as much of that as is known."""
-    if finding.line and not finding.path:
+    if not finding.line:
+        return finding.path or ""
+    if not finding.path:
         return f"line {finding.line} of the code"
-    parts = (finding.path, finding.line, finding.line and finding.column) if finding.path else ()
-    return ":".join(str(part) for part in parts if part)
+    column = f":{finding.column}" if finding.column else ""
+    return f"{finding.path}:{finding.line}{column}"
 
 
 def label(finding: Finding) -> str:
@@ -46,5 +48,5 @@ def label(finding: Finding) -> str:
 
 
 def rank(finding: Finding) -> int:
-    """For sorting the gravest first."""
+    """A sort key that puts the most severe first."""
     return RANKS[label(finding)]

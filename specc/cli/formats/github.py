@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from specc.cli.formats import Page, label, place, plain, rank
+from specc.cli.formats import Output, label, location, plain, rank
 from specc.findings import Finding
 from specc.printable import printable
 from specc.project.gitfiles import repository_root
@@ -13,15 +13,15 @@ _IN_MESSAGE = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
 _IN_PROPERTY = {ord(each): f"%{ord(each):02X}" for each in "%\r\n:,"}
 
 
-def render(page: Page) -> str:
+def render(output: Output) -> str:
     """One command for each finding, and then the summary as plain text.
 
-    The gravest come first, since GitHub shows only the first few of each level.
+    The most severe come first, since GitHub shows only the first few of each level.
     """
-    root = page.root.resolve()
-    top = _top_of(root) if page.findings else root
-    annotations = [_annotation(finding, root, top) for finding in sorted(page.findings, key=rank)]
-    summary = [page.code, page.title, *(f"  {line}" for line in page.lines)]
+    root = output.root.resolve()
+    top = _top_of(root) if output.findings else root
+    annotations = [_annotation(finding, root, top) for finding in sorted(output.findings, key=rank)]
+    summary = [output.code, output.title, *(f"  {line}" for line in output.lines)]
     return "\n".join([*annotations, *(plain(each) for each in summary if each)])
 
 
@@ -40,7 +40,7 @@ def _annotation(finding: Finding, root: Path, top: Path) -> str:
         finding.message,
         finding.call and f"call: {finding.call}",
         finding.help and f"help: {finding.help}",
-        place(finding) and f"at {place(finding)}",  # The log shows the message alone.
+        location(finding) and f"at {location(finding)}",  # The log shows the message alone.
     ]
     message = printable("\n".join(filter(None, parts))).translate(_IN_MESSAGE)
     return f"::{_LEVELS[label(finding)]} {listed}::{message}"

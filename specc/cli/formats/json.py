@@ -3,14 +3,14 @@
 import json
 from dataclasses import asdict
 
-from specc.cli.formats import Page
+from specc.cli.formats import Output
 
 
-def render(page: Page) -> str:
-    """Every field of a finding is present, but for `breaking` outside `diff`."""
+def render(output: Output) -> str:
+    """Every field of a finding is present, except that only `diff` gives `breaking`."""
     findings = [
         {key: value for key, value in asdict(finding).items() if key != "breaking" or value is not None}
-        for finding in page.findings
+        for finding in output.findings
     ]
     # A CI runner takes `##[` for a command anywhere in a line.
-    return json.dumps({**page.data, "findings": findings}).replace("##[", "##\\u005b")
+    return json.dumps({**output.data, "findings": findings}).replace("##[", "##\\u005b")

@@ -65,7 +65,7 @@ class Implementations:
             self.findings.append(stops[0])
             return
         for task, unit in itertools.product(tasks, candidate.spec.units):
-            client.ledger.settle(topic_of(task, unit.name))
+            client.budget.settle(topic_of(task, unit.name))
         if not (self.variants or self.identical):
             message = f"no opinion on {candidate.spec.name} passed the gate, so nothing was compared"
             help = "try more `--attempts`, or another `--model`"
@@ -107,7 +107,7 @@ class Implementations:
     def _submit(self, kind: VariantKind, label: str, codes: Mapping[str, str]) -> Report:
         """Run the gate on the accepted module with these units replaced, and keep them if they pass."""
         candidate = self._candidate
-        self._progress.doing(f"{candidate.spec.name}: running the gate on {label}")
+        self._progress.status(f"{candidate.spec.name}: running the gate on {label}")
         present = {name: UnitCode(code, SUPPLIED) for name, code in self._codes.items()}
         drafts = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
         task = Task(candidate.spec, candidate.used, present)

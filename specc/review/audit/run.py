@@ -6,7 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from specc.build.subjects import read_code, shown_path, subject_of
+from specc.build.code_files import load_candidate, read_code, shown_path
 from specc.emit.module import split
 from specc.emit.units import Module
 from specc.findings import Finding, SpeccError, syntax_finding
@@ -15,8 +15,8 @@ from specc.gate.results import Candidate
 from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
-from specc.project.sources import read_specs
-from specc.project.status import survey
+from specc.project.specs import read_specs
+from specc.project.status import read_status
 from specc.review.audit.gaps import GapFinder
 from specc.review.audit.implementations import Implementations
 from specc.review.audit.messages import gap_finding, undecided_finding
@@ -44,7 +44,7 @@ def audit(
     if sources.opinions and not (sources.client and sources.client.models):
         message = "`--opinions` needs a model, and the model is `none`"
         raise SpeccError(Finding("settings", "no-model", message, help="name one with `--model`"))
-    found = survey(settings, names)
+    found = read_status(settings, names)
     specs, selected = read_specs(settings, found.selected), found.selected
     if not selected:
         raise SpeccError(Finding("spec", "no-specs", "there is no spec to audit", path=settings.specs))
@@ -61,7 +61,7 @@ def audit(
                 if problems := found.states[name].problems:
                     yield Audit(name, problems)
                     continue
-                candidate = subject_of(settings, specs, name)
+                candidate = load_candidate(settings, specs, name)
                 gate.warm([candidate.spec, *(spec for spec, _ in candidate.used.values())], symbolic=False)
                 yield _audited(gate, candidate, file, sources, pool, progress)
         finally:

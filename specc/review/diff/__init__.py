@@ -12,7 +12,7 @@ from specc.findings import Finding, Severity, SpeccError
 from specc.printable import counted
 from specc.project import disk
 from specc.project.settings import Settings
-from specc.project.status import Survey, survey
+from specc.project.status import ProjectStatus, read_status
 from specc.review.diff.git import open_commit
 from specc.review.diff.versions import Version, version_at
 
@@ -90,10 +90,10 @@ def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> D
     return Diff(ref, commit.id, findings, settings.out, list(outdated))
 
 
-def _survey(settings: Settings, *, had_specs: bool) -> Survey:
+def _survey(settings: Settings, *, had_specs: bool) -> ProjectStatus:
     try:
-        return survey(settings, remember=False)
+        return read_status(settings, remember=False)
     except SpeccError as error:
         if had_specs and error.findings[0].rule == "no-specs":
-            return Survey({}, [], [], [], {}, {}, {})
+            return ProjectStatus({}, [], [], [], {}, {}, {})
         raise

@@ -7,8 +7,8 @@ from specc.findings import Finding, errors_in
 from specc.project import disk, layout
 from specc.project.evidence import digest
 from specc.project.settings import Settings, project_table
-from specc.project.sources import lint_specs, select
-from specc.project.status import State, survey
+from specc.project.specs import lint_specs, select
+from specc.project.status import ModuleState, read_status
 from specc.review.report.listings import divide, numbered
 from specc.review.report.targets import target_views
 from specc.review.report.views import ClauseView, ModuleView, Overview
@@ -25,7 +25,7 @@ def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
     faulty = {name: selection.paths[name] for name in selection.specs if name not in specs}
     faulty |= {finding.path: finding.path for finding in selection.findings if finding.path}
     wanted = [*sound, *selection.orphans]
-    states = survey(settings, wanted if faulty else names).states if wanted else {}
+    states = read_status(settings, wanted if faulty else names).states if wanted else {}
     modules = [
         *(_readable(settings, specs[name], states[name], findings) for name in sound),
         *(_broken(settings, name, path, findings) for name, path in faulty.items()),
@@ -35,7 +35,7 @@ def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
     return Overview(project, sorted(modules, key=lambda module: module.name))
 
 
-def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[Finding]) -> ModuleView:
+def _readable(settings: Settings, spec: Spec, state: ModuleState, findings: Sequence[Finding]) -> ModuleView:
     evidence, path = state.evidence, layout.module_path(settings, spec.name)
     data = disk.read(settings.root, path)
     as_built = evidence if evidence and data and digest(data) == evidence.files[evidence.module] else None
@@ -62,7 +62,7 @@ def _readable(settings: Settings, spec: Spec, state: State, findings: Sequence[F
     )
 
 
-def _status(state: State) -> str:
+def _status(state: ModuleState) -> str:
     otherwise = "missing" if state.evidence else "not built"
     return next((rule for rule in _WORST_FIRST if rule in state.rules), otherwise)
 

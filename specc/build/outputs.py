@@ -1,4 +1,4 @@
-"""An accepted module as the map of paths to contents that is written, with its evidence."""
+"""The files that are written for an accepted module: its code, tests, page and evidence."""
 
 import functools
 import platform
@@ -13,7 +13,7 @@ from specc.emit.support_file import support_name, support_source
 from specc.emit.test_module import tests_source
 from specc.emit.units import Module
 from specc.gate.results import Candidate, Report, Result
-from specc.project import disk, evidence_files, layout
+from specc.project import evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
 from specc.spec.fingerprint import contract, meaning, prose
@@ -22,48 +22,50 @@ from specc.synth.task import Effort, UnitCode
 
 _TOOLS = ("specc", "hypothesis", "crosshair-tool", "ruff", "ty")
 
+Authors = Mapping[str, tuple[UnitCode, Effort]]
+"""For each unit, who wrote its code and what that took."""
 
-def unit_records(subject: Candidate, authors: Mapping[str, tuple[UnitCode, Effort]]) -> dict[str, UnitRecord]:
-    """`authors` says who wrote each unit of the subject, and what that took."""
-    spec, codes = subject.spec, split(subject.spec, subject.source)
+
+def _unit_records(candidate: Candidate, authors: Authors) -> dict[str, UnitRecord]:
+    spec, codes = candidate.spec, split(candidate.spec, candidate.source)
     records = {}
     for unit in spec.units:
-        draft, effort = authors[unit.name]
-        judged = max(effort.holdout_judged, int(any(each.holdout for each in members(unit))))
+        code, effort = authors[unit.name]
+        if not effort.holdout_judged and any(each.holdout for each in members(unit)):
+            effort = replace(effort, holdout_judged=1)
         records[unit.name] = UnitRecord(
-            origin=draft.origin,
-            repair=draft.repair,
+            origin=code.origin,
+            repair=code.repair,
             code=code_digest(unit.name, codes[unit.name]),
             prose=prose(spec, unit),
             contract=contract(spec, unit),
             skip=tuple(sorted({check for each in members(unit) for check in each.skip})),
-            **asdict(replace(effort, holdout_judged=judged)),
+            **asdict(effort),
         )
     return records
 
 
 def effort_of(record: UnitRecord) -> Effort:
-    """What code that stays took, when it was written."""
     return Effort(record.attempts, record.tokens_in, record.tokens_out, record.cost, record.holdout_judged)
 
 
-def output(
-    settings: Settings, subject: Candidate, report: Report, units: Mapping[str, UnitRecord], sandbox: str
+def render(
+    settings: Settings, candidate: Candidate, report: Report, authors: Authors, sandbox: str
 ) -> tuple[Evidence, dict[str, str]]:
-    """The evidence, and every other file."""
-    spec, tests = subject.spec, layout.tests_folder(settings)
+    """The evidence, and the text of every other file by its path."""
+    spec, tests = candidate.spec, layout.tests_folder(settings)
     searched = [result for result in report.results if result.check == "properties"]
-    past = {each.target: tuple(cases) for each in searched if (cases := subject.past.get(each.target))}
+    past = {each.target: tuple(cases) for each in searched if (cases := candidate.past.get(each.target))}
     evidence = Evidence(
         name=spec.name,
         spec=spec.path,
         meaning=meaning(spec),
-        uses={name: link(meaning(used), digest(code)) for name, (used, code) in subject.used.items()},
+        uses={name: link(meaning(used), digest(code)) for name, (used, code) in candidate.used.items()},
         module=layout.module_path(settings, spec.name),
         files={},
         verdict=report.verdict,
-        checks=tuple(_check_records(subject, report)),
-        units=units,
+        checks=tuple(_check_records(candidate, report)),
+        units=_unit_records(candidate, authors),
         counterexamples=past,
         sandbox=sandbox,
         tools=_versions(),
@@ -72,11 +74,11 @@ def output(
         warnings=tuple(each.message for each in report.findings if each.severity == "warning"),
     )
     files = {
-        evidence.module: subject.source,
+        evidence.module: candidate.source,
         **layout.package_files(settings, spec.name),
         layout.test_path(settings, spec.name): tests_source(
             spec,
-            {name: used for name, (used, _) in subject.used.items()},
+            {name: used for name, (used, _) in candidate.used.items()},
             out=posixpath.relpath(f"/{settings.out}", f"/{tests}"),
             inputs=settings.inputs,
             seed=settings.seed,
@@ -88,8 +90,8 @@ def output(
     }
     index = f"{layout.docs_folder(settings)}/README.md"
     # An index that the user wrote is theirs, and stays.
-    found = disk.digest_of(settings.root, index)
-    if found in (None, digest(index_page())) or any(evidence_files.listings(settings, index)):
+    is_free = layout.is_absent_or_equal(settings, index, index_page())
+    if is_free or any(evidence_files.listings(settings, index)):
         files[index] = index_page()
     return replace(evidence, files={path: digest(text) for path, text in files.items()}), files
 
@@ -99,8 +101,8 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{tool: version(tool) for tool in _TOOLS}}
 
 
-def _check_records(subject: Candidate, report: Report) -> Iterator[CheckRecord]:
-    module = Module(subject.spec, subject.source)
+def _check_records(candidate: Candidate, report: Report) -> Iterator[CheckRecord]:
+    module = Module(candidate.spec, candidate.source)
     for result in report.results:
         record = CheckRecord(
             result.check,

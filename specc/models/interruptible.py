@@ -1,11 +1,11 @@
-"""Blocking library calls that Ctrl-C and `close` can walk away from."""
+"""Running a blocking library call so that Ctrl-C and `close` need not wait for it."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from specc.models.base import stopped
+from specc.models.base import POLL_SECONDS, stopped
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ def interruptibly(work: Callable[[], T], closed: threading.Event, model: str) ->
         if not closed.is_set():
             threading.Thread(target=run, daemon=True).start()
         while not closed.is_set() and not outcome.done():
-            wait([outcome], timeout=0.05)
+            wait([outcome], timeout=POLL_SECONDS)
     except KeyboardInterrupt:
         closed.set()
         raise

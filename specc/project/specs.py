@@ -1,4 +1,4 @@
-"""Choosing specs by the names that a user gives, and loading them with all that they use."""
+"""Selecting specs by the names that a user gives, and loading them with the specs that they use."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from specc.findings import Finding, SpeccError, raise_errors
 from specc.project import disk, evidence_files
-from specc.project.cache import Cache, Summary
+from specc.project.cache import Cache, SpecSummary
 from specc.project.settings import Settings, nearest
 from specc.spec.files import find_specs
 
@@ -20,18 +20,18 @@ _EVERYTHING = "*"
 
 
 class Selection(NamedTuple):
-    """What some NAME arguments stand for."""
+    """The specs and the orphaned modules that some NAME arguments select."""
 
     paths: dict[str, str]
     """Every spec of the project."""
     specs: list[str]
     orphans: list[str]
     findings: list[Finding]
-    """About chosen files that cannot be specs, such as `my-utils.yaml`."""
+    """Errors for selected files that cannot be specs, such as `my-utils.yaml`."""
 
 
 def select(settings: Settings, names: Sequence[str]) -> Selection:
-    """Resolve names, packages and paths. No names stand for the whole project."""
+    """Resolve names, packages and paths. With no names, the whole project is selected."""
     paths, findings = find_specs(settings.root, settings.specs)
     orphans = [name for name in evidence_files.built_names(settings) if name not in paths]
     if not (paths or orphans or findings):
@@ -58,35 +58,35 @@ def select(settings: Settings, names: Sequence[str]) -> Selection:
 
 
 def read_specs(settings: Settings, names: Sequence[str] = ()) -> dict[str, "Spec"]:
-    """Load the named specs and all that they use. Raises `SpeccError` with every fault."""
+    """Load the named specs and all that they use. Raises `SpeccError` with every error."""
     specs, findings = lint_specs(settings, names)
     raise_errors(findings)
     return specs
 
 
 def lint_specs(settings: Settings, names: Sequence[str] = ()) -> tuple[dict[str, "Spec"], list[Finding]]:
-    """Like `read_specs`, but returns the faults, and the warnings with them."""
+    """Like `read_specs`, but returns the errors and warnings instead of raising them."""
     selection = select(settings, names)
-    specs, findings = _load(_Files(settings, selection.paths), selection.specs)
+    specs, findings = _load(_SpecFiles(settings, selection.paths), selection.specs)
     return specs, [*selection.findings, *findings]
 
 
-def summarise(settings: Settings, selection: Selection, cache: Cache) -> dict[str, Summary]:
+def summarise(settings: Settings, selection: Selection, cache: Cache) -> dict[str, SpecSummary]:
     """Summaries of the selected specs and all that they use, parsing only those that the cache lacks."""
-    files = _Files(settings, selection.paths)
-    unseen = [name for name in selection.specs if not files.fit(cache.specs.get(name))]
+    files = _SpecFiles(settings, selection.paths)
+    unseen = [name for name in selection.specs if not files.match(cache.specs.get(name))]
     specs, findings = _load(files, unseen) if unseen else ({}, [])
     raise_errors([*selection.findings, *findings])
     if specs:
         cache.specs.update(_summaries(specs, files))
     reached = {used for name in selection.specs for used in cache.specs[name].sources}
-    # A run on one spec may have filed another version of it since, which has now been put back.
-    if replaced := [name for name in sorted(reached) if not files.fit(cache.specs.get(name))]:
+    # A run on a used spec alone may have cached an edit to it that has since been undone.
+    if replaced := [name for name in sorted(reached) if not files.match(cache.specs.get(name))]:
         cache.specs.update(_summaries(_load(files, replaced)[0], files))
     return {name: cache.specs[name] for name in sorted(reached)}
 
 
-class _Files:
+class _SpecFiles:
     """The spec files, each read once, so that a hash is always of the bytes that were parsed."""
 
     def __init__(self, settings: Settings, paths: Mapping[str, str]) -> None:
@@ -100,7 +100,7 @@ class _Files:
     def hash(self, name: str) -> str:
         return self._entry(name)[1]
 
-    def fit(self, summary: Summary | None) -> bool:
+    def match(self, summary: SpecSummary | None) -> bool:
         """Whether `summary` was made from the files as they are now."""
         return summary is not None and all(
             name in self.paths and self.hash(name) == hashed for name, hashed in summary.sources.items()
@@ -117,7 +117,7 @@ class _Files:
         return self._read[name]
 
 
-def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[Finding]]:
+def _load(files: _SpecFiles, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[Finding]]:
     from specc.spec.load import load_specs
     from specc.spec.reader import read_spec
 
@@ -125,8 +125,10 @@ def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[
     while unread and len(wanted) < len(files.paths):
         name = unread.pop()
         spec = read_spec(files.data(name), name, files.paths[name]).spec
-        for use in spec.uses if spec else ():
-            # The spec that a misspelt name is nearest to comes along, so that the fault can suggest it.
+        if not spec:
+            continue
+        for use in spec.uses:
+            # For a misspelt name, the nearest spec is loaded too, so that the error can suggest it.
             used = use.text if use.text in files.paths else nearest(use.text, files.paths.keys() - {name})
             if used and used not in wanted:
                 wanted.add(used)
@@ -134,13 +136,13 @@ def _load(files: _Files, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[
     return load_specs({name: (files.paths[name], files.data(name)) for name in sorted(wanted)})
 
 
-def _summaries(specs: Mapping[str, "Spec"], files: _Files) -> Iterator[tuple[str, Summary]]:
+def _summaries(specs: Mapping[str, "Spec"], files: _SpecFiles) -> Iterator[tuple[str, SpecSummary]]:
     from specc.spec.fingerprint import meaning
     from specc.spec.graph import needed_by
 
     for name, spec in specs.items():
         sources = {used: files.hash(used) for used in [*needed_by(specs, spec), name]}
-        yield name, Summary(meaning(spec), spec.used, sources)
+        yield name, SpecSummary(meaning(spec), spec.used, sources)
 
 
 def _names_of_path(settings: Settings, argument: str) -> Iterator[str]:
@@ -148,10 +150,12 @@ def _names_of_path(settings: Settings, argument: str) -> Iterator[str]:
 
     The file need not exist, so that the path of a deleted spec names its orphan.
     """
+    if not argument:
+        return
     top = os.path.realpath(settings.root / settings.specs)
-    for base in (Path.cwd(), settings.root) if argument else ():
+    for base in (Path.cwd(), settings.root):
         path = Path(os.path.abspath(base / argument))
-        # Links on the way to the specs are followed, and those among them are not.
+        # Symbolic links that lead to the specs folder are followed. Those inside it are not.
         for folder in (*reversed(path.parents), path):
             if os.path.realpath(folder) == top:
                 yield _dotted(path.relative_to(folder).parts)

@@ -1,20 +1,18 @@
 """Phrases that several commands use."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from specc.printable import counted
-from specc.project.evidence import UnitRecord
+from specc.project.evidence import Evidence, UnitRecord
+from specc.usage import Usage
 
 if TYPE_CHECKING:
-    from specc.build.outcomes import Spent
     from specc.gate.results import Report
-    from specc.models import Spend
 
 _COUNTED = {"examples": "example", "holdout": "example", "properties": "input", "symbolic": "path"}
 
 
-def what_was_checked(report: "Report") -> str:
+def describe_checks(report: "Report") -> str:
     """`static passed, properties passed (2,000 inputs), ...`, without checks that had nothing to do."""
     phrases = []
     for result in report.by_check():
@@ -29,29 +27,31 @@ def what_was_checked(report: "Report") -> str:
 
 def checks_data(report: "Report | None") -> list[dict[str, object]]:
     """The `checks` of a JSON result."""
+    if report is None:
+        return []
     return [
         {"name": each.check, "result": each.status, "count": each.count, "reason": each.reason}
         | {"dropped": each.dropped, "expensive": each.expensive}
-        for each in (report.by_check() if report else ())
+        for each in report.by_check()
     ]
 
 
-def what_was_spent(spent: "Spent | Spend") -> str:
+def describe_usage(spent: Usage) -> str:
     """`2 requests, 900 tokens in, 120 out, $0.0012`."""
-    cost = "cost unknown" if spent.cost is None else f"${spent.cost:.4f}" if spent.cost else "no cost"
+    cost = "cost unknown"
+    if spent.cost is not None:
+        cost = f"${spent.cost:.4f}" if spent.cost else "no cost"
     tokens = f"{spent.tokens_in:,} tokens in, {spent.tokens_out:,} out"
     return f"{counted(spent.requests, 'request')}, {tokens}, {cost}"
 
 
-def who_wrote(unit: str, record: UnitRecord) -> str:
+def describe_author(unit: str, record: UnitRecord) -> str:
     """`clamp: written by local in 2 attempts`."""
     if record.origin == "supplied":
         return f"{unit}: supplied"
-    repair = record.repair and f", repaired ({record.repair})"
+    repair = f", repaired ({record.repair})" if record.repair else ""
     return f"{unit}: written by {record.origin} in {counted(record.attempts, 'attempt')}{repair}"
 
 
-def tally(words: Iterable[str]) -> str:
-    """`2 accepted, 1 rejected`."""
-    listed = list(words)
-    return ", ".join(f"{listed.count(word)} {word}" for word in dict.fromkeys(listed))
+def unchecked_laws(evidence: Evidence) -> list[str]:
+    return [f"not checked, since it is only prose: {law}" for law in evidence.unchecked]

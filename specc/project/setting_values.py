@@ -1,12 +1,12 @@
-"""The kinds of value that a setting can have.
+"""Parsers for the values of settings.
 
-Each reader takes a value from TOML, or text from a flag or a variable, and raises `ValueError` with what it
-expected.
+Each takes a value from TOML, or text from a flag or a variable. Its `ValueError` says what it expected.
 """
 
 import math
 import posixpath
 import sys
+from contextlib import suppress
 
 STRATEGIES = ("bare", "spec", "test-first", "self-review")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
@@ -23,7 +23,6 @@ def folder(value: object) -> str:
 
 
 def url(value: object) -> str:
-    """The address of a server."""
     if isinstance(value, str) and value.lower().startswith(("http://", "https://")):
         return value
     raise ValueError("a URL that starts with http:// or https://")
@@ -49,45 +48,36 @@ def standard_modules(value: object) -> tuple[str, ...]:
 
 
 def strategy(value: object) -> str:
-    """A way to prompt."""
     if isinstance(value, str) and value in STRATEGIES:
         return value
     raise ValueError(f"one of {', '.join(STRATEGIES)}")
 
 
-def natural(value: object) -> int:
-    """A whole number from 0."""
+def non_negative(value: object) -> int:
     return _integer(value, 0)
 
 
-def count(value: object) -> int:
-    """A whole number from 1."""
+def positive(value: object) -> int:
     return _integer(value, 1)
 
 
 def dollars(value: object) -> float:
-    """An amount from 0."""
-    try:
+    with suppress(ValueError):
         amount = float(str(value))
-    except ValueError:
-        amount = math.nan
-    if 0 <= amount < math.inf:
-        return amount
+        if 0 <= amount < math.inf:
+            return amount
     raise ValueError("a number of US dollars, 0 or more")
 
 
 def boolean(value: object) -> bool:
-    """A switch."""
     if (word := str(value).strip().lower()) in _BOOLEANS:
         return _BOOLEANS[word]
     raise ValueError("true or false")
 
 
 def _integer(value: object, least: int) -> int:
-    try:
+    with suppress(ValueError):
         number = int(str(value))
-    except ValueError:
-        number = least - 1
-    if number >= least:
-        return number
+        if number >= least:
+            return number
     raise ValueError(f"a whole number, {least} or more")

@@ -1,4 +1,4 @@
-"""Reading code, built or given, for the gate."""
+"""Reading built or supplied code for the gate, and pointing findings at the file that it came from."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -13,7 +13,7 @@ from specc.spec.graph import needed_by
 from specc.spec.model import Spec
 
 
-def subject_of(
+def load_candidate(
     settings: Settings, specs: Mapping[str, Spec], name: str, source: str | None = None
 ) -> Candidate:
     """The built module, or `source` in its place, with the built code of all that it uses."""
@@ -24,12 +24,12 @@ def subject_of(
     return Candidate(
         specs[name],
         built_code(settings, name) if source is None else source,
-        used_by(settings, specs, name),
+        used_modules(settings, specs, name),
         evidence.counterexamples if evidence else {},
     )
 
 
-def used_by(settings: Settings, specs: Mapping[str, Spec], name: str) -> dict[str, tuple[Spec, str]]:
+def used_modules(settings: Settings, specs: Mapping[str, Spec], name: str) -> dict[str, tuple[Spec, str]]:
     """The spec and the built code of all that `name` uses, directly or not, in build order."""
     return {each: (specs[each], built_code(settings, each)) for each in needed_by(specs, specs[name])}
 
@@ -53,13 +53,13 @@ def read_code(path: Path) -> str:
 
 
 def shown_path(settings: Settings, path: Path) -> str:
-    """A path as findings give it: from the project's root, if it is inside."""
+    """The path for a finding: relative to the project's root if it is inside, and otherwise absolute."""
     whole = path.resolve()
     return (whole.relative_to(settings.root) if whole.is_relative_to(settings.root) else whole).as_posix()
 
 
-def in_file(report: Report, path: str) -> Report:
-    """Give the findings that are in the code the path of that code."""
+def with_code_path(report: Report, path: str) -> Report:
+    """Set `path` on the findings that have none, which are those about the candidate's code."""
 
     def placed(finding: Finding) -> Finding:
         return finding if finding.path else replace(finding, path=path)
@@ -68,15 +68,17 @@ def in_file(report: Report, path: str) -> Report:
     return replace(report, results=tuple(results))
 
 
-def moved(findings: Iterable[Finding], judged: str, path: str, text: str) -> list[Finding]:
+def relocate(findings: Iterable[Finding], judged: str, path: str, text: str) -> list[Finding]:
     """Point findings in the `judged` code at the same lines of `text`, which is laid out differently."""
-    ours, theirs = ([line.strip() for line in each.split("\n")] for each in (judged, text))
+    judged_lines = [line.strip() for line in judged.split("\n")]
+    text_lines = [line.strip() for line in text.split("\n")]
 
     def placed(finding: Finding) -> Finding:
-        wanted = ours[finding.line - 1] if finding.line else None
-        earlier = ours[: finding.line].count(wanted) if wanted else 0
-        matches = [number for number, line in enumerate(theirs, 1) if line == wanted]
-        line = matches[min(earlier, len(matches)) - 1] if earlier and matches else None
+        line = None
+        if finding.line and (wanted := judged_lines[finding.line - 1]):
+            occurrence = judged_lines[: finding.line].count(wanted)
+            if matches := [number for number, each in enumerate(text_lines, 1) if each == wanted]:
+                line = matches[min(occurrence, len(matches)) - 1]
         return replace(finding, path=path, line=line, column=None)
 
     return [finding if finding.path else placed(finding) for finding in findings]

@@ -1,12 +1,12 @@
 import pytest
 
-from specc.models.ending import goes_in_circles, needless_from
+from specc.models.early_stop import first_unused_statement, is_repeating
 
 START = '```python\ndef area(r: float) -> float:\n    """A circle\'s."""'
 
 
 def kept(written, start=START):
-    return written[: needless_from(start, written)]
+    return written[: first_unused_statement(start, written)]
 
 
 @pytest.mark.parametrize(
@@ -28,15 +28,15 @@ def test_a_reply_ends_before_what_the_function_does_not_use(extra):
     ],
 )
 def test_what_it_may_need_is_kept(written):
-    assert needless_from(START, written) is None
+    assert first_unused_statement(START, written) is None
 
 
 @pytest.mark.parametrize("start", ["", "```python\nassert area(", "```python\ndef"])
 def test_only_a_definition_that_was_started_ends_early(start):
-    assert needless_from(start, "1) == 3\nassert area(0) == 0\n") is None
+    assert first_unused_statement(start, "1) == 3\nassert area(0) == 0\n") is None
 
 
-def test_a_reply_that_repeats_long_lines_three_times_goes_in_circles():
+def test_a_reply_that_repeats_long_lines_three_times_is_repeating():
     lines = "    if radius > 10:\n        radius = radius - math.sqrt(radius)\n"
-    assert goes_in_circles(f"\n    x = 1\n{3 * lines}    if")
-    assert not goes_in_circles(2 * lines) and not goes_in_circles(9 * "        [0, 0, 0],\n")
+    assert is_repeating(f"\n    x = 1\n{3 * lines}    if")
+    assert not is_repeating(2 * lines) and not is_repeating(9 * "        [0, 0, 0],\n")

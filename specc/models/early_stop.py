@@ -1,15 +1,16 @@
-"""Where a reply may stop. A small model goes on for minutes, with tests or with the same lines."""
+"""Stopping a reply early. A small model can go on for minutes, writing tests or repeating itself."""
 
 import re
 
 _UNINDENTED = re.compile(r"^(?![\s#@)\]}]|import |from ).*\n", re.MULTILINE)
 _DEFINED = re.compile(r"(?:(?:async )?def|class) +(\w+)|(\w+) *(?::.*)?=")
-_SHORTEST_CIRCLE = 40
-"""Characters. Real code may repeat a short line, such as a row of zeros."""
+_SHORTEST_REPEAT = 40
+"""In characters. Real code may repeat a short line, such as a row of zeros."""
+_REPEATS = 3
 
 
-def needless_from(start: str, written: str) -> int | None:
-    """Where in `written` the first statement begins that the definition in `start` has no use for.
+def first_unused_statement(start: str, written: str) -> int | None:
+    """The index in `written` of the first top-level statement that the code before it does not use.
 
     None if there is none yet, or if `start` does not end inside a definition.
     """
@@ -25,12 +26,12 @@ def needless_from(start: str, written: str) -> int | None:
     return None
 
 
-def goes_in_circles(written: str) -> bool:
-    """Whether its last whole lines are the same few, three times over."""
+def is_repeating(written: str) -> bool:
+    """Whether the text ends with the same block of whole lines, `_REPEATS` times in a row."""
     lines = [line for line in written.split("\n")[:-1] if line.strip()]
-    periods = (lines[-count:] for count in range(1, len(lines) // 3 + 1))
-    return any(
-        lines[-3 * len(period) :] == 3 * period
-        and len("".join({*map(str.strip, period)})) >= _SHORTEST_CIRCLE
-        for period in periods
-    )
+    for size in range(1, len(lines) // _REPEATS + 1):
+        block = lines[-size:]
+        is_long = len("".join({line.strip() for line in block})) >= _SHORTEST_REPEAT
+        if is_long and lines[-_REPEATS * size :] == block * _REPEATS:
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""What a build is asked for, and what came of it. A build with nothing to do loads this, so it is light."""
+"""The options and results of a build. An up-to-date build imports this, so it must stay quick to import."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from specc.findings import Finding
 from specc.project.evidence import Evidence
+from specc.usage import Usage
 
 if TYPE_CHECKING:
     from specc.gate.results import Report
@@ -23,8 +24,8 @@ class BuildOptions(NamedTuple):
     shard: tuple[int, int] | None = None
 
 
-class Built(NamedTuple):
-    """What became of one module. Only an `accepted` one was written, and has `report` and `evidence`."""
+class ModuleResult(NamedTuple):
+    """The result for one module. Only an `accepted` one was written, and has `report` and `evidence`."""
 
     name: str
     status: Status
@@ -40,22 +41,12 @@ class Built(NamedTuple):
     prompts: Mapping[str, str] = MappingProxyType({})
 
 
-class Spent(NamedTuple):
-    """The requests of a whole run. The cost is None when a price is unknown."""
-
-    requests: int = 0
-    replayed: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-    cost: float | None = 0.0
-
-
-class Summary(NamedTuple):
+class BuildSummary(NamedTuple):
     """A whole run. `findings` are those that belong to no one module."""
 
-    modules: Sequence[Built]
+    modules: Sequence[ModuleResult]
     findings: Sequence[Finding] = ()
-    spent: Spent = Spent()
+    spent: Usage = Usage()
     sandbox: str | None = None
-    """Its level, if any code ran."""
+    """The sandbox's level, or None if no code ran."""
     protection: str = ""
