@@ -12,8 +12,8 @@ from typing import Any
 from bench.scorer import Scorer
 from specc.draft.annotations import annotation_of
 from specc.spec.model import Spec
+from specc.spec.name_checks import check_names
 from specc.spec.reader import parse_spec
-from specc.spec.scope import check_names
 
 Task = dict[str, Any]
 Case = tuple[list[object], object]

@@ -22,7 +22,7 @@ from specc.gate.results import Candidate
 from specc.project import store
 from specc.project.settings import Settings
 from specc.project.sources import read_specs
-from specc.synth.task import SUPPLIED, UnitCode, Effort
+from specc.synth.task import SUPPLIED, Effort, UnitCode
 
 ROOT = Path(__file__).parents[1]
 SPEC = ROOT / "specs/intervals/bounds.yaml"

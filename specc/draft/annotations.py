@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from specc.draft.model import DraftClause, DraftUnit
+from specc.pycode.nodes import Def
 from specc.pycode.parsing import parse, parse_expression
-from specc.spec.names import Def
 
 
 def annotate(member: DraftUnit, unit: str, examples: Sequence[DraftClause]) -> None:

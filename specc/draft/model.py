@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specc.spec.names import Def, parameters
+from specc.pycode.nodes import Def, parameters
 
 ClauseKind = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
 

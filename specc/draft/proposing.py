@@ -12,7 +12,7 @@ from specc.draft.read_units import read_units
 from specc.emit.markdown import block
 from specc.models import PromptTooLong
 from specc.progress import Progress
-from specc.spec.names import Def
+from specc.pycode.nodes import Def
 from specc.synth.model_client import ModelClient
 from specc.synth.prompt import Prompt
 

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from specc.draft.model import DraftClause, DraftSpec, DraftUnit
 from specc.draft.read_clauses import examples_in, opening_guards, parsable_statements
-from specc.spec.names import Def, bindings, imported_modules
+from specc.pycode.imports import imported_modules
+from specc.pycode.nodes import Def
+from specc.pycode.scopes import bindings
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, ast.FunctionDef)
 _PLAIN_BASES = ("Enum", "Flag", "Error", "Exception", "Protocol", "TypedDict")

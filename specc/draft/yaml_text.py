@@ -10,9 +10,8 @@ import yaml
 
 from specc.draft.model import DraftClause, DraftSpec, DraftUnit
 from specc.pycode.parsing import parse
-from specc.pycode.scopes import free_names
+from specc.pycode.scopes import bindings, free_names
 from specc.pycode.slicing import Dependencies
-from specc.spec.names import bindings
 
 _USUAL_IMPORTS = {
     **dict.fromkeys(typing.__all__, "typing"),

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from specc.emit.contracts import sections
+from specc.emit.contract_text import sections
 from specc.spec.model import Class, Unit
 
 WIDTH = 88

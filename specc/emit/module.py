@@ -6,16 +6,16 @@ Nothing here runs it.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from specc.emit.digest import code_digest
 from specc.emit.docstrings import docstring, escaped, for_header
 from specc.emit.formatting import formatted, ordered
-from specc.emit.naming import make_private, separate
+from specc.emit.helper_names import make_private, separate
 from specc.emit.signatures import conform
-from specc.emit.units import Module, leftovers, outline_of_types, split, unit_at
+from specc.pycode.digest import code_digest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, Import, imports_of, relative
 from specc.pycode.outline import Outline, render
 from specc.spec.model import Spec, Unit
 from specc.spec.names import exports
+from specc.spec.unit_code import ModuleUnits, leftovers, outline_of_types, split, unit_at
 
 __all__ = ["assemble", "code_digest", "leftovers", "split", "unit_at"]
 
@@ -88,11 +88,11 @@ def _prepared(
     spec: Spec, unit: Unit, code: str, given: Mapping[str, str | None], borrowed: Collection[str]
 ) -> str:
     """A unit's code under the spec's signature, with only what it then needs. Empty if it lacks the unit."""
-    module = Module(spec, code, own_privates=True, borrowed=borrowed)
+    module = ModuleUnits(spec, code, own_privates=True, borrowed=borrowed)
     if unit.name not in module.defined:
         return ""
     private = make_private(Outline(module.code(unit.name), module.outline.units), given)
-    return Module(spec, conform(unit, private)).code(unit.name)
+    return ModuleUnits(spec, conform(unit, private)).code(unit.name)
 
 
 def _unit_imports(types: Outline, units: Collection[Outline]) -> Iterator[Import]:

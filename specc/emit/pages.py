@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from specc.emit.contracts import helper_stubs, law_text, sections
+from specc.emit.contract_text import helper_stubs, law_text, sections
 from specc.emit.markdown import block, code, prose, table, text
 from specc.project.evidence import CheckRecord, Evidence
 from specc.pycode.source import identifiers

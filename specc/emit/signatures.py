@@ -4,7 +4,7 @@ import ast
 import itertools
 
 from specc.emit.docstrings import docstring, documentation
-from specc.pycode.nodes import Def, Definition, is_filler, is_text, last_name, parameters
+from specc.pycode.nodes import Def, Definition, attribute_name, is_filler, is_text, last_name, parameters
 from specc.pycode.parsing import parse, unparse
 from specc.pycode.source import Piece, Source
 from specc.spec.model import Class, Unit
@@ -97,14 +97,6 @@ def _members(source: Source, body: list[Piece], unit: Class, indent: str) -> lis
             lines = others
             lines += [*piece.above, _definition(source, piece, method, indent, 2) if method else piece.text]
     return [*itertools.chain.from_iterable(attributes.values()), *others]
-
-
-def attribute_name(node: ast.stmt) -> str:
-    """The name that a statement such as `size: int` or `size = 0` declares. Empty for any other."""
-    match node:
-        case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
-            return name
-    return ""
 
 
 def _attribute(source: Source, piece: Piece, annotation: str, indent: str) -> list[str]:

@@ -1,6 +1,5 @@
 """The parent's side of a job: sends the request to the sandbox, and decodes what comes back."""
 
-import ast
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -19,10 +18,12 @@ from specc.jobs.protocol import (
 )
 from specc.lower.lowering import lower
 from specc.project.settings import Settings
+from specc.pycode.imports import imported_modules
+from specc.pycode.parsing import parse
 from specc.sandbox import Limits, Outcome, Sandbox
 from specc.spec.clause_id import ClauseId
 from specc.spec.model import Spec
-from specc.spec.names import declared_modules, imported_modules
+from specc.spec.names import declared_modules
 
 MAX_RESTARTS = 5
 """Each restart repeats the job's work so far, so a job is given up after this many crashing inputs."""
@@ -102,7 +103,7 @@ def preload_for(specs: Iterable[Spec], *, crosshair: bool = False) -> tuple[str,
     """What the sandbox loads once for many jobs: specc's own code, and the packages that the specs import."""
     modules: set[str] = set()
     for spec in specs:
-        modules.update(declared_modules(spec), dict(imported_modules(ast.parse(spec.helpers.text))))
+        modules.update(declared_modules(spec), dict(imported_modules(parse(spec.helpers.text))))
     packages = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"hypothesis"}
     own = _CROSSHAIR_PRELOAD if crosshair else _HYPOTHESIS_PRELOAD
     return (*own, *sorted(packages))

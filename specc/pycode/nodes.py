@@ -72,3 +72,11 @@ def is_filler(node: object) -> bool:
         case ast.Expr(ast.Constant(value)):
             return value is ... or isinstance(value, str)
     return False
+
+
+def attribute_name(node: ast.stmt) -> str:
+    """The name that a statement such as `size: int` or `size = 0` declares. Empty for any other."""
+    match node:
+        case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
+            return name
+    return ""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import yaml
 from yaml.reader import Reader, ReaderError
 
-from specc.spec.faults import MAX_FINDINGS, At, Faults
-from specc.spec.traps import LOADER, PROSE_KEYS, Trap, explain, silent_traps
+from specc.spec.report import MAX_FINDINGS, Position, SpecReport
+from specc.spec.yaml_mistakes import LOADER, PROSE_KEYS, YamlMistake, explain, silent_mistakes
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 32
@@ -29,7 +29,7 @@ class Node:
     column: int = 1
     folded: bool = False
     """Whether YAML has joined several lines into this text."""
-    keys: dict[str, At] = field(default_factory=dict)
+    keys: dict[str, Position] = field(default_factory=dict)
 
     def get(self, key: str) -> "Node":
         """The value of a key, or an empty one here."""
@@ -59,7 +59,9 @@ class Node:
 
 class _Refused(Exception):
     def __init__(self, rule: str, mark: object, message: str, help: str) -> None:
-        self.trap = Trap(rule, getattr(mark, "line", 0) + 1, getattr(mark, "column", 0) + 1, message, help)
+        self.mistake = YamlMistake(
+            rule, getattr(mark, "line", 0) + 1, getattr(mark, "column", 0) + 1, message, help
+        )
 
 
 def _too_deep(mark: object) -> _Refused:
@@ -67,77 +69,79 @@ def _too_deep(mark: object) -> _Refused:
     return _Refused("too-deep", mark, f"the YAML nests more than {MAX_NESTING} deep", help)
 
 
-def read_document(data: bytes, faults: Faults) -> Node | None:
+def read_document(data: bytes, report: SpecReport) -> Node | None:
     """The file's one document. A line that needs quotes is reported, and then read as if it had them."""
-    text = _decode(data, faults)
+    text = _decode(data, report)
     if text is None:
         return None
     lines = text.split("\n")
     repaired: set[int] = set()
     # Each round parses the whole file, so a large one gets few.
     for _ in range(min(MAX_FINDINGS, 5 * MAX_BYTES // (len(text) + 1))):
-        root, traps = _compose(lines)
-        for trap in traps:
-            if trap.line not in repaired:
-                faults.add(trap.rule, trap, trap.message, trap.help, trap.severity)
-        errors = [trap for trap in traps if trap.severity == "error"]
+        root, mistakes = _compose(lines)
+        for mistake in mistakes:
+            if mistake.line not in repaired:
+                report.add(mistake.rule, mistake, mistake.message, mistake.help, mistake.severity)
+        errors = [mistake for mistake in mistakes if mistake.severity == "error"]
         if not errors:
-            return _Converter(lines, repaired, faults).convert(root) if root else Node(None)
-        if faults.full or any(trap.fixed is None or trap.line in repaired for trap in errors):
+            return _Converter(lines, repaired, report).convert(root) if root else Node(None)
+        if report.full or any(mistake.fixed is None or mistake.line in repaired for mistake in errors):
             break
-        for trap in errors:
-            lines[trap.line - 1] = trap.fixed or ""
-            repaired.add(trap.line)
+        for mistake in errors:
+            lines[mistake.line - 1] = mistake.fixed or ""
+            repaired.add(mistake.line)
     return None
 
 
-def _decode(data: bytes, faults: Faults) -> str | None:
+def _decode(data: bytes, report: SpecReport) -> str | None:
     if len(data) > MAX_BYTES:
-        faults.add("too-large", At(), f"the spec is over {MAX_BYTES:,} bytes", "split it into several specs")
+        report.add(
+            "too-large", Position(), f"the spec is over {MAX_BYTES:,} bytes", "split it into several specs"
+        )
         return None
     try:
         text: str = Reader(data).prefix(len(data) + 1)[:-1]
     except ReaderError as error:
         if error.encoding == "unicode" and error.character:
-            _refuse_character(data.decode(errors="replace")[: error.position], error.character, faults)
+            _refuse_character(data.decode(errors="replace")[: error.position], error.character, report)
         else:
             at = _end_of(data[: error.position].decode(errors="replace"))
-            faults.add("encoding", at, "the file's encoding is not UTF-8", "save it as UTF-8")
+            report.add("encoding", at, "the file's encoding is not UTF-8", "save it as UTF-8")
         return None
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
     if match := _HIDDEN_BREAK.search(text):
-        _refuse_character(text[: match.start()], ord(match[0]), faults)
+        _refuse_character(text[: match.start()], ord(match[0]), report)
         return None
     return text
 
 
-def _refuse_character(before: str, character: int, faults: Faults) -> None:
+def _refuse_character(before: str, character: int, report: SpecReport) -> None:
     message = f"the invisible character U+{character:04X} cannot stand here"
     help = f"remove it or put a space for it; in a Python string, write `\\u{character:04x}`"
-    faults.add("bad-character", _end_of(before), message, help)
+    report.add("bad-character", _end_of(before), message, help)
 
 
-def _end_of(text: str) -> At:
-    return At(text.count("\n") + 1, len(text) - text.rfind("\n"))
+def _end_of(text: str) -> Position:
+    return Position(text.count("\n") + 1, len(text) - text.rfind("\n"))
 
 
-def _compose(lines: list[str]) -> tuple[yaml.Node | None, list[Trap]]:
+def _compose(lines: list[str]) -> tuple[yaml.Node | None, list[YamlMistake]]:
     text = "\n".join(lines)
     try:
         _check_limits(text)
         root = yaml.compose(text, LOADER)
     except _Refused as refused:
-        return None, [refused.trap]
+        return None, [refused.mistake]
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first.
-            return None, [_too_deep(error.problem_mark).trap]
+            return None, [_too_deep(error.problem_mark).mistake]
         return None, [explain(error, lines)]
-    traps, errors = [], 0
-    for trap in silent_traps(root, lines) if root else ():
-        traps.append(trap)
-        if (errors := errors + (trap.severity == "error")) == MAX_FINDINGS:
+    mistakes, errors = [], 0
+    for mistake in silent_mistakes(root, lines) if root else ():
+        mistakes.append(mistake)
+        if (errors := errors + (mistake.severity == "error")) == MAX_FINDINGS:
             break
-    return root, traps
+    return root, mistakes
 
 
 def _check_limits(text: str) -> None:
@@ -185,7 +189,7 @@ def _check_limits(text: str) -> None:
 class _Converter:
     lines: list[str]
     repaired: set[int]
-    faults: Faults
+    report: SpecReport
 
     def convert(self, node: yaml.Node, key: str = "") -> Node:
         line, column = node.start_mark.line + 1, node.start_mark.column + 1
@@ -195,20 +199,20 @@ class _Converter:
             return Node([self.convert(item) for item in node.value], line, column)
         own, merged = Node({}, line, column), []
         for name, value in node.value:
-            at = At(name.start_mark.line + 1, name.start_mark.column + 1)
+            at = Position(name.start_mark.line + 1, name.start_mark.column + 1)
             if not isinstance(name, yaml.ScalarNode):
-                self.faults.add("wrong-type", at, "YAML reads this as a key", "put the whole text in quotes")
+                self.report.add("wrong-type", at, "YAML reads this as a key", "put the whole text in quotes")
             elif name.value == "<<":
                 merged += self.convert(value).items
             elif name.value in own.table:
                 message = f"`{name.value}` is already given on line {own.keys[name.value].line}"
                 help = "join the two into one; if a new entry starts here, it needs a `- `"
-                self.faults.add("duplicate-key", at, message, help)
+                self.report.add("duplicate-key", at, message, help)
             else:
                 own.table[name.value], own.keys[name.value] = self.convert(value, name.value), at
         for source in merged:
             if not isinstance(source.value, dict):
-                self.faults.add("wrong-type", source, "`<<` takes mappings", "give the alias of a mapping")
+                self.report.add("wrong-type", source, "`<<` takes mappings", "give the alias of a mapping")
             for name, entry in source.table.items():
                 own.table.setdefault(name, entry)
                 own.keys.setdefault(name, source.keys[name])
@@ -227,5 +231,5 @@ class _Converter:
         last = node.end_mark.line - (node.end_mark.column == 0)
         folded = node.style != "|" and last > index
         if folded or (node.style != "|" and "\n" in text.strip()):
-            self.faults.reflowed.add((index + 1, column + 1))
+            self.report.reflowed.add((index + 1, column + 1))
         return Node(text, index + 1, column + 1, folded)

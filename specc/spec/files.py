@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from specc.findings import Finding
-from specc.spec.faults import in_order
+from specc.spec.report import in_order
 
 _SUFFIXES = (".yaml", ".yml")
 _RESERVED = ("tests", "docs", "evidence")

@@ -4,48 +4,20 @@ Stored evidence holds them, so their inputs must never change. An empty field ne
 field that is added later leaves old hashes as they were.
 """
 
-import ast
 import dataclasses
 import hashlib
 import io
-import itertools
 import json
 import re
 import tokenize
 from collections.abc import Collection
 
+from specc.pycode.canonical import canonical as canonical
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
 from specc.spec.model import Code, Law, Spec, Unit
 from specc.spec.names import members
 from specc.spec.syntax import parameters_source, signature_source
-
-_NOT_MEANING = ("ctx", "kind", "type_comment", "type_ignores")
-
-
-def canonical(text: str) -> str:
-    """Python's syntax tree as text, whatever its quoting, spacing and comments. Raises `SyntaxError`."""
-    written = []
-    pending: list[object] = [parse(text).body]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, ast.Constant):
-            # `ascii`, since `repr` depends on the version of Unicode; `hex`, since decimal has a size limit.
-            written.append(f"Constant({hex(item.value) if type(item.value) is int else ascii(item.value)})")
-        elif isinstance(item, ast.AST):
-            written.append(f"{type(item).__name__}(")
-            pending.append(")")
-            for name, value in sorted(ast.iter_fields(item), reverse=True):
-                if isinstance(item, ast.JoinedStr):
-                    value = _joined(value)
-                if name not in _NOT_MEANING and value is not None and value != []:
-                    pending += [value, f"{name}="]
-        elif isinstance(item, list):
-            written.append("[")
-            pending += ["]", *reversed(item)]
-        else:
-            written.append(str(item))
-    return " ".join(written)
 
 
 def meaning(spec: Spec) -> str:
@@ -73,17 +45,6 @@ def _unit(spec: Spec, unit: Unit | str) -> Unit:
 
 def _words(law: Law) -> set[str]:
     return {*re.findall(r"\w+", law.says.text), *names_in(parse(law.holds.text if law.holds else ""))}
-
-
-def _joined(parts: list[ast.expr]) -> list[ast.expr]:
-    """The parts of an f-string. Some versions of Python leave its literal text in pieces, or empty."""
-    joined: list[ast.expr] = []
-    for literal, run in itertools.groupby(parts, lambda part: isinstance(part, ast.Constant)):
-        if not literal:
-            joined += run
-        elif text := "".join(vars(part)["value"] for part in run):
-            joined.append(ast.Constant(text))
-    return joined
 
 
 def _data(value: object, key: str = "", without: Collection[str] = ()) -> object:

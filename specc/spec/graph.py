@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from specc.findings import Finding
-from specc.spec.faults import MAX_FINDINGS, Faults, in_order
+from specc.spec.report import MAX_FINDINGS, SpecReport, in_order
 
 if TYPE_CHECKING:
     from specc.spec.model import Spec
@@ -61,7 +61,7 @@ def link(specs: Mapping[str, "Spec"], unread: Collection[str] = ()) -> list[Find
     from specc.spec.names import exports
 
     offered = {name: exports(spec) for name, spec in specs.items()}
-    faults = {name: Faults(spec.path) for name, spec in specs.items()}
+    report = {name: SpecReport(spec.path) for name, spec in specs.items()}
     unknown = 0
     for name, spec in specs.items():
         package = name.partition(".")[0]
@@ -70,29 +70,29 @@ def link(specs: Mapping[str, "Spec"], unread: Collection[str] = ()) -> list[Find
                 # Each suggestion looks at every spec, so only the first faults get one.
                 unknown += 1
                 others = {*specs, *unread} - {name} if unknown <= MAX_FINDINGS else set()
-                help = _spelling(use.text, others, faults[name])
-                faults[name].add("unknown-use", use, f"there is no spec `{use.text}`", help)
+                help = _spelling(use.text, others, report[name])
+                report[name].add("unknown-use", use, f"there is no spec `{use.text}`", help)
             elif use.text.partition(".")[0] != package:
                 message = f"`{use.text}` is not in the same top-level package as `{name}`"
                 help = "move both specs into one folder of the specs, so that they can be vendored together"
-                faults[name].add("other-package", use, message, help)
-        _check_clashes(spec, offered, faults[name])
+                report[name].add("other-package", use, message, help)
+        _check_clashes(spec, offered, report[name])
     uses = {name: spec.used for name, spec in specs.items()}
     for cycle in _search(uses, uses)[1]:
         use = next(use for use in specs[cycle[0]].uses if use.text == cycle[1])
         help = "remove one of these `uses`, or move what the specs share into a new one"
-        faults[cycle[0]].add("cycle", use, f"`uses` goes in a cycle: {' -> '.join(cycle)}", help)
-    return in_order(finding for each in faults.values() for finding in each.findings)
+        report[cycle[0]].add("cycle", use, f"`uses` goes in a cycle: {' -> '.join(cycle)}", help)
+    return in_order(finding for each in report.values() for finding in each.findings)
 
 
-def _spelling(written: str, names: Collection[str], faults: Faults) -> str:
+def _spelling(written: str, names: Collection[str], report: SpecReport) -> str:
     dotted = written.removesuffix(".yaml").removesuffix(".yml").replace("/", ".").strip(".")
     if full := [name for name in names if f".{name}".endswith(f".{dotted}")]:
         return f"did you mean `{min(full)}`?"
-    return faults.suggest(dotted, names, "give a spec's full name, such as `money.split`")
+    return report.suggest(dotted, names, "give a spec's full name, such as `money.split`")
 
 
-def _check_clashes(spec: "Spec", offered: Mapping[str, Sequence[str]], faults: Faults) -> None:
+def _check_clashes(spec: "Spec", offered: Mapping[str, Sequence[str]], report: SpecReport) -> None:
     from specc.pycode.scopes import bound_names
 
     if not spec.uses:
@@ -104,7 +104,7 @@ def _check_clashes(spec: "Spec", offered: Mapping[str, Sequence[str]], faults: F
             if (owner := owners.setdefault(name, use.text)) != use.text:
                 message = f"`{name}` is a name in both `{owner}` and `{use.text}`"
                 help = "rename one of them, or define it in one spec that the other uses"
-                faults.add("export-clash", use, message, help)
+                report.add("export-clash", use, message, help)
 
 
 def _search(uses: Uses, names: Iterable[str]) -> tuple[list[str], list[list[str]]]:

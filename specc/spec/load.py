@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Mapping
 
 from specc.findings import Finding, errors_in
-from specc.spec.faults import in_order
 from specc.spec.graph import closure, link
 from specc.spec.model import Spec
+from specc.spec.name_checks import report_names
 from specc.spec.reader import read_spec
-from specc.spec.scope import report_names
+from specc.spec.report import in_order
 
 
 def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec], list[Finding]]:
@@ -18,14 +18,14 @@ def load_specs(files: Mapping[str, tuple[str, bytes]]) -> tuple[dict[str, Spec],
         readings = {name: read_spec(data, name, path) for name, (path, data) in sorted(files.items())}
         specs = {name: reading.spec for name, reading in readings.items() if reading.spec}
         # A caller cannot learn what a faulty spec uses, and so may not have given those files.
-        faulty = {reading.faults.path for reading in readings.values() if reading.faults.failed}
+        faulty = {reading.report.path for reading in readings.values() if reading.report.failed}
         links = link(specs, files.keys() - specs.keys())
         findings = [f for f in links if not (f.rule == "unknown-use" and f.path in faulty)]
         for name, spec in specs.items():
             if all(each in specs for each in spec.used):
                 unread = readings[name].unread.union(*(readings[each].unread for each in spec.used))
-                report_names(spec, specs, readings[name].faults, unread)
-        findings += (finding for reading in readings.values() for finding in reading.faults.findings)
+                report_names(spec, specs, readings[name].report, unread)
+        findings += (finding for reading in readings.values() for finding in reading.report.findings)
 
     users: dict[str, list[str]] = {name: [] for name in files}
     for name, spec in specs.items():

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from specc.pycode.parsing import parse
 from specc.spec.clause_id import ClauseId, Section
 
 
@@ -56,7 +57,7 @@ class Function:
     @property
     def node(self) -> ast.FunctionDef | ast.AsyncFunctionDef:
         """The signature, parsed."""
-        node = ast.parse(f"{self.signature.text}: ...").body[0]
+        node = parse(f"{self.signature.text}: ...").body[0]
         assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
         return node
 
@@ -80,7 +81,7 @@ class Class:
     @property
     def node(self) -> ast.ClassDef:
         """The signature, parsed."""
-        node = ast.parse(f"{self.signature.text}: ...").body[0]
+        node = parse(f"{self.signature.text}: ...").body[0]
         assert isinstance(node, ast.ClassDef)
         return node
 

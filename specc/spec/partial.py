@@ -31,7 +31,7 @@ def restricted(spec: Spec, present: Collection[str]) -> tuple[Spec, set[str]]:
 
     Clauses that name another unit are left out. Laws keep their places, so that their ids stay the same.
     """
-    cut = _Cutter(spec, {unit.name for unit in spec.units}.difference(present))
+    cut = _ClauseFilter(spec, {unit.name for unit in spec.units}.difference(present))
     if not cut.absent:
         return spec, set()
     deferred = {unit.name for unit in spec.units if unit.name in present and cut.defers(unit)}
@@ -50,7 +50,7 @@ def _helpers(text: str) -> Dependencies:
     return Dependencies(parse(text).body)
 
 
-class _Cutter:
+class _ClauseFilter:
     def __init__(self, spec: Spec, absent: set[str]) -> None:
         self.spec = spec
         self.absent = absent

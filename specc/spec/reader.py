@@ -8,10 +8,10 @@ from specc.findings import Finding
 from specc.pycode.nodes import Definition, parameters
 from specc.spec import snippets
 from specc.spec.document import Node, read_document
-from specc.spec.faults import Faults, Place, listed
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec
+from specc.spec.report import Positioned, SpecReport, listed
 from specc.spec.rules import check_parameters, check_rules, check_signature
-from specc.spec.shape import check_shape, is_newer
+from specc.spec.schema import check_schema, is_newer
 from specc.spec.snippets import code_of, is_dotted_name
 
 T = TypeVar("T")
@@ -20,46 +20,46 @@ U = TypeVar("U", Class, Function)
 _NOT_CHECKS = {"signature", "description", "attributes", "methods", "mutates", "inputs", "complexity", "skip"}
 
 
-class Reading(NamedTuple):
+class ReadResult(NamedTuple):
     """What could be made of a file."""
 
     spec: Spec | None
     """Without the parts that are at fault."""
-    faults: Faults
+    report: SpecReport
     unread: frozenset[str] = frozenset()
     """The words in declarations that are at fault, any of which may be a name that the spec binds."""
 
 
 def parse_spec(data: bytes, name: str, path: str) -> tuple[Spec | None, list[Finding]]:
     """The spec in `data`, or None if it has an error. `scope.check_names` checks the names in it."""
-    spec, faults, _ = read_spec(data, name, path)
-    return None if faults.failed else spec, faults.findings
+    spec, report, _ = read_spec(data, name, path)
+    return None if report.failed else spec, report.findings
 
 
-def read_spec(data: bytes, name: str, path: str) -> Reading:
+def read_spec(data: bytes, name: str, path: str) -> ReadResult:
     """Read as much as possible, so that one fault does not hide the next."""
-    faults = Faults(path)
-    root = read_document(data, faults)
-    if root is None or is_newer(root, faults):
-        return Reading(None, faults)
-    reader = _Reader(faults, check_shape(root, faults))
+    report = SpecReport(path)
+    root = read_document(data, report)
+    if root is None or is_newer(root, report):
+        return ReadResult(None, report)
+    reader = _SpecReader(report, check_schema(root, report))
     spec = reader.spec(root, name)
-    if not (spec.units or spec.types.text or faults.failed):
-        faults.add("empty-spec", root, "the spec declares nothing", "add `functions`, `classes` or `types`")
-    check_rules(spec, faults, reader.unread)
-    return Reading(spec, faults, frozenset(reader.unread))
+    if not (spec.units or spec.types.text or report.failed):
+        report.add("empty-spec", root, "the spec declares nothing", "add `functions`, `classes` or `types`")
+    check_rules(spec, report, reader.unread)
+    return ReadResult(spec, report, frozenset(reader.unread))
 
 
-class _Reader:
-    def __init__(self, faults: Faults, unread: set[str]) -> None:
-        self.faults = faults
+class _SpecReader:
+    def __init__(self, report: SpecReport, unread: set[str]) -> None:
+        self.report = report
         self.unread = unread
 
     def spec(self, root: Node, name: str) -> Spec:
         in_laws = set[str]().union(*(law.get("holds").words() for law in root.get("invariants").items))
         return Spec(
             name=name,
-            path=self.faults.path,
+            path=self.report.path,
             description=_prose(root.get("description")),
             dependencies=self._dependencies(root.get("dependencies")),
             uses=_names(root.get("uses")),
@@ -71,13 +71,13 @@ class _Reader:
         )
 
     def _module(self, node: Node) -> Code:
-        code = snippets.module(node, self.faults)
+        code = snippets.module(node, self.report)
         if code is None:
             self.unread |= node.words()
         return code or Code()
 
     def _signature(self, node: Node, word: str) -> tuple[Code, Definition] | None:
-        found = snippets.signature(node, word, self.faults)
+        found = snippets.signature(node, word, self.report)
         if found is None:
             self.unread |= node.words()
         return found
@@ -87,14 +87,14 @@ class _Reader:
         for item, unit in zip(node.items, units, strict=True):
             if unit and unit.name not in in_laws and unit.name not in self.unread and _checks_nothing(item):
                 message = f"`{unit.name}` has no example or condition, so any code would pass"
-                self.faults.add("unchecked-unit", unit.signature, message, "add `examples` or conditions")
+                self.report.add("unchecked-unit", unit.signature, message, "add `examples` or conditions")
         return _kept(units)
 
     def _dependencies(self, node: Node) -> tuple[Code, ...]:
         for code in _names(node):
             if not is_dotted_name(code.text):
                 help = "give each name as `import` takes it, with no version, such as `[numpy, dateutil]`"
-                self.faults.add("bad-name", code, f"`{code.text}` is not a module's name", help)
+                self.report.add("bad-name", code, f"`{code.text}` is not a module's name", help)
                 self.unread |= node.words()
         return _names(node)
 
@@ -104,7 +104,7 @@ class _Reader:
         for name, at in attributes.keys.items():
             if "." in name or name.startswith("_") or not is_dotted_name(name):
                 help = "declare public attributes only; the private ones are the code's own"
-                self.faults.add("bad-name", at, f"`{name}` is not a public attribute's name", help)
+                self.report.add("bad-name", at, f"`{name}` is not a public attribute's name", help)
         cls = Class(
             name=found[1].name if found else "",
             signature=found[0] if found else Code(),
@@ -123,7 +123,7 @@ class _Reader:
         found = self._signature(node.get("signature"), "def")
         mutates = _names(node.get("mutates"))
         if found and not isinstance(found[1], ast.ClassDef):
-            if not check_signature(found[0], found[1], self.faults, method=method):
+            if not check_signature(found[0], found[1], self.report, method=method):
                 self.unread.add("self")
             names = [parameter.arg for parameter in parameters(found[1].args)]
             self._name_parameters("mutates", {code.text: code for code in mutates}.items(), names)
@@ -147,37 +147,39 @@ class _Reader:
     def _law(self, node: Node) -> Law | None:
         for_all, says = node.get("for_all"), node.get("says")
         given, inputs = self._conditions(node.get("given")), self._inputs(node.get("inputs"))
-        holds = snippets.expression(node.get("holds"), self.faults)
+        holds = snippets.expression(node.get("holds"), self.report)
         if not (node.get("holds").value or says.value):
             if isinstance(node.value, dict) and node.table.keys() <= {*vars(Law())}:
                 help = "add `holds`, a condition, or `says`, the law in prose"
-                self.faults.add("missing-key", node, "a law needs `holds` or `says`", help)
+                self.report.add("missing-key", node, "a law needs `holds` or `says`", help)
             return None
         prose = Code(_prose(says), says.line, says.column)
         if not for_all.value:
             if not (holds or given or inputs):
                 return None if node.get("holds").value else Law(says=prose)
             help = 'add `for_all: "x: int"`; a fact with no parameters is an example'
-            self.faults.add("missing-key", node, "this law needs `for_all`", help)
-        if not for_all.text or not (found := snippets.parameter_list(for_all, self.faults)):
+            self.report.add("missing-key", node, "this law needs `for_all`", help)
+        if not for_all.text or not (found := snippets.parameter_list(for_all, self.report)):
             return None
-        check_parameters(found[0], found[1].args, self.faults, skipped_lines=1)
+        check_parameters(found[0], found[1].args, self.report, skipped_lines=1)
         self._name_parameters("inputs", node.get("inputs").keys.items(), [each.arg for each in found[1].args])
         return Law(found[0], given, holds, inputs, prose) if holds or not node.get("holds").value else None
 
-    def _name_parameters(self, key: str, named: Iterable[tuple[str, Place]], names: Collection[str]) -> None:
+    def _name_parameters(
+        self, key: str, named: Iterable[tuple[str, Positioned]], names: Collection[str]
+    ) -> None:
         for name, at in named:
             if name not in names:
-                help = self.faults.suggest(name, names, f"the parameters are {listed(names)}")
-                self.faults.add(
+                help = self.report.suggest(name, names, f"the parameters are {listed(names)}")
+                self.report.add(
                     "unknown-parameter", at, f"`{key}` names `{name}`, which is no parameter", help
                 )
 
     def _conditions(self, node: Node) -> tuple[Code, ...]:
-        return _kept(snippets.expression(item, self.faults) for item in node.items)
+        return _kept(snippets.expression(item, self.report) for item in node.items)
 
     def _entry(self, name: str, node: Node) -> tuple[str, Code] | None:
-        code = snippets.expression(node, self.faults)
+        code = snippets.expression(node, self.report)
         return (name, code) if code else None
 
     def _inputs(self, node: Node) -> tuple[tuple[str, Code], ...]:
@@ -192,11 +194,11 @@ class _Reader:
         )
         return tuple(sorted(entries, key=lambda entry: entry[0]))
 
-    def _is_exception_name(self, name: str, at: Place) -> bool:
+    def _is_exception_name(self, name: str, at: Positioned) -> bool:
         if name and is_dotted_name(name):
             return True
         help = "give one exception's name, such as `ValueError`, with no message"
-        self.faults.add("bad-name", at, f"`{name}` is not an exception's name", help)
+        self.report.add("bad-name", at, f"`{name}` is not an exception's name", help)
         return False
 
     def _examples(self, node: Node) -> tuple[Example, ...]:
@@ -204,17 +206,17 @@ class _Reader:
 
     def _example(self, node: Node) -> Example | None:
         if node.text:
-            code = snippets.block(node, self.faults, must_raise=False)
+            code = snippets.block(node, self.report, must_raise=False)
             return Example(code) if code else None
-        code, raises = snippets.block(node.get("call"), self.faults, must_raise=True), node.get("raises")
+        code, raises = snippets.block(node.get("call"), self.report, must_raise=True), node.get("raises")
         name = raises.text.strip()
         return Example(code, name) if name and self._is_exception_name(name, raises) and code else None
 
     def _complexity(self, node: Node) -> Complexity | None:
         time, memory = node.get("time"), node.get("memory")
-        call = snippets.expression(node.get("call"), self.faults)
+        call = snippets.expression(node.get("call"), self.report)
         if call and not (time.value or memory.value):
-            self.faults.add("missing-key", node, "a complexity needs `time` or `memory`", "add `time: n`")
+            self.report.add("missing-key", node, "a complexity needs `time` or `memory`", "add `time: n`")
         return Complexity(call, time.text or None, memory.text or None) if call else None
 
 

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Iterable
 
+from specc.pycode.canonical import canonical
 from specc.pycode.nodes import base_names, last_name, names_in, parameters
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import bindings
 from specc.pycode.slicing import Dependencies
-from specc.spec.faults import Faults, Place
-from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Function, Spec, Unit
 from specc.spec.names import members
+from specc.spec.report import Positioned, SpecReport
 from specc.spec.syntax import place
 
 RESERVED = ("result", "old")
@@ -33,7 +33,7 @@ _UNSUPPORTED = {
 
 
 def check_signature(
-    code: Code, node: ast.FunctionDef | ast.AsyncFunctionDef, faults: Faults, *, method: bool
+    code: Code, node: ast.FunctionDef | ast.AsyncFunctionDef, report: SpecReport, *, method: bool
 ) -> bool:
     """Report what a `def` line lacks. Returns whether its parameters are those that its conditions expect."""
     every = list(parameters(node.args))
@@ -47,45 +47,47 @@ def check_signature(
         else:
             message = f"the first parameter of `{node.name}` must be `{first}`"
             help = f"write `{node.name}({first}, ...)`, or put a `@staticmethod` line above it"
-            faults.add("missing-self", place(code, node), message, help)
-    check_parameters(code, every, faults)
+            report.add("missing-self", place(code, node), message, help)
+    check_parameters(code, every, report)
     if node.returns is None:
         help = f"add `-> {'None' if node.name == '__init__' else 'TYPE'}` after the parameters"
-        faults.add("unannotated", place(code, node), f"`{node.name}` has no return type", help)
+        report.add("unannotated", place(code, node), f"`{node.name}` has no return type", help)
     return sound
 
 
-def check_parameters(code: Code, every: Iterable[ast.arg], faults: Faults, skipped_lines: int = 0) -> None:
+def check_parameters(
+    code: Code, every: Iterable[ast.arg], report: SpecReport, skipped_lines: int = 0
+) -> None:
     """Report parameters with no type, or with a name that postconditions need."""
     for parameter in every:
         name, at = parameter.arg, place(code, parameter, skipped_lines)
         if name in RESERVED:
             message = f"a parameter cannot be named `{name}`, which has a meaning in postconditions"
-            faults.add("reserved-parameter", at, message, f"rename it, say to `{name}_value`")
+            report.add("reserved-parameter", at, message, f"rename it, say to `{name}_value`")
         if parameter.annotation is None:
-            faults.add("unannotated", at, f"the parameter `{name}` has no type", f"write `{name}: TYPE`")
+            report.add("unannotated", at, f"the parameter `{name}` has no type", f"write `{name}: TYPE`")
 
 
-def check_rules(spec: Spec, faults: Faults, unread: set[str]) -> None:
+def check_rules(spec: Spec, report: SpecReport, unread: set[str]) -> None:
     """Report faults across a spec's parts. A word in `unread` may name a unit that could not be read."""
-    _check_duplicates(spec, faults)
-    _check_holdouts(spec, faults)
+    _check_duplicates(spec, report)
+    _check_holdouts(spec, report)
     helpers = Dependencies(parse(spec.helpers.text).body)
     units = {*unread, *(unit.name for unit in spec.units)}
     for unit in spec.units:
         for member in members(unit):
             if why := _unsupported(member):
-                faults.add("unsupported", member.signature, f"specc cannot check {why[0]}", why[1])
+                report.add("unsupported", member.signature, f"specc cannot check {why[0]}", why[1])
             calls = [example.code for example in (*member.examples, *member.holdout)]
             if isinstance(member, Function) and member.complexity:
                 calls.append(member.complexity.call)
                 if "n" not in names_in(parse(calls[-1].text)):
                     help = "make an argument grow with it, as in `f(list(range(n)))`"
-                    faults.add("no-size", calls[-1], "this call does not depend on `n`", help)
+                    report.add("no-size", calls[-1], "this call does not depend on `n`", help)
             for code in calls:
                 if units.isdisjoint(helpers.slice(names_in(parse(code.text))).names):
                     message = "this names no function or class of the module, so it checks nothing"
-                    faults.add("no-unit", code, message, f"call `{unit.name}` in it")
+                    report.add("no-unit", code, message, f"call `{unit.name}` in it")
 
 
 def _unsupported(unit: Unit) -> tuple[str, str] | None:
@@ -99,13 +101,13 @@ def _unsupported(unit: Unit) -> tuple[str, str] | None:
     return next((why for mark in marks for names, why in _UNSUPPORTED.items() if mark in names.split()), None)
 
 
-def _check_duplicates(spec: Spec, faults: Faults) -> None:
-    def once(entries: Iterable[tuple[str, Place]], help: str) -> None:
-        first: dict[str, Place] = {}
+def _check_duplicates(spec: Spec, report: SpecReport) -> None:
+    def once(entries: Iterable[tuple[str, Positioned]], help: str) -> None:
+        first: dict[str, Positioned] = {}
         for name, at in entries:
             if name in first:
                 message = f"`{name}` is already declared on line {first[name].line}"
-                faults.add("duplicate-name", at, message, help)
+                report.add("duplicate-name", at, message, help)
             first.setdefault(name, at)
 
     in_types = dict(bindings(parse(spec.types.text).body))
@@ -120,16 +122,16 @@ def _check_duplicates(spec: Spec, faults: Faults) -> None:
     for name, node in bindings(parse(spec.helpers.text).body):
         imported_twice = isinstance(node, ast.alias) and isinstance(in_types.get(name), ast.alias)
         if name in declared and not imported_twice:
-            shadowing_helper(spec, name, node, faults)
+            shadowing_helper(spec, name, node, report)
 
 
-def shadowing_helper(spec: Spec, name: str, node: ast.AST, faults: Faults) -> None:
+def shadowing_helper(spec: Spec, name: str, node: ast.AST, report: SpecReport) -> None:
     """Report a helper that has the name of something in the module."""
     message = f"the helper `{name}` hides the module's `{name}`, so conditions would not check it"
-    faults.add("helper-shadows", place(spec.helpers, node), message, f"rename it, say to `reference_{name}`")
+    report.add("helper-shadows", place(spec.helpers, node), message, f"rename it, say to `reference_{name}`")
 
 
-def _check_holdouts(spec: Spec, faults: Faults) -> None:
+def _check_holdouts(spec: Spec, report: SpecReport) -> None:
     owners = [member for unit in spec.units for member in members(unit)]
     holdouts = [example for member in owners for example in member.holdout]
     if not holdouts:
@@ -138,4 +140,4 @@ def _check_holdouts(spec: Spec, faults: Faults) -> None:
     for example in holdouts:
         if same := shown.get(canonical(example.code.text)):
             message = f"this holdout repeats the example on line {same.code.line}, which the model sees"
-            faults.add("holdout-repeats", example.code, message, "give it another input")
+            report.add("holdout-repeats", example.code, message, "give it another input")

@@ -10,8 +10,8 @@ from dataclasses import replace
 from specc.pycode.nodes import Definition
 from specc.pycode.parsing import TooDeep, parse_valid
 from specc.spec.document import Node
-from specc.spec.faults import At, Faults
 from specc.spec.model import Code
+from specc.spec.report import Position, SpecReport
 from specc.spec.syntax import (
     STRAIGHT_QUOTES,
     outside_strings,
@@ -32,46 +32,46 @@ def code_of(node: Node) -> Code:
     return Code((textwrap.dedent(text) if text[:1].isspace() else text).strip(), node.line, node.column)
 
 
-def expression(node: Node, faults: Faults) -> Code | None:
+def expression(node: Node, report: SpecReport) -> Code | None:
     """A condition, a strategy or an annotation."""
-    code, tree = _parsed(node, faults)
+    code, tree = _parsed(node, report)
     if tree is None:
         return None
     match tree.body:
         case [ast.Expr(value=value)] if not any(mark == ";" for _, mark, _ in _marks(code.text)):
             if not isinstance(value, ast.Tuple):
                 return code
-            faults.add(
+            report.add(
                 "not-expression", code, "a comma makes this a tuple", "give each item its own `- ` line"
             )
         case _:
-            _not_expression(code, tree, faults, "write one expression; give each condition its own `- ` line")
+            _not_expression(code, tree, report, "write one expression; give each condition its own `- ` line")
     return None
 
 
-def block(node: Node, faults: Faults, *, must_raise: bool) -> Code | None:
+def block(node: Node, report: SpecReport, *, must_raise: bool) -> Code | None:
     """An example. Unless it must raise, it has a bare expression to be true."""
-    code, tree = _parsed(node, faults)
-    if tree is None or not _imports_are_plain(code, tree, faults):
+    code, tree = _parsed(node, report)
+    if tree is None or not _imports_are_plain(code, tree, report):
         return None
     if (must_raise and tree.body) or _has_bare_expression(tree):
         return code
-    _not_expression(code, tree, faults, "add a line that must be true, such as `f(1) == 2`")
+    _not_expression(code, tree, report, "add a line that must be true, such as `f(1) == 2`")
     return None
 
 
-def module(node: Node, faults: Faults) -> Code | None:
+def module(node: Node, report: SpecReport) -> Code | None:
     """`types` or `helpers`."""
     code = code_of(node)
     try:
         tree = parse_valid(code.text)
     except SyntaxError as error:
-        _syntax_error(code, error, faults, folded=node.folded)
+        _syntax_error(code, error, report, folded=node.folded)
         return None
-    return code if _imports_are_plain(code, tree, faults) else None
+    return code if _imports_are_plain(code, tree, report) else None
 
 
-def signature(node: Node, word: str, faults: Faults) -> tuple[Code, Definition] | None:
+def signature(node: Node, word: str, report: SpecReport) -> tuple[Code, Definition] | None:
     """A `def` or `class` line, as `word` says, without its closing colon."""
     code = code_of(node)
     if not code.text:
@@ -86,7 +86,7 @@ def signature(node: Node, word: str, faults: Faults) -> tuple[Code, Definition] 
         elif sys.version_info < (3, 12) and re.search(r"\b(def|class) \w+\[", code.text):
             help = "type parameters in brackets need Python 3.12; declare a `TypeVar` in `types`"
         elif not parses(code.text):
-            _syntax_error(code, error, faults, folded=node.folded)
+            _syntax_error(code, error, report, folded=node.folded)
             return None
     else:
         found = tree.body[0] if len(tree.body) == 1 else None
@@ -96,11 +96,11 @@ def signature(node: Node, word: str, faults: Faults) -> tuple[Code, Definition] 
             help = "list functions under `functions` or `methods`, and classes under `classes`"
         elif parses(signature_source(f"{word} {code.text}")):
             help = f'write "{word} {code.text}"'
-    faults.add("bad-signature", code, f"this is not a `{word}` line", help)
+    report.add("bad-signature", code, f"this is not a `{word}` line", help)
     return None
 
 
-def parameter_list(node: Node, faults: Faults) -> tuple[Code, ast.arguments] | None:
+def parameter_list(node: Node, report: SpecReport) -> tuple[Code, ast.arguments] | None:
     """A law's `for_all`."""
     code = code_of(node)
     if parses(parameters_source(code.text)):
@@ -109,7 +109,7 @@ def parameter_list(node: Node, faults: Faults) -> tuple[Code, ast.arguments] | N
                 args.posonlyargs or args.vararg or args.kwonlyargs or args.kwarg or args.defaults
             ):
                 return code, args
-    faults.add("bad-signature", code, "`for_all` takes plain, annotated parameters", 'write "a: int, b: str"')
+    report.add("bad-signature", code, "`for_all` takes plain, annotated parameters", 'write "a: int, b: str"')
     return None
 
 
@@ -120,7 +120,7 @@ def is_dotted_name(text: str) -> bool:
     )
 
 
-def _parsed(node: Node, faults: Faults) -> tuple[Code, ast.Module | None]:
+def _parsed(node: Node, report: SpecReport) -> tuple[Code, ast.Module | None]:
     code = code_of(node)
     if not code.text:
         return code, None
@@ -130,42 +130,44 @@ def _parsed(node: Node, faults: Faults) -> tuple[Code, ast.Module | None]:
         # An expression may run over several lines of a `|` block without brackets of its own.
         if "\n" in code.text and parses(f"[{code.text}\n]") and parses(wrapped := f"({code.text}\n)"):
             return replace(code, text=wrapped), parse_snippet(wrapped)
-        _syntax_error(code, error, faults, folded=node.folded)
+        _syntax_error(code, error, report, folded=node.folded)
         return code, None
 
 
-def _syntax_error(code: Code, error: SyntaxError, faults: Faults, *, folded: bool) -> None:
+def _syntax_error(code: Code, error: SyntaxError, report: SpecReport, *, folded: bool) -> None:
     text, lines = code.text, code.text.split("\n")
     index = max(0, min(error.lineno or 1, len(lines)) - 1)
-    at = At(code.line + index, code.column + max(0, min((error.offset or 1) - 1, len(lines[index]))), code)
+    at = Position(
+        code.line + index, code.column + max(0, min((error.offset or 1) - 1, len(lines[index]))), code
+    )
     message = f"this is not valid Python: {error.msg}"
     if isinstance(error, TooDeep):
-        faults.add("too-deep", code, f"this Python is too complex: {error.msg}", "split it into helpers")
+        report.add("too-deep", code, f"this Python is too complex: {error.msg}", "split it into helpers")
     elif any(mark in "“”„‘’" for _, mark, _ in outside_strings(lines[index])):
         help = f"write straight quotes:  {lines[index].translate(STRAIGHT_QUOTES).strip()}"
-        faults.add("curly-quotes", at, "Python does not take curly quotes as quotes", help)
+        report.add("curly-quotes", at, "Python does not take curly quotes as quotes", help)
     elif text.startswith(">>>"):
         meant = " == ".join(line.removeprefix(">>>").strip() for line in lines)
         help = f"write:  {meant if len(lines) == 2 and parses(meant) else 'f(1) == 2'}"
-        faults.add("doctest", code, "`>>>` is for doctests; an example is a plain expression", help)
-    elif not _equals_meant(code, index, faults):
+        report.add("doctest", code, "`>>>` is for doctests; an example is a plain expression", help)
+    elif not _equals_meant(code, index, report):
         help = "correct the Python"
         if folded:
             help = "correct the Python; if YAML should not join its lines, start it with `|`"
         elif re.search(r"&&|\|\||!(?!=)|=>|->", text) and not text.startswith(("def ", "async ", "@")):
             help = "Python has `and`, `or` and `not`; for `a` implies `b`, write `not a or b`"
-        faults.add("bad-python", at, message, help)
+        report.add("bad-python", at, message, help)
 
 
-def _not_expression(code: Code, tree: ast.Module, faults: Faults, help: str) -> None:
-    if "\n" in code.text or len(tree.body) != 1 or not _equals_meant(code, 0, faults):
+def _not_expression(code: Code, tree: ast.Module, report: SpecReport, help: str) -> None:
+    if "\n" in code.text or len(tree.body) != 1 or not _equals_meant(code, 0, report):
         match tree.body:
             case [*_, ast.Assert(test=test)]:
                 help = f"leave out `assert`:  {ast.get_source_segment(code.text, test)}"
-        faults.add("not-expression", code, "this needs an expression to be true or false", help)
+        report.add("not-expression", code, "this needs an expression to be true or false", help)
 
 
-def _equals_meant(code: Code, index: int, faults: Faults) -> bool:
+def _equals_meant(code: Code, index: int, report: SpecReport) -> bool:
     """Report it if a line would be Python with `==` for its `=`."""
     lines = code.text.split("\n")
     line = lines[index]
@@ -180,8 +182,8 @@ def _equals_meant(code: Code, index: int, faults: Faults) -> bool:
         line = f"{line[:position]}={line[position:]}"
     if not positions or not parses("\n".join([*lines[:index], line, *lines[index + 1 :]])):
         return False
-    at = At(code.line + index, code.column + positions[0], code)
-    faults.add("assignment", at, "`=` assigns; `==` compares", f"write:  {line.strip()}")
+    at = Position(code.line + index, code.column + positions[0], code)
+    report.add("assignment", at, "`=` assigns; `==` compares", f"write:  {line.strip()}")
     return True
 
 
@@ -204,13 +206,13 @@ def _has_bare_expression(node: ast.AST) -> bool:
     )
 
 
-def _imports_are_plain(code: Code, tree: ast.Module, faults: Faults) -> bool:
+def _imports_are_plain(code: Code, tree: ast.Module, report: SpecReport) -> bool:
     plain = True
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and (node.level or node.names[0].name == "*"):
             message, help = "`import *` hides which names are in scope", "name what you import"
             if node.level:
                 message, help = "a spec cannot import relatively", "list the other spec under `uses`"
-            faults.add("bad-import", place(code, node), message, help)
+            report.add("bad-import", place(code, node), message, help)
             plain = False
     return plain

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from specc.pycode.parsing import parse_valid
-from specc.spec.faults import At
 from specc.spec.model import Code
+from specc.spec.report import Position
 
 STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _TOKEN = re.compile(r"""(?P<quote>['"])(?>(?:(?!(?P=quote))[^\\\n]|\\.)*)(?P<closed>(?P=quote))?|.""", re.S)
@@ -37,12 +37,12 @@ def parameters_source(text: str) -> str:
     return f"def _(\n{text}\n): ..."
 
 
-def place(code: Code, node: ast.AST, skipped_lines: int = 0) -> At:
+def place(code: Code, node: ast.AST, skipped_lines: int = 0) -> Position:
     """Where in the YAML file a node of `code` is, if `skipped_lines` came before `code` in the parse."""
     lines = _lines(code.text)
     index = max(0, min(getattr(node, "lineno", 1) - skipped_lines, len(lines)) - 1)
     before = lines[index].encode()[: getattr(node, "col_offset", 0)].decode(errors="ignore")
-    return At(code.line + index, code.column + len(before), code)
+    return Position(code.line + index, code.column + len(before), code)
 
 
 @lru_cache(maxsize=1)

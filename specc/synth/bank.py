@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from specc.gate.checks.static.imports import Allowed
+from specc.pycode.nodes import Def, is_text
 from specc.pycode.outline import Outline, render
-from specc.pycode.source import Source, is_text
+from specc.pycode.source import Source
 from specc.spec.model import Spec, Unit
-from specc.spec.names import Def, members
+from specc.spec.names import members
 
 LIBRARIES = ("stdlib", "pandas")
 MAX_SHOWN = 3

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from specc.emit.module import unit_at
 from specc.findings import Finding
 from specc.gate.results import CHECKS, Candidate, Report
 from specc.spec.clause_id import ClauseId
 from specc.spec.partial import units_named
+from specc.spec.unit_code import unit_at
 
 _MAX_STATIC_FINDINGS = 5
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from specc.emit.units import split
 from specc.pycode.nodes import Def, Definition, is_filler, parameters
 from specc.pycode.outline import Outline
 from specc.pycode.parsing import parse, parse_valid, unparse
 from specc.pycode.source import unix_text
 from specc.spec.model import Class, Spec, Unit
+from specc.spec.unit_code import split
 from specc.synth.blocks import Block, blocks, chunks, lines_in_strings
 
 MAX_REPLY = 100_000

@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
-from specc.emit.contracts import ENSURES, EXAMPLES, helper_stubs, law_text, sections
+from specc.emit.contract_text import ENSURES, EXAMPLES, helper_stubs, law_text, sections
 from specc.emit.docstrings import escaped, quoted
 from specc.emit.markdown import block
-from specc.emit.units import outline_of_types
 from specc.pycode.outline import render
-from specc.pycode.scopes import identifiers
+from specc.pycode.source import identifiers
 from specc.spec.model import Class, Function, Spec, Unit
 from specc.spec.names import declared_modules, exports, is_async
+from specc.spec.unit_code import outline_of_types
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from specc.pycode.scopes import identifiers
-from specc.pycode.source import parse
+from specc.pycode.parsing import parse
+from specc.pycode.source import identifiers
 
 _MAX_TESTS = 5
 _MAX_TEST_LENGTH = 200

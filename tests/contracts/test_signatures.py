@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from specc.contracts.exceptions import InvalidSpec
-from specc.spec.names import bound_names
+from specc.pycode.scopes import bound_names
 from tests.contracts.support import check_function
 
 TYPES = """

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from specc.emit.module import assemble, code_digest, leftovers, split, unit_at
+from specc.emit.module import assemble
+from specc.pycode.digest import code_digest
 from specc.spec.model import Code
+from specc.spec.unit_code import leftovers, split, unit_at
 from tests.emit.support import codes, function, klass, run, spec_of
 
 TYPES = """\

@@ -2,7 +2,9 @@ import random
 
 import pytest
 
-from specc.emit.module import assemble, code_digest, leftovers, split
+from specc.emit.module import assemble
+from specc.pycode.digest import code_digest
+from specc.spec.unit_code import leftovers, split
 from tests.emit.support import function, run, spec_of
 
 NAMES = ["f", "g", "h"]

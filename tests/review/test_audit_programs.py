@@ -3,12 +3,12 @@ import textwrap
 import pytest
 
 from specc.emit.module import assemble
-from specc.emit.units import Module
 from specc.jobs.compare import Difference
 from specc.review.audit import mutants
 from specc.review.audit.trivial import trivial_programs
 from specc.review.differences.examples import entry_for, example_for
 from specc.spec.reader import parse_spec
+from specc.spec.unit_code import ModuleUnits
 
 HEAD = 'functions:\n  - signature: "def f(x: str) -> object"\n    examples:\n'
 
@@ -16,7 +16,7 @@ HEAD = 'functions:\n  - signature: "def f(x: str) -> object"\n    examples:\n'
 def module(text, **code):
     spec, findings = parse_spec(textwrap.dedent(text), "m", "specs/m.yaml")
     assert spec, findings
-    return Module(spec, assemble(spec, {name: textwrap.dedent(each) for name, each in code.items()}))
+    return ModuleUnits(spec, assemble(spec, {name: textwrap.dedent(each) for name, each in code.items()}))
 
 
 def loaded(rival, name):

@@ -1,7 +1,8 @@
 import pytest
 import yaml
 
-from specc.spec.fingerprint import canonical, contract, meaning, prose
+from specc.pycode.canonical import canonical
+from specc.spec.fingerprint import contract, meaning, prose
 from tests.spec.support import WHOLE, sound
 
 

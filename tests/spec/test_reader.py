@@ -6,7 +6,7 @@ import yaml
 
 from specc.spec.model import Code, Complexity, Example
 from specc.spec.reader import parse_spec
-from specc.spec.shape import schema_text
+from specc.spec.schema import schema_text
 from tests.spec.support import HEAD, WHOLE, fault, faults, sound
 
 

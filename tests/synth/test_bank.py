@@ -5,7 +5,7 @@ import pytest
 
 from specc.findings import Finding, SpeccError
 from specc.gate.checks.static import check_rules
-from specc.pycode.scopes import identifiers
+from specc.pycode.source import identifiers
 from specc.spec.model import Code
 from specc.spec.reader import parse_spec
 from specc.synth import bank

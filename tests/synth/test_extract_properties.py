@@ -5,7 +5,8 @@ import ast
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from specc.emit.module import assemble, split
+from specc.emit.module import assemble
+from specc.spec.unit_code import split
 from specc.synth.extract import NoCode, extract
 from tests.synth.test_extract import DOUBLE, GOOD, REFUSED, SAME, SPEC, WORKING, WRONG, fenced
 

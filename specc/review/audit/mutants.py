@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 
-from specc.emit.units import Module
 from specc.pycode.mutations import small_edits
 from specc.pycode.outline import Statement
 from specc.review.audit.results import Variant
+from specc.spec.unit_code import ModuleUnits
 
 MAX_MUTANTS = 400
 """The limit for each unit. If there are more, an evenly spaced sample is taken."""
 
 
-def mutants_of(module: Module) -> tuple[list[Variant], int]:
+def mutants_of(module: ModuleUnits) -> tuple[list[Variant], int]:
     """The mutants of each unit and its helpers, and how many were left out. `types` is never mutated."""
     owners: dict[Statement, list[str]] = defaultdict(list)
     for name in module.defined:

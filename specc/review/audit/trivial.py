@@ -8,13 +8,13 @@ import textwrap
 from collections.abc import Iterator, Sized
 from contextlib import suppress
 
-from specc.emit.units import Module
 from specc.pycode.nodes import Def, in_scope, is_text, last_name
 from specc.pycode.parsing import parse, unparse
 from specc.pycode.source import Source
 from specc.review.audit.results import Variant, VariantKind
 from specc.spec.clause_id import EXAMPLE_SECTIONS
 from specc.spec.model import Function, Spec
+from specc.spec.unit_code import ModuleUnits
 
 _CONSTANTS = {
     "None": ["None"],
@@ -46,7 +46,7 @@ _DEFAULT_LENGTH, _DEFAULT_NUMBER = 2, 10
 """The size of a typical example, for a parameter that no example gives as a literal."""
 
 
-def trivial_programs(module: Module) -> Iterator[Variant]:
+def trivial_programs(module: ModuleUnits) -> Iterator[Variant]:
     """The variants of each function and method. They keep the argument checks that the code starts with."""
     for member, function in module.spec.callables():
         unit, _, method = member.partition(".")

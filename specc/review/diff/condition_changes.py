@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 
-from specc.emit.module import assemble, split
+from specc.emit.module import assemble
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
@@ -15,6 +15,7 @@ from specc.review.diff.spec_changes import ConditionChange
 from specc.review.diff.versions import Version
 from specc.review.differences.compare import failure_text
 from specc.spec.model import Class, Unit
+from specc.spec.unit_code import split
 
 _NOUNS = {"preconditions": "precondition", "postconditions": "postcondition", "invariants": "invariant"}
 _SHOWN = {

@@ -4,11 +4,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Set
 
+from specc.pycode.canonical import canonical
 from specc.pycode.nodes import Definition, is_text, names_in
 from specc.pycode.parsing import parse, unparse
 from specc.pycode.scopes import bindings
 from specc.pycode.slicing import Dependencies
-from specc.spec.fingerprint import canonical
 
 UNNAMED = ""
 """Stands for the statements that bind no name, and so may bear on any."""

@@ -9,13 +9,13 @@ from specc.findings import Finding
 from specc.jobs.compare import ConditionKind
 from specc.lower.constructors import init_of
 from specc.printable import counted
+from specc.pycode.canonical import canonical
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
 from specc.review.diff.declaration_changes import declaration_changes, signature_findings
 from specc.review.diff.messages import Place, patch_lines, quoted
 from specc.review.diff.signature_changes import class_changes, renames, signature_changes
 from specc.spec.clause_id import ClauseId
-from specc.spec.fingerprint import canonical
 from specc.spec.model import Class, Code, Complexity, Example, Function, Law, Spec, Unit
 from specc.spec.syntax import parameters_source
 

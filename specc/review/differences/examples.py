@@ -31,7 +31,7 @@ def entry_for(example: Example, unit: str) -> str | None:
         entry = f"- call: {scalar}\n  raises: {example.raises}" if example.raises else f"- {scalar}"
         text = _AROUND.format(unit=unit, entry=textwrap.indent(entry, " " * 6))
         reading = read_spec(text.encode(errors="replace"), "m", "m")
-        if reading.spec and not reading.faults.findings:
+        if reading.spec and not reading.report.findings:
             read = [(each.code.text.strip(), each.raises) for each in reading.spec.functions[0].examples]
             if read == [(code, example.raises)]:
                 return entry

@@ -9,11 +9,11 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Token, is_token_subtype
 
-from specc.emit.units import Module
 from specc.pycode.nodes import Definition, is_text
 from specc.pycode.source import unix_text
 from specc.review.report.views import Line
 from specc.spec.model import Spec
+from specc.spec.unit_code import ModuleUnits
 
 _COLOURS = {
     Token.Comment: "comment",
@@ -51,7 +51,7 @@ def divide(
     """The lines of each unit with its helpers, and all the others. `unreached` are first lines of blocks."""
     lines = numbered(source)
     try:
-        module = Module(spec, unix_text(source))
+        module = ModuleUnits(spec, unix_text(source))
     except SyntaxError:
         return {}, lines
     tree = module.outline.source.tree

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from specc.pycode.mutations import Edit
-from specc.pycode.source import Source, is_text
-from specc.spec.names import Def, parameters
+from specc.pycode.nodes import Def, is_text, parameters
+from specc.pycode.source import Source
 
 
 def functions(tree: ast.AST) -> list[Def]:

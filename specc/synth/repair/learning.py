@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from specc.pycode.imports import imports_of
-from specc.pycode.source import parse, unparse
-from specc.spec.names import Def
+from specc.pycode.nodes import Def
+from specc.pycode.parsing import parse, unparse
 from specc.synth.repair.edit_sites import body_of, functions, variables_of
 from specc.synth.repair.rules import ARROW, START, Rule, one_line, placeholder
 

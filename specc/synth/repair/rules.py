@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from specc.pycode.mutations import Edit, edit_of
-from specc.pycode.source import Source, parse, unparse
-from specc.spec.names import Def
+from specc.pycode.nodes import Def
+from specc.pycode.parsing import parse, unparse
+from specc.pycode.source import Source
 from specc.synth.repair.edit_sites import code_in, functions, inserted, variables_of
 
 ARROW = "  =>  "

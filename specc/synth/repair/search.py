@@ -7,15 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from specc.emit.units import Module
 from specc.gate.checks.static.imports import Allowed
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
 from specc.jobs.screening import CHOOSE_REPAIR, RepairReply, RepairRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS
 from specc.pycode.mutations import Edit
-from specc.pycode.source import Source, parse
+from specc.pycode.parsing import parse
+from specc.pycode.source import Source
 from specc.spec.model import Spec
+from specc.spec.unit_code import ModuleUnits
 from specc.synth.repair import static_fixes, variants
 from specc.synth.repair.rules import COMMON_RULES, PANDAS_RULES, Rule
 
@@ -44,7 +45,7 @@ def find_repair(
     if failed.check not in _REPAIRABLE_CHECKS:
         return None
     subject = replace(subject, spec=_without_holdouts(subject.spec))
-    module = Module(subject.spec, subject.source)
+    module = ModuleUnits(subject.spec, subject.source)
     if unit not in module.defined:
         return None
     screen = _Screen(gate, subject, module, unit, failed, serial)
@@ -66,7 +67,7 @@ class _Screen:
     """Has the sandbox choose among groups of repairs. See `specc.jobs.child.screening.repair`."""
 
     def __init__(
-        self, gate: Gate, candidate: Candidate, module: Module, unit: str, failed: Result, serial: int
+        self, gate: Gate, candidate: Candidate, module: ModuleUnits, unit: str, failed: Result, serial: int
     ) -> None:
         self.inconclusive = False
         """Whether the last choice rests on examples, and they hold too little to rule out luck."""
@@ -99,7 +100,7 @@ class _Screen:
 class _RepairGenerator:
     """Lists the repairs of one unit. Each includes the static fixes, and no two have the same syntax tree."""
 
-    def __init__(self, module: Module, unit: str, allowed: Allowed) -> None:
+    def __init__(self, module: ModuleUnits, unit: str, allowed: Allowed) -> None:
         self._unit = module.spec.unit(unit)
         self._allowed = allowed
         self._known = {*module.outline.bound, *(each.binds for each in module.outline.imports)}

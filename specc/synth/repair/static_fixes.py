@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator
 
 from specc.gate.checks.static import PURE_STDLIB
 from specc.gate.checks.static.imports import Allowed
+from specc.pycode.parsing import parse
 from specc.pycode.scopes import global_uses
-from specc.pycode.source import Source, parse
+from specc.pycode.source import Source
 
 _ALIASES = {"pd": "pandas", "np": "numpy"}
 _USUAL_MODULES = (

@@ -9,12 +9,14 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from specc.emit.contracts import EXAMPLES, sections
+from specc.emit.contract_text import EXAMPLES, sections
 from specc.gate.checks.static import PURE_STDLIB
 from specc.pycode.mutations import Edit, edit_of, small_edits
-from specc.pycode.source import Source, parse
+from specc.pycode.nodes import last_name
+from specc.pycode.parsing import parse, parse_expression
+from specc.pycode.source import Source
 from specc.spec.model import Function, Unit
-from specc.spec.names import last_name, members
+from specc.spec.names import members
 from specc.synth import bank
 from specc.synth.repair.edit_sites import arguments_of, body_of, code_in, functions, inserted, variables_of
 from specc.synth.repair.static_fixes import undefined
@@ -138,7 +140,7 @@ def _assignment_targets(value: ast.expr, variables: Collection[str]) -> list[ast
 def _with_keyword(call: ast.Call, text: str) -> ast.Call:
     name, _, value = text.partition("=")
     changed = copy.copy(call)
-    added = ast.keyword(name, ast.parse(value, mode="eval").body)
+    added = ast.keyword(name, parse_expression(value))
     changed.keywords = [*(each for each in call.keywords if each.arg != name), added]
     return changed
 

@@ -10,7 +10,7 @@ from specc.gate.checks.static.imports import Allowed, import_faults
 from specc.gate.checks.static.patching import patch_faults
 from specc.gate.checks.static.policy import PURE_STDLIB
 from specc.gate.checks.static.purity import PurityChecker
-from specc.gate.checks.static.scopes import Scopes
+from specc.gate.checks.static.resolver import NameResolver
 from specc.gate.checks.static.typecheck import TypeCheckerError, type_faults
 from specc.spec.model import Spec
 
@@ -36,12 +36,12 @@ def check_rules(
     except Unreadable as error:
         return [error.finding]
     allowed = Allowed.of(spec, [other for other, _ in used.values()], stdlib)
-    scopes = Scopes(candidate, allowed)
+    resolver = NameResolver(candidate, allowed)
     findings = [
-        *declaration_faults(candidate, scopes, allowed),
+        *declaration_faults(candidate, resolver, allowed),
         *import_faults(candidate, allowed),
-        *PurityChecker(candidate, scopes, allowed).faults(),
-        *patch_faults(candidate, scopes),
+        *PurityChecker(candidate, resolver, allowed).faults(),
+        *patch_faults(candidate, resolver),
     ]
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.line or 0, finding.column or 0))
 

@@ -7,20 +7,22 @@ from collections.abc import Iterator, Sequence
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, same_code
 from specc.gate.checks.static.imports import Allowed
-from specc.gate.checks.static.scopes import Scopes
-from specc.pycode.source import is_filler
+from specc.gate.checks.static.resolver import NameResolver
+from specc.pycode.nodes import Def, Placed, in_scope, is_filler
+from specc.pycode.scopes import bindings
 from specc.spec.model import Class, Function, Unit
-from specc.spec.names import Def, Placed, bindings, in_scope
 
 _METHOD_KINDS = {"staticmethod", "classmethod", "property", "cached_property"}
 
 
-def declaration_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
+def declaration_faults(
+    candidate: ParsedModule, resolver: NameResolver, allowed: Allowed
+) -> Iterator[Finding]:
     """Everything that is missing, different from the spec, or bound a second time."""
-    yield from _type_faults(candidate, scopes)
-    yield from _shadow_faults(candidate, scopes, allowed)
+    yield from _type_faults(candidate, resolver)
+    yield from _shadow_faults(candidate, resolver, allowed)
     for unit in candidate.spec.units:
-        places = [place for place in scopes.top.bound.get(unit.name, ()) if not _is_overload(place)]
+        places = [place for place in resolver.top.bound.get(unit.name, ()) if not _is_overload(place)]
         places = [place for place in places if place not in candidate.replaced]
         kind = ast.ClassDef if isinstance(unit, Class) else Def
         found = next((place for place in places if isinstance(place, kind) and place in candidate.body), None)
@@ -40,14 +42,14 @@ def declaration_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed
             yield from _function_faults(candidate, unit, found)
 
 
-def _type_faults(candidate: ParsedModule, scopes: Scopes) -> Iterator[Finding]:
+def _type_faults(candidate: ParsedModule, resolver: NameResolver) -> Iterator[Finding]:
     copied = [stmt for stmt in candidate.body if stmt not in candidate.own]
     intact = {place for _, place in bindings(copied)}
     for stmt in candidate.types:
         if isinstance(stmt, ast.Import | ast.ImportFrom) or is_filler(stmt):
             continue
         names = [name for name, _ in bindings([stmt])]
-        others = [(n, p) for n in names for p in scopes.top.bound.get(n, ()) if p not in intact]
+        others = [(n, p) for n in names for p in resolver.top.bound.get(n, ()) if p not in intact]
         what = names[0] if names else ast.unparse(stmt).partition("\n")[0]
         help = f"copy it from the spec:\n{ast.unparse(stmt)}"
         if any(same_code(stmt, other) for other in copied):
@@ -60,14 +62,14 @@ def _type_faults(candidate: ParsedModule, scopes: Scopes) -> Iterator[Finding]:
             yield Finding("static", "missing-type", message, line=1, column=1, help=help)
 
 
-def _shadow_faults(candidate: ParsedModule, scopes: Scopes, allowed: Allowed) -> Iterator[Finding]:
+def _shadow_faults(candidate: ParsedModule, resolver: NameResolver, allowed: Allowed) -> Iterator[Finding]:
     """Definitions that take the place of a name that `types` imports or that a used spec offers."""
     imported = {name for name, place in bindings(candidate.types) if isinstance(place, ast.alias)}
     imported.update(name for names in allowed.specs.values() for name in names)
     imported -= {unit.name for unit in candidate.spec.units}
-    own = set(scopes.nodes)
+    own = set(resolver.nodes)
     for name in sorted(imported):
-        for place in scopes.top.bound.get(name, ()):
+        for place in resolver.top.bound.get(name, ()):
             if place in own and not isinstance(place, ast.alias):
                 message = f"`{name}` is imported by the spec, and may not be defined here"
                 yield candidate.fault(place, "redefinition", message, "import it, or choose another name")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule
-from specc.gate.checks.static.scopes import OWN, Scopes
+from specc.gate.checks.static.resolver import OWN, NameResolver
+from specc.pycode.scopes import bindings
 from specc.spec.model import Class
-from specc.spec.names import bindings
 
 _SETTERS = {"builtins.setattr", "builtins.delattr"} | {
     f"builtins.{owner}.{method}" for owner in ("object", "type") for method in ("__setattr__", "__delattr__")
@@ -17,36 +17,36 @@ _MUTATORS = {"update", "append", "extend", "insert", "add", "pop", "remove", "cl
 _ITEM = "[]"
 
 
-def patch_faults(candidate: ParsedModule, scopes: Scopes) -> Iterator[Finding]:
+def patch_faults(candidate: ParsedModule, resolver: NameResolver) -> Iterator[Finding]:
     """Every change to an object that is not the candidate's own."""
-    for node in scopes.nodes:
+    for node in resolver.nodes:
         match node:
             case ast.Name(id="__name__", ctx=ast.Store()):
                 yield candidate.fault(node, "monkey-patch", "`__name__` may not be changed", "remove this")
             case ast.Attribute(value=ast.Call(func=func), ctx=ast.Store()):
-                if "decimal.getcontext" in scopes.meanings(func):
+                if "decimal.getcontext" in resolver.meanings(func):
                     message = "this changes the decimal context of the whole thread"
                     help = "set it on the context of `with decimal.localcontext() as context:`"
                     yield candidate.fault(node, "global-state", message, help)
             case ast.Attribute(value=owner, attr=member, ctx=ast.Store() | ast.Del()):
-                yield from _change(candidate, scopes, node, owner, member)
+                yield from _change(candidate, resolver, node, owner, member)
             case ast.Subscript(value=owner, ctx=ast.Store() | ast.Del()):
-                yield from _change(candidate, scopes, node, owner, _ITEM)
-            case ast.Call(func=func, args=[owner, name, *_]) if scopes.meanings(func) & _SETTERS:
-                yield from _change(candidate, scopes, node, owner, scopes.text(name))
+                yield from _change(candidate, resolver, node, owner, _ITEM)
+            case ast.Call(func=func, args=[owner, name, *_]) if resolver.meanings(func) & _SETTERS:
+                yield from _change(candidate, resolver, node, owner, resolver.text(name))
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr=method) as func)):
-                if method in _MUTATORS and all(name.startswith(OWN) for name in scopes.meanings(owner)):
-                    yield from _change(candidate, scopes, func, owner, _ITEM)
+                if method in _MUTATORS and all(name.startswith(OWN) for name in resolver.meanings(owner)):
+                    yield from _change(candidate, resolver, func, owner, _ITEM)
 
 
 def _change(
-    candidate: ParsedModule, scopes: Scopes, node: ast.expr, owner: ast.expr, member: str | None
+    candidate: ParsedModule, resolver: NameResolver, node: ast.expr, owner: ast.expr, member: str | None
 ) -> Iterator[Finding]:
-    for name in sorted(scopes.meanings(owner)):
+    for name in sorted(resolver.meanings(owner)):
         root, _, rest = name.partition(".")
         head = rest.partition(".")[0]
         if root == OWN:
-            is_protected = _is_declared(candidate, head, member, scopes.runs_on_import(node))
+            is_protected = _is_declared(candidate, head, member, resolver.runs_on_import(node))
         elif root == "builtins":
             is_protected = member != _ITEM and hasattr(builtins, head)
         else:

@@ -12,8 +12,10 @@ from specc.findings import Finding
 from specc.gate.checks.static import policy
 from specc.gate.checks.static.candidate import ParsedModule
 from specc.gate.checks.static.imports import Allowed, origin, prefixes
-from specc.gate.checks.static.scopes import OWN, Scopes
-from specc.spec.names import Def, Placed, declared_modules
+from specc.gate.checks.static.resolver import OWN, NameResolver
+from specc.pycode.nodes import Def, Placed
+from specc.pycode.parsing import parse
+from specc.spec.names import declared_modules
 
 _ACCESSORS = {f"builtins.{name}" for name in ("getattr", "hasattr", "setattr", "delattr")}
 _TIME_PARSERS = {"pandas.Timestamp", "pandas.to_datetime", "pandas.Period", "numpy.datetime64"}
@@ -24,23 +26,23 @@ _FORMAT_FIELD = re.compile(r"\{[^{}\s]*\}")
 @dataclass(frozen=True)
 class PurityChecker:
     candidate: ParsedModule
-    scopes: Scopes
+    resolver: NameResolver
     allowed: Allowed
 
     def faults(self) -> Iterator[Finding]:
         """One finding for each use, at the place where the forbidden thing is first named."""
         imported = set()
-        for node in self.scopes.nodes:
+        for node in self.resolver.nodes:
             if isinstance(node, ast.ImportFrom):
                 module = origin(node, self.candidate.spec)
                 for alias in node.names:
                     if alias.name != "*" and (fault := self._dotted_name(alias, f"{module}.{alias.name}")):
                         imported.add(f"{module}.{alias.name}")
                         yield fault
-        for node in self.scopes.nodes:
+        for node in self.resolver.nodes:
             if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Constant):
                 continue
-            if self.scopes.meanings(node) & imported:
+            if self.resolver.meanings(node) & imported:
                 continue
             if fault := self._reference(node) or self._member(node) or self._call(node) or self._string(node):
                 yield fault
@@ -49,7 +51,7 @@ class PurityChecker:
 
     def _randomness(self, call: ast.Call) -> Iterator[Finding]:
         """Unseeded randomness is only a warning: the spec asked for the module, and may allow any answer."""
-        for name in sorted(filter(self.allowed.covers, self.scopes.meanings(call.func))):
+        for name in sorted(filter(self.allowed.covers, self.resolver.meanings(call.func))):
             is_seeded = name.rpartition(".")[2] in policy.SEEDED and (call.args or call.keywords)
             if policy.RANDOM.intersection(prefixes(name)) and not is_seeded:
                 message = f"`{name}` is random, so a call that passed here may fail another time"
@@ -65,10 +67,10 @@ class PurityChecker:
         """A name, or a chain of attributes, that stands for something forbidden."""
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             return None
-        access = self.scopes.attribute(node)
-        if access and any(self._dotted_name(node, name) for name in self.scopes.meanings(access[0])):
+        access = self.resolver.attribute(node)
+        if access and any(self._dotted_name(node, name) for name in self.resolver.meanings(access[0])):
             return None  # the object is already at fault
-        for name in sorted(self.scopes.meanings(node)):
+        for name in sorted(self.resolver.meanings(node)):
             if fault := self._dotted_name(node, name) or self._module_as_value(node, name):
                 return fault
         return None
@@ -107,34 +109,34 @@ class PurityChecker:
         return self.allowed.covers(name) or self.allowed.leads_to(name)
 
     def _is_module(self, name: str) -> bool:
-        return name in self.scopes.modules or name in self.allowed.specs or bool(_standard_module(name))
+        return name in self.resolver.modules or name in self.allowed.specs or bool(_standard_module(name))
 
     def _module_as_value(self, node: ast.expr, name: str) -> Finding | None:
         """A module that is passed around or searched by a computed name, and so cannot be followed."""
         if not self._is_module(name) or not self._reachable(name):
             return None
-        match self.scopes.parent.get(node):
+        match self.resolver.parent.get(node):
             case ast.Attribute() | ast.Assign(targets=[ast.Name()]):
                 return None
             case ast.Call(func=func, args=[first, member, *_]) if first is node:
-                if self.scopes.meanings(func) & _ACCESSORS and self.scopes.text(member):
+                if self.resolver.meanings(func) & _ACCESSORS and self.resolver.text(member):
                     return None
         message = f"the module `{name.lstrip('.')}` is used as a value, which hides what is taken from it"
         return self.candidate.fault(node, "introspection", message, "name each member with a dot")
 
     def _member(self, node: ast.expr) -> Finding | None:
         """An attribute that is forbidden whatever it belongs to."""
-        owner, name = self.scopes.attribute(node) or (node, None)
+        owner, name = self.resolver.attribute(node) or (node, None)
         if name is None:
             return None
         if name in policy.INTERNALS:
             return self._fault(node, "introspection", name)
-        call = self.scopes.parent.get(node)
+        call = self.resolver.parent.get(node)
         if not isinstance(call, ast.Call) or call.func is not node:
             return None
         if not (rule := self._method_rule(name, call)) or name in self._own_members:
             return None
-        if name != "eval" and any(map(self._is_module, self.scopes.meanings(owner))):
+        if name != "eval" and any(map(self._is_module, self.resolver.meanings(owner))):
             return None  # a module's function of the same name
         return self._fault(node, rule, f".{name}()")
 
@@ -147,7 +149,7 @@ class PurityChecker:
             target = _argument(call, *policy.TARGET_KEYWORDS)
             if name in policy.FRAME_WRITERS and target and not self._in_memory(target):
                 return "io"
-            if name in ("query", "eval") and self.scopes.text(_argument(call, "expr") or call) is None:
+            if name in ("query", "eval") and self.resolver.text(_argument(call, "expr") or call) is None:
                 return "insecure"
         return None
 
@@ -155,7 +157,7 @@ class PurityChecker:
         """A function that is fine with some arguments and not with others."""
         if not isinstance(node, ast.Call):
             return None
-        for name in sorted(self.scopes.meanings(node.func)):
+        for name in sorted(self.resolver.meanings(node.func)):
             if name in policy.FORBIDDEN or not self.allowed.covers(name):
                 continue
             first = _argument(node, *(keyword.arg or "" for keyword in node.keywords[:1])) or node
@@ -164,7 +166,7 @@ class PurityChecker:
                 return self._fault(node, "insecure", "allow_pickle")
             if _is_reader(name) and not self._in_memory(first):
                 return self._fault(node, "io", name, "to parse text, pass `io.StringIO(text)`")
-            if name in _TIME_PARSERS and (word := self.scopes.text(first)) in ("now", "today"):
+            if name in _TIME_PARSERS and (word := self.resolver.text(first)) in ("now", "today"):
                 return self._fault(node, "clock", f"{name}({word!r})")
             if name in ("yaml.load", "yaml.load_all"):
                 loader = ast.unparse(node.args[1]) if len(node.args) > 1 else options.get("Loader", "")
@@ -176,12 +178,12 @@ class PurityChecker:
         """An internal attribute in a string, on its way to `attrgetter`, `format` or the like."""
         if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
             return None
-        parent = self.scopes.parent.get(node)
+        parent = self.resolver.parent.get(node)
         match parent:
             case ast.Attribute(attr="format" | "format_map"):
                 paths = _FORMAT_FIELD.findall(node.value)
-            case ast.Call(func=func) if not self.scopes.attribute(parent):
-                names = {ast.unparse(func), *self.scopes.meanings(func)}
+            case ast.Call(func=func) if not self.resolver.attribute(parent):
+                names = {ast.unparse(func), *self.resolver.meanings(func)}
                 takes_names = any(re.search("attr|methodcaller|get_field", name) for name in names)
                 paths = [node.value] if takes_names else []
             case _:
@@ -195,26 +197,26 @@ class PurityChecker:
         if isinstance(node, ast.Name):
             values = [
                 other.value
-                for other in self.scopes.nodes
+                for other in self.resolver.nodes
                 if isinstance(other, ast.Assign) and ast.unparse(other.targets[0]) == node.id
             ]
         return ast.unparse(node) == "None" or any(
-            isinstance(value, ast.Call) and self.scopes.meanings(value.func) & policy.BUFFERS
+            isinstance(value, ast.Call) and self.resolver.meanings(value.func) & policy.BUFFERS
             for value in values
         )
 
     @cached_property
     def _libraries(self) -> set[str]:
         """The top-level modules whose objects the code may hold."""
-        modules = {*self.allowed.declared, *self.scopes.modules}
-        modules.update(node.module or "" for node in self.scopes.nodes if isinstance(node, ast.ImportFrom))
+        modules = {*self.allowed.declared, *self.resolver.modules}
+        modules.update(node.module or "" for node in self.resolver.nodes if isinstance(node, ast.ImportFrom))
         modules.update(module for other in self.allowed.others for module in declared_modules(other))
         return {module.partition(".")[0] for module in modules}
 
     @cached_property
     def _own_members(self) -> set[str]:
         """The attribute names that the candidate and the specs in use define for themselves."""
-        trees = [self.candidate.tree, *(ast.parse(other.types.text) for other in self.allowed.others)]
+        trees = [self.candidate.tree, *(parse(other.types.text) for other in self.allowed.others)]
         names = {function.name for other in self.allowed.others for _, function in other.callables()}
         for node in (node for tree in trees for node in ast.walk(tree)):
             if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):

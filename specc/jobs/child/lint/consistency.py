@@ -13,6 +13,7 @@ from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.lint.equal_values import equals
 from specc.jobs.child.lint.example_claims import Claim
 from specc.jobs.child.lint.stubs import MISSING, Unknown, is_known, truth
+from specc.pycode.parsing import parse
 
 _EITHER = "correct the example, or the {}"
 
@@ -105,7 +106,7 @@ def _broken(claim: Claim, clause: Clause) -> str | None:
 
 def _tests_identity(source: str) -> bool:
     """Whether it could tell a stated result from an equal part of an argument."""
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(parse(source)):
         match node:
             case ast.Name(id="id"):
                 return True

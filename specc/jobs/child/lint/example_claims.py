@@ -12,6 +12,7 @@ from specc.contracts.values.copying import clone, replayable
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import brief
 from specc.jobs.child.lint.stubs import MISSING, Unknown, admits
+from specc.pycode.parsing import parse
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Reading:
     def follow(self) -> None:
         """Fill in `claims`."""
         bound: set[str] = set()
-        for statement in ast.parse(self._code).body:
+        for statement in parse(self._code).body:
             blind, stored = self.blind, set(_stored(statement))
             self.last = None
             made = self._statement(statement)

@@ -16,7 +16,8 @@ from specc.jobs.child.common import Answer, Payload, job, open_session
 from specc.jobs.child.symbolic.paths import Explorer
 from specc.jobs.child.symbolic.symbolic_values import Maker, Unknowns, Unmodelled, any_float
 from specc.jobs.child.symbolic.unsupported import is_opaque, shared_code
-from specc.pycode.slicing import names_in
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
 from specc.sandbox import Channel
 from specc.search.targets import targets_of
 
@@ -138,7 +139,7 @@ def _results(session: Session, contract: Contract) -> tuple[Maker, list[Clause],
 
 def _is_plain(clause: Clause, session: Session, contract: Contract) -> bool:
     """Whether it depends on nothing that the code decides, other than the value of the result."""
-    uses_names = names_in(ast.parse(clause.source)) & contract.namespace.keys()
+    uses_names = names_in(parse(clause.source)) & contract.namespace.keys()
     shared = list(shared_code(session.spec)) if uses_names else [session.spec.types]
     return not (
         set(clause.names) & set(contract.spec.mutates)
@@ -149,7 +150,7 @@ def _is_plain(clause: Clause, session: Session, contract: Contract) -> bool:
 
 def _only_compares(clause: Clause) -> bool:
     """Floats and real numbers differ in their arithmetic, but not in their order."""
-    nodes = list(ast.walk(ast.parse(clause.source)))
+    nodes = list(ast.walk(parse(clause.source)))
     sides = [
         side for node in nodes if isinstance(node, ast.Compare) for side in (node.left, *node.comparators)
     ]

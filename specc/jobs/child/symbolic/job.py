@@ -1,6 +1,5 @@
 """The job of the `symbolic` check: follow paths, and run one real input from each."""
 
-import ast
 from collections.abc import Iterator
 
 from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
@@ -11,7 +10,9 @@ from specc.jobs.child.symbolic.paths import Explorer, Path
 from specc.jobs.child.symbolic.state import State
 from specc.jobs.child.symbolic.symbolic_values import Unknowns, Unmodelled, like
 from specc.jobs.child.symbolic.unsupported import is_opaque, shared_code
-from specc.pycode.slicing import names_in, statements_behind
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
+from specc.pycode.slicing import statements_behind
 from specc.sandbox import Channel
 from specc.search.case_runner import CaseRunner
 from specc.search.engine import Budget, Search
@@ -151,10 +152,10 @@ def _expressions(session: Session, target: str, modules: list[str]) -> list[str]
     own = [f"(\n{text}\n)" for law in laws for text in (law.holds, *law.given)]
     own += [] if laws else [target]
     own += [clause.source for clause in contracts[target].postconditions] if target in contracts else []
-    statements = [statement for module in modules for statement in ast.parse(module).body]
+    statements = [statement for module in modules for statement in parse(module).body]
     waiting = dict(contracts)
     while True:
-        names = {name for expression in own for name in names_in(ast.parse(expression))}
+        names = {name for expression in own for name in names_in(parse(expression))}
         names |= {name for each in statements_behind(names, statements) for name in names_in(each)}
         if not (called := [waiting.pop(name) for name in list(waiting) if name.partition(".")[0] in names]):
             return own

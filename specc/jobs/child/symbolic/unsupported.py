@@ -12,7 +12,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from specc.contracts.lowered import Module
-from specc.pycode.slicing import names_in, statements_behind
+from specc.pycode.nodes import names_in
+from specc.pycode.parsing import parse
+from specc.pycode.slicing import statements_behind
 
 _EXACT_MODULES = {"__future__", "abc", "collections.abc", "dataclasses", "enum", "typing"}
 _EXACT_BUILTINS = """
@@ -39,8 +41,8 @@ def is_opaque(expressions: Iterable[str], modules: Iterable[str], namespace: dic
 
     `namespace` says which names are enums, whose members may be compared by identity.
     """
-    roots = [ast.parse(expression) for expression in expressions]
-    statements = [statement for module in modules for statement in ast.parse(module).body]
+    roots = [parse(expression) for expression in expressions]
+    statements = [statement for module in modules for statement in parse(module).body]
     needed = statements_behind((name for root in roots for name in names_in(root)), statements)
     nodes = [node for tree in (*roots, *needed) for node in ast.walk(tree)]
     ranges = {each.func for node in nodes for each in _walked(node) if _calls(each, "range")}

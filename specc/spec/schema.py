@@ -10,7 +10,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from specc.spec.document import Node
-from specc.spec.faults import MAX_FINDINGS, Faults, listed
+from specc.spec.report import MAX_FINDINGS, SpecReport, listed
 
 VERSION = 1
 
@@ -32,17 +32,17 @@ def schema_text() -> str:
     return resources.files(__package__).joinpath("schema.json").read_text("utf-8")
 
 
-def is_newer(root: Node, faults: Faults) -> bool:
+def is_newer(root: Node, report: SpecReport) -> bool:
     """Whether the document is in a later format, of which nothing else can be said."""
     version = root.get("version")
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", version.text) and float(version.text) > VERSION:
         message = f"this spec is in format {version.text}, and this specc reads format {VERSION}"
-        faults.add("newer-version", version, message, "upgrade specc")
+        report.add("newer-version", version, message, "upgrade specc")
         return True
     return False
 
 
-def check_shape(root: Node, faults: Faults) -> set[str]:
+def check_schema(root: Node, report: SpecReport) -> set[str]:
     """Report wrong keys and types, and put misspelt keys right. Returns the words of what cannot be read."""
     unread: set[str] = set()
     errors = islice(_validator().iter_errors(_plain(root)), MAX_FINDINGS)
@@ -55,29 +55,29 @@ def check_shape(root: Node, faults: Faults) -> set[str]:
         if error.absolute_path and isinstance(error.absolute_path[-1], int):
             subject = f"an item of {subject}"
         if error.validator == "additionalProperties":
-            unread |= _unknown_keys(node, schema, faults)
+            unread |= _unknown_keys(node, schema, report)
         elif error.validator == "required":
             for key in (key for key in schema["required"] if key not in node.table):
                 help = f"add `{key}`. {schema['properties'][key]['description']}"
-                faults.add("missing-key", node, f"{schema['title']} needs `{key}`", help)
+                report.add("missing-key", node, f"{schema['title']} needs `{key}`", help)
                 unread |= node.words()
         elif error.validator == "enum":
             choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
-            faults.add("bad-value", node, f"{subject} cannot be this", f"write one of {listed(choices)}")
+            report.add("bad-value", node, f"{subject} cannot be this", f"write one of {listed(choices)}")
         else:
-            _wrong_type(node, subject, schema, faults)
+            _wrong_type(node, subject, schema, report)
             unread |= node.words()
     return unread
 
 
-def _unknown_keys(node: Node, schema: Any, faults: Faults) -> set[str]:
+def _unknown_keys(node: Node, schema: Any, report: SpecReport) -> set[str]:
     known, unread = schema["properties"], set[str]()
     for key in list(node.table):
         if key in known or any(re.search(pattern, key) for pattern in schema.get("patternProperties", ())):
             continue
-        meant = _SYNONYMS[key] if _SYNONYMS.get(key) in known else faults.nearest(key, known)
+        meant = _SYNONYMS[key] if _SYNONYMS.get(key) in known else report.nearest(key, known)
         help = f"did you mean `{meant}`?" if meant else f"check its indentation; the keys are {listed(known)}"
-        faults.add("unknown-key", node.keys[key], f"{schema['title']} has no key `{key}`", help)
+        report.add("unknown-key", node.keys[key], f"{schema['title']} has no key `{key}`", help)
         if meant and meant not in node.table:
             node.table[meant] = node.table.pop(key)
         else:
@@ -85,18 +85,18 @@ def _unknown_keys(node: Node, schema: Any, faults: Faults) -> set[str]:
     return unread
 
 
-def _wrong_type(node: Node, subject: str, schema: Any, faults: Faults) -> None:
+def _wrong_type(node: Node, subject: str, schema: Any, report: SpecReport) -> None:
     wanted = schema["title"]
     if "properties" in schema and "string" not in schema["type"]:
         wanted += f", with the keys {listed(schema['properties'])}"
     if not node.value:
-        faults.add("empty-value", node, f"{subject} is empty", f"write {wanted}")
+        report.add("empty-value", node, f"{subject} is empty", f"write {wanted}")
         return
     found = "text" if node.text else "a mapping" if node.table else "a list"
     help = f"write {wanted}"
     if "string" in schema["type"]:
         help += "; text that holds `: ` or starts with a bracket needs quotes around it"
-    faults.add("wrong-type", node, f"{subject} cannot be {found}", help)
+    report.add("wrong-type", node, f"{subject} cannot be {found}", help)
 
 
 def _node_at(node: Node, error: ValidationError) -> Node:

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from specc.pycode.scopes import bound_names, defined_names
-from specc.spec.scope import missing_dependencies
+from specc.spec.name_checks import missing_dependencies
 from tests.spec.support import HEAD, WHOLE, fault, faults, sound
 
 

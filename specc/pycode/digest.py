@@ -5,14 +5,13 @@ import hashlib
 import itertools
 from collections.abc import Collection
 
-from specc.emit.signatures import attribute_name
+from specc.pycode.canonical import canonical
 from specc.pycode.imports import imports_of
-from specc.pycode.nodes import Def, Definition, is_filler, parameters
+from specc.pycode.nodes import Def, Definition, attribute_name, is_filler, parameters
 from specc.pycode.outline import Outline
 from specc.pycode.parsing import parse, unparse
 from specc.pycode.renaming import rename
 from specc.pycode.scopes import global_uses
-from specc.spec.fingerprint import canonical
 
 
 def code_digest(name: str, code: str) -> str:

@@ -22,7 +22,7 @@ _COLON = "YAML reads `: ` in this text as a mapping"
 _COMMA = "YAML reads the commas and brackets inside `[...]` or `{...}` as its own"
 
 
-class Trap(NamedTuple):
+class YamlMistake(NamedTuple):
     """A fault at a line and column, from 1."""
 
     rule: str
@@ -35,63 +35,67 @@ class Trap(NamedTuple):
     severity: Severity = "error"
 
 
-def explain(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Trap:
+def explain(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> YamlMistake:
     """The likely cause of a syntax error."""
     marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
     index, column = min(marks[0].line, len(lines) - 1), marks[0].column
     line = lines[index]
     if "\t" in line[: len(line) - len(line.lstrip(" \t-"))] or line[column : column + 1] == "\t":
         message = "YAML does not allow a tab here"
-        return Trap("yaml-tab", index + 1, line.index("\t") + 1, message, "indent with spaces")
+        return YamlMistake("yaml-tab", index + 1, line.index("\t") + 1, message, "indent with spaces")
     for number, each in enumerate(lines, 1):
         if each.startswith("<<<<<<< "):
-            return Trap("merge-conflict", number, 1, "the file has a merge conflict", "settle the conflict")
+            return YamlMistake(
+                "merge-conflict", number, 1, "the file has a merge conflict", "settle the conflict"
+            )
     above = next((i for i in reversed(range(index)) if lines[i].strip()), index)
-    if trap := _no_break_space(lines, [above, index]):
-        return trap
+    if mistake := _no_break_space(lines, [above, index]):
+        return mistake
     if line.startswith("```"):
-        return Trap("markdown-fence", index + 1, 1, "this is a Markdown fence", "remove the ``` lines")
+        return YamlMistake("markdown-fence", index + 1, 1, "this is a Markdown fence", "remove the ``` lines")
     for mark in marks:
-        if mark.line < len(lines) and (trap := _requoted_line(lines[mark.line], mark.line + 1)):
-            return trap
+        if mark.line < len(lines) and (mistake := _requoted_line(lines[mark.line], mark.line + 1)):
+            return mistake
     help = "check the indentation and the quotes here and just above"
     if "mapping values" in str(error.problem):
         help = "check the indentation; text of several lines that holds `: ` goes in a `|` block"
     elif "alias" in str(error.problem):
         help = "define the anchor with `&name` before `*name` uses it"
     context = f"{error.context} (line {marks[-1].line + 1}), " if error.context else ""
-    return Trap("yaml-syntax", index + 1, column + 1, f"this is not YAML: {context}{error.problem}", help)
+    return YamlMistake(
+        "yaml-syntax", index + 1, column + 1, f"this is not YAML: {context}{error.problem}", help
+    )
 
 
-def silent_traps(node: yaml.Node, lines: Sequence[str], key: str = "") -> Iterator[Trap]:
+def silent_mistakes(node: yaml.Node, lines: Sequence[str], key: str = "") -> Iterator[YamlMistake]:
     """Where YAML has read something other than what was meant, with no error."""
     if isinstance(node, yaml.ScalarNode):
-        trap = _scalar_trap(node, lines, key in PROSE_KEYS)
+        mistake = _scalar_mistake(node, lines, key in PROSE_KEYS)
     elif isinstance(node, yaml.CollectionNode) and node.flow_style:
-        trap = _flow_trap(node, lines)
+        mistake = _flow_mistake(node, lines)
     else:
-        trap = _mapping_trap(node, lines)
-    if trap:
-        yield trap
+        mistake = _mapping_mistake(node, lines)
+    if mistake:
+        yield mistake
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            yield from silent_traps(item, lines, key)
+            yield from silent_mistakes(item, lines, key)
     elif isinstance(node, yaml.MappingNode):
         for name, value in node.value:
             yield from filter(None, [_no_break_space(lines, [name.start_mark.line])])
             if isinstance(name.value, str) and not name.value.startswith("x-"):
-                yield from silent_traps(value, lines, name.value)
+                yield from silent_mistakes(value, lines, name.value)
 
 
-def _no_break_space(lines: Sequence[str], indexes: Iterable[int]) -> Trap | None:
+def _no_break_space(lines: Sequence[str], indexes: Iterable[int]) -> YamlMistake | None:
     for index in indexes:
         if match := _NO_BREAK_SPACE.match(lines[index]):
             message = "YAML does not take a no-break space (U+00A0) as a space"
-            return Trap("bad-character", index + 1, match.end(), message, "put a plain space for it")
+            return YamlMistake("bad-character", index + 1, match.end(), message, "put a plain space for it")
     return None
 
 
-def _requoted_line(line: str, number: int) -> Trap | None:
+def _requoted_line(line: str, number: int) -> YamlMistake | None:
     """The repair of a line that is not YAML even on its own."""
     match = _LINE.fullmatch(line.rstrip())
     if not match or _is_yaml(line):
@@ -118,23 +122,25 @@ def _requoted_line(line: str, number: int) -> Trap | None:
         rule, message, fixed = "yaml-colon", _COLON, _quote(value)
         column += max(0, f"{value} ".find(": "))
     if value.startswith(">>>"):
-        return Trap("doctest", number, column, "`>>>` is for doctests", "write `f(1) == 2`, with no `>>>`")
+        return YamlMistake(
+            "doctest", number, column, "`>>>` is for doctests", "write `f(1) == 2`, with no `>>>`"
+        )
     whole = head + fixed + rest[len(value) :]
     return _repair(rule, number, column, message, whole) if _is_yaml(whole) else None
 
 
-def _scalar_trap(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) -> Trap | None:
+def _scalar_mistake(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) -> YamlMistake | None:
     start, end = node.start_mark, node.end_mark
     if node.style in ("|", ">") or not node.value:
         return None
-    if not (node.style or prose) and (trap := _no_break_space(lines, [start.line])):
-        return trap
+    if not (node.style or prose) and (mistake := _no_break_space(lines, [start.line])):
+        return mistake
     if start.line != end.line:
         for index in range(start.line + 1, end.line + 1) if not (node.style or prose) else ():
             if lines[index].lstrip().startswith("- "):
                 message = "YAML joins this line to the one above, because it is indented further"
                 help = "line it up with the other items; for a subtraction, end the line above with the `-`"
-                return Trap("yaml-indent", index + 1, lines[index].index("-") + 1, message, help)
+                return YamlMistake("yaml-indent", index + 1, lines[index].index("-") + 1, message, help)
         return None
     line = lines[start.line]
     head, written, tail = line[: start.column], line[start.column : end.column], line[end.column :]
@@ -151,7 +157,7 @@ def _scalar_trap(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) -> Tr
             return None
         help = f"for a comment, put two spaces before it; for text, write:  {head.lstrip()}"
         help += _quote(written + tail.rstrip())
-        return Trap("yaml-comment", start.line + 1, column, message, help, severity="warning")
+        return YamlMistake("yaml-comment", start.line + 1, column, message, help, severity="warning")
     whole = _without_comment(written + tail)
     if whole == written or not _is_python(whole):
         return None
@@ -159,7 +165,7 @@ def _scalar_trap(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) -> Tr
     return _repair("yaml-comment", start.line + 1, column, message, fixed)
 
 
-def _mapping_trap(node: yaml.Node, lines: Sequence[str]) -> Trap | None:
+def _mapping_mistake(node: yaml.Node, lines: Sequence[str]) -> YamlMistake | None:
     """`- f(x) == {"k": 1}`, which is a mapping with the key `f(x) == {"k"`."""
     if not isinstance(node, yaml.MappingNode):
         return None
@@ -171,13 +177,13 @@ def _mapping_trap(node: yaml.Node, lines: Sequence[str]) -> Trap | None:
     if not (_is_python(value) or _unbalanced(key.value)):
         return None
     fixed = line[:column] + _quote(value) + line[column + len(value) :]
-    trap = _repair("yaml-colon", key.start_mark.line + 1, key.end_mark.column + 1, _COLON, fixed)
+    mistake = _repair("yaml-colon", key.start_mark.line + 1, key.end_mark.column + 1, _COLON, fixed)
     if node.value[-1][1].end_mark.line == key.start_mark.line:
-        return trap
-    return trap._replace(help="put text of several lines in a `|` block", fixed=None)
+        return mistake
+    return mistake._replace(help="put text of several lines in a `|` block", fixed=None)
 
 
-def _flow_trap(node: yaml.CollectionNode, lines: Sequence[str]) -> Trap | None:
+def _flow_mistake(node: yaml.CollectionNode, lines: Sequence[str]) -> YamlMistake | None:
     """`[f(1, 2)]`, which is a list of `f(1` and `2)`."""
     parts = node.value if isinstance(node, yaml.SequenceNode) else [n for pair in node.value for n in pair]
     plain = (part for part in parts if isinstance(part, yaml.ScalarNode) and not part.style)
@@ -189,11 +195,11 @@ def _flow_trap(node: yaml.CollectionNode, lines: Sequence[str]) -> Trap | None:
     at = cut.end_mark.line + 1, cut.end_mark.column + 1
     if start.line == end.line and (flow := _requoted_flow(line[start.column : end.column])):
         return _repair("yaml-comma", *at, _COMMA, line[: start.column] + flow + line[end.column :])
-    return Trap("yaml-comma", *at, _COMMA, "put quotes around each item, and check its brackets")
+    return YamlMistake("yaml-comma", *at, _COMMA, "put quotes around each item, and check its brackets")
 
 
-def _repair(rule: str, line: int, column: int, message: str, fixed: str) -> Trap:
-    return Trap(rule, line, column, message, f"quote it:  {fixed.strip()}", fixed)
+def _repair(rule: str, line: int, column: int, message: str, fixed: str) -> YamlMistake:
+    return YamlMistake(rule, line, column, message, f"quote it:  {fixed.strip()}", fixed)
 
 
 def _requoted_flow(text: str, levels: int = 4) -> str | None:

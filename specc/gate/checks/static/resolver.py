@@ -18,7 +18,7 @@ _MAX_MEANINGS = 32
 _MAX_STRING_ALIASES = 3
 
 
-class Scopes:
+class NameResolver:
     """Resolves expressions to dotted names such as `builtins.open` or `datetime.date.today`."""
 
     def __init__(self, candidate: ParsedModule, allowed: Allowed) -> None:
