@@ -1,14 +1,19 @@
 """What the benchmarks' figures rest on: the scoring, and replies that are kept."""
 
 import gzip
+import importlib
 import json
+import pkgutil
 import sys
 
 import pytest
 
-from bench import frames, humaneval, synthesis
+import bench
+from bench import cases, catches, frames, humaneval, speed, synthesis
+from bench.replay import replaying
 from bench.replies import Recorded
 from bench.scorer import open_scorer
+from specc.gate.results import Report
 from specc.models import Message, Request
 from tests.scripted import ScriptedModel
 
@@ -87,3 +92,46 @@ def test_the_retry_loop_accepts_what_only_the_examples_allow(tmp_path, monkeypat
     synthesis.main()
     rows = [line.split(" | ")[1:3] for line in capsys.readouterr().out.splitlines()[2:]]
     assert rows == [["0", "1 (0)"], ["0", "1 (0)"], ["1", "0 (0)"]]
+
+
+@pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(bench.__path__)])
+def test_every_benchmark_can_be_imported(name):
+    assert importlib.import_module(f"bench.{name}").__doc__
+
+
+def test_a_rejection_is_a_catch_only_if_its_call_breaks_the_oracle(tmp_path):
+    def spec(postcondition):
+        function = {"signature": "def half(n: int) -> int", "postconditions": postcondition}
+        return json.dumps({"functions": [{**function, "preconditions": "n >= 0"}]})
+
+    row = {"task": "own/0", "reference": "", "right": [], "wrong": []}
+    row |= {"spec": spec("result > 0"), "oracle": spec("result == n // 2")}
+    (tmp_path / "cases.gz").write_bytes(gzip.compress(json.dumps(row).encode()))
+    (case,) = cases.load(tmp_path / "cases.gz")
+    with replaying() as replay:
+
+        def outcome(call):
+            result = catches.Result("rejected", (("postcondition", call),))
+            return catches.outcome(replay, case, "def half(n):\n    return round(n / 2)", result)
+
+        assert outcome("half(3)") == catches.CAUGHT
+        assert outcome("half(0)") == catches.UNFOUNDED  # It breaks only the spec.
+        assert outcome("half(-1)") == catches.UNFOUNDED  # It does not meet the precondition.
+
+
+def test_the_headline_speed_leaves_out_what_only_one_side_rejects(tmp_path, monkeypatch):
+    text = json.dumps({"functions": [{"signature": "def f(n: int) -> int", "postconditions": "True"}]})
+    program = speed.TimedProgram(cases.Case("own/0", text, "", (), (), text), "")
+    ours = [(Report("rejected", ()), speed.Cost(1, 1))] * 2
+    timings = iter(
+        [
+            (ours, speed.Cost(3, 3)),  # The third second is specc's start-up.
+            (speed.baseline.Baseline("rejected", 1), speed.Cost(10, 4)),
+            (speed.baseline.Baseline("stopped", 1), speed.Cost(20, 20)),
+        ]
+    )
+    monkeypatch.setattr(speed, "timed", lambda *_: next(timings))
+    rows = speed.rows(tmp_path, "wrong", [program, program], cold=False)
+    assert [row.headline() for row in rows if row.is_headline] == [
+        "On the 1 rejected by both, specc is 5.0 times as fast as the baseline (2.0 in CPU time)."
+    ]
