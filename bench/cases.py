@@ -52,7 +52,7 @@ class Case:
 
 def parsed_spec(text: str) -> Spec:
     """Parse a spec that must have no fault."""
-    spec, findings = parse_spec(text, "task", "specs/task.yaml")
+    spec, findings = parse_spec(text.encode(), "task", "specs/task.yaml")
     if spec is None:
         raise SpeccError(*findings)
     return spec

@@ -10,11 +10,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from bench.cases import parsed_spec
 from bench.machine import loaded
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
-from specc.spec.reader import parse_spec
 
 
 class Program(NamedTuple):
@@ -34,8 +34,7 @@ class Program(NamedTuple):
             "postconditions": "True",
             "complexity": growth,
         }
-        spec, findings = parse_spec(json.dumps({"types": self.types, "functions": [function]}), "m", "m.yaml")
-        assert spec, findings
+        spec = parsed_spec(json.dumps({"types": self.types, "functions": [function]}))
         body = self.body.replace("\n", "\n    ")
         return Candidate(spec, f"{self.types}\ndef f(xs):\n    {body}\n")
 

@@ -15,13 +15,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from specc.build import recording
+from specc.build import outputs
 from specc.emit.module import assemble
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project import store
 from specc.project.settings import Settings
-from specc.project.sources import read_specs
+from specc.project.specs import read_specs
 from specc.synth.task import SUPPLIED, Effort, UnitCode
 
 ROOT = Path(__file__).parents[1]
@@ -32,18 +32,19 @@ BASELINE = [sys.executable, "-c", "import yaml"]
 
 
 def make_project(root: Path, size: int) -> None:
-    """Built and committed, in packages of fifty modules."""
+    """Make a project that is built and committed, in packages of fifty modules."""
     for index in range(size):
         path = root / f"specs/pack{index // 50}/module{index}.yaml"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{SPEC.read_text('utf-8')}# copy {index}\n", "utf-8")
-    settings, report = Settings(root), None
+    settings = Settings(root)
+    report = None
     with store.lock(settings, print), Gate(settings) as gate:
         for spec in read_specs(settings).values():
-            subject = Candidate(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
-            report = report or gate.judge(subject)
-            units = recording.unit_records(subject, {"clamp": (UnitCode(CODE, SUPPLIED), Effort())})
-            evidence, files = recording.output(settings, subject, report, units, gate.sandbox.level)
+            candidate = Candidate(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.python))
+            report = report or gate.judge(candidate)
+            authors = {"clamp": (UnitCode(CODE, SUPPLIED), Effort())}
+            evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
             store.publish(settings, evidence, files, overwrite=False)
     author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
     for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Build"]):

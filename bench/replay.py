@@ -31,6 +31,8 @@ def replaying() -> Iterator[Replay]:
     with importable(replay_jobs), Sandbox() as sandbox:
 
         def replay(spec: Spec, code: str, call: str | None) -> bool:
-            return bool(call) and run_replay(sandbox, "breaks", spec, call, [code]).messages == (True,)
+            if not call:
+                return False
+            return run_replay(sandbox, "breaks", spec, call, [code]).messages == (True,)
 
         yield replay

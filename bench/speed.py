@@ -47,7 +47,7 @@ class Row(NamedTuple):
     """What some candidates cost each side in all."""
 
     name: str
-    count: int
+    size: int
     specc_is_right: int
     baseline_is_right: int
     specc: Cost
@@ -58,7 +58,7 @@ class Row(NamedTuple):
     def cells(self) -> list[object]:
         cells: list[object] = [self.name, self.specc_is_right, self.baseline_is_right]
         for ours, theirs in zip(self.specc, self.baseline, strict=True):
-            cells += [f"{ours / self.count:.2f} s", f"{theirs / self.count:.2f} s", f"{theirs / ours:.1f}"]
+            cells += [f"{ours / self.size:.2f} s", f"{theirs / self.size:.2f} s", f"{theirs / ours:.1f}"]
         return cells
 
     def headline(self) -> str:
@@ -146,7 +146,7 @@ def rows(folder: Path, label: str, candidates: Sequence[TimedProgram], cold: boo
     def row(name: str, indices: Sequence[int], ours: Cost) -> Row:
         return Row(
             name,
-            count=len(indices),
+            size=len(indices),
             specc_is_right=sum(judged[index][0].verdict == expected for index in indices),
             baseline_is_right=sum(theirs[index][0].ending == expected for index in indices),
             specc=ours,

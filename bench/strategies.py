@@ -20,7 +20,7 @@ from specc.models import Message, Request
 from specc.project.setting_values import STRATEGIES
 from specc.spec.model import Spec
 from specc.synth.prompt import prompt_for, review_prompt
-from specc.synth.strategies import objection
+from specc.synth.strategies import review_objection
 
 ALONE = ("static", "properties", "symbolic")
 COLUMNS = (
@@ -40,7 +40,7 @@ def _passes(bench: Bench, gate: Gate, spec: Spec, run: Run) -> Iterator[bool]:
     prompt = review_prompt(prompt_for(spec, spec.units[0], small=small), run.code, small)
     messages = Message("system", prompt.system), Message("user", prompt.user)
     yield True
-    yield not objection(bench.model.ask(Request(messages, max_tokens=VERDICT_TOKENS)).text)
+    yield not review_objection(bench.model.ask(Request(messages, max_tokens=VERDICT_TOKENS)).text)
     yield passes_examples(gate, candidate)
     yield from (gate.judge(candidate, [check]).verdict != "rejected" for check in ALONE)
     yield gate.judge(candidate).verdict == "accepted"
