@@ -8,6 +8,7 @@ It runs on Linux.
 """
 
 import argparse
+import functools
 import os
 import sys
 import tempfile
@@ -18,9 +19,10 @@ from pathlib import Path
 
 from bench.cases import LABELS, Case, Program, load
 from bench.replay import Replay, replaying
+from specc.gate.checks import CHECKS
+from specc.gate.checks.properties import check_properties
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Candidate
-from specc.gate.run import GateRun
+from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.search.engine import SOURCES
 
@@ -44,17 +46,6 @@ class Row:
     seconds: float = 0.0
 
 
-class OneSource(Gate):
-    """A gate whose search has the given sources of inputs."""
-
-    sources: Sequence[str] = SOURCES
-
-    def trial(self, subject: Candidate) -> GateRun:
-        trial = super().trial(subject)
-        trial.payload["sources_of_inputs"] = list(self.sources)
-        return trial
-
-
 def cpu_seconds(pid: int) -> float:
     """Used so far by a process and all its descendants."""
     try:
@@ -67,7 +58,7 @@ def cpu_seconds(pid: int) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(each)) for each in children)
 
 
-def measured(gate: OneSource, replay: Replay, entries: list[Entry], check: str) -> Row:
+def measured(gate: Gate, replay: Replay, entries: list[Entry], check: str) -> Row:
     """Run one check on every program."""
     subjects = [Candidate(case.spec(), program.code) for case, _, program in entries]
     gate.judge(subjects[0], [check])  # so that loading the sandbox is not counted
@@ -117,12 +108,13 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as root,
         replaying() as replay,
-        OneSource(Settings(Path(root))) as gate,
+        Gate(Settings(Path(root))) as gate,
     ):
         for title, plans in TABLES.items():
             rows = {}
             for name in (name for name in (args.rows.split(",") if args.rows else plans) if name in plans):
-                check, gate.sources = plans[name]
+                check, sources = plans[name]
+                gate.checks["properties"] = functools.partial(check_properties, input_sources=sources)
                 rows[name] = measured(gate, replay, entries, check)
                 print(table(title, rows), file=sys.stderr)
             print(table(title, rows) if rows else "", flush=True)

@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from bench.output import log
 from bench.replies import Recorded
 from bench.scorer import Scorer, open_scorer
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Candidate, Report
+from specc.gate.results import Candidate, Report
 from specc.models import open_model
 from specc.progress import Progress
 from specc.project import layout
@@ -34,7 +34,7 @@ class NoGate(Gate):
     """Takes whatever it is given."""
 
     def judge(
-        self, candidate: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, candidate: Candidate, only: Collection[str] | None = None, on_check: object = None
     ) -> Report:
         return Report("accepted", ())
 

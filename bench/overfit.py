@@ -12,7 +12,7 @@ from typing import Any
 
 from bench.cases import load
 from specc.findings import Finding
-from specc.gate.checks.overfit import check_overfit
+from specc.gate.checks.overfit import overfit_findings
 from specc.gate.checks.overfit.example_calls import example_calls, own_parameters
 from specc.gate.checks.static import check_rules, check_types
 from specc.spec.model import Spec
@@ -125,7 +125,7 @@ def written(spec: Spec, style: str) -> str:
 
 
 def _overfit(spec: Spec, source: str) -> list[Finding]:
-    return check_overfit(spec, spec.functions[0].name, source)
+    return overfit_findings(spec, spec.functions[0].name, source)
 
 
 def _outcome(findings: list[Finding]) -> str:

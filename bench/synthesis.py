@@ -6,7 +6,7 @@ The retry loop has specc's prompts, feedback and attempts. It makes no repair, a
 that passes the examples. So the two share their replies up to the point where one of them stops.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 
 from bench import humaneval
@@ -15,14 +15,14 @@ from bench.cases import read_rows
 from bench.output import log, print_table
 from bench.scoring import RIGHT, SLOW
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Candidate, Report
+from specc.gate.results import Candidate, Report
 
 
 class ExamplesGate(Gate):
     """Takes what passes the examples, with no condition and no type held against it."""
 
     def judge(
-        self, candidate: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self, candidate: Candidate, only: Collection[str] | None = None, on_check: object = None
     ) -> Report:
         if passes_examples(self, candidate):
             return Report("accepted", ())

@@ -156,7 +156,8 @@ def _result(settings: Settings, module: "ModuleResult", run_errors: Sequence[Fin
     evidence = read_evidence(settings, module.name) if module.status == "current" else module.evidence
     records = evidence.checks if evidence else ()
     recorded = (
-        results.Result(c.name, cast(results.Status, c.result), c.count, "", c.reason) for c in records
+        results.Result(cast(results.CheckName, c.name), cast(results.Status, c.result), c.count, "", c.reason)
+        for c in records
     )
     checks = _checks(results.Report("accepted", tuple(recorded)))
     path = settings.root / evidence.module if evidence else None

@@ -51,7 +51,8 @@ def _adopt_candidate(
     accepted = planning.accepted_code(settings, spec, state.evidence)
     earlier = [state.evidence] if state.evidence else evidence_files.conflicting(settings, spec.name)
     given = replace(
-        given, past={target: cases for each in earlier for target, cases in each.counterexamples.items()}
+        given,
+        counterexamples={target: cases for each in earlier for target, cases in each.counterexamples.items()},
     )
     try:
         own = split(spec, given.source)
@@ -67,7 +68,7 @@ def _adopt_candidate(
         return ModuleResult(spec.name, "rejected", [syntax_finding("static", error, path)])
 
     candidate = replace(given, source=source)
-    report = gate.judge(candidate, starting=lambda check: progress.status(f"{spec.name}: {check}"))
+    report = gate.judge(candidate, on_check=lambda check: progress.status(f"{spec.name}: {check}"))
     if report.verdict != "accepted":
         findings = relocate(report.findings, source, path, given.source)
         status: Status = "rejected" if report.verdict == "rejected" else "incomplete"

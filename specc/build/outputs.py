@@ -55,7 +55,11 @@ def render(
     """The evidence, and the text of every other file by its path."""
     spec, tests = candidate.spec, layout.tests_folder(settings)
     searched = [result for result in report.results if result.check == "properties"]
-    past = {each.target: tuple(cases) for each in searched if (cases := candidate.past.get(each.target))}
+    past = {
+        each.target: tuple(cases)
+        for each in searched
+        if (cases := candidate.counterexamples.get(each.target))
+    }
     evidence = Evidence(
         name=spec.name,
         spec=spec.path,
@@ -83,7 +87,7 @@ def render(
             inputs=settings.inputs,
             seed=settings.seed,
             past=past,
-            fatal={each.target: each.fatal for each in searched},
+            fatal={each.target: each.crashing_inputs for each in searched},
         ),
         f"{tests}/{support_name()}.py": support_source(),
         layout.docs_path(settings, spec.name): module_page(spec, evidence),
@@ -112,7 +116,7 @@ def _check_records(candidate: Candidate, report: Report) -> Iterator[CheckRecord
             result.target,
             result.dropped,
             result.expensive,
-            clauses=dict(result.reached),
+            clauses=dict(result.coverage.clauses),
         )
         if result.check == "properties" and result.target in module.defined:
             lines = {line for statement in module.statements(result.target) for line in statement.lines}
@@ -122,8 +126,10 @@ def _check_records(candidate: Candidate, report: Report) -> Iterator[CheckRecord
 
 def _with_coverage(record: CheckRecord, result: Result, report: Report, lines: set[int]) -> CheckRecord:
     """A branch of the unit counts as reached if any check reached it."""
-    covered = set().union(*(each.covered for each in report.results if each.branches == result.branches))
-    own = [branch for branch in result.branches if branch[1] in lines]
-    missed = [(line, is_block) for site, line, is_block in own if site not in covered]
-    unreached = sorted({line for line, is_block in missed if is_block})
+    branches = result.coverage.branches
+    alike = [each.coverage for each in report.results if each.coverage.branches == branches]
+    covered = {site for coverage in alike for site in coverage.reached_sites}
+    own = [branch for branch in branches if branch.line in lines]
+    missed = [branch for branch in own if branch.site not in covered]
+    unreached = sorted({branch.line for branch in missed if branch.starts_block})
     return replace(record, branches=len(own), covered=len(own) - len(missed), unreached=tuple(unreached))

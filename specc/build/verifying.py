@@ -9,8 +9,9 @@ from pathlib import Path
 from specc.build.code_files import load_candidate, read_code, shown_path, with_code_path
 from specc.build.linting import require_valid_specs
 from specc.findings import Finding, SpeccError
+from specc.gate.checks import CHECKS
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Candidate, Report, Result
+from specc.gate.results import Candidate, Report, Result
 from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.settings import Settings, suggestion
@@ -27,7 +28,7 @@ def verify(
     """Each file with its report, in order."""
     checks = _checks(only)
     with Gate(settings) as gate:
-        gate.warm([], symbolic="symbolic" in checks)
+        gate.warm([], symbolic=checks is None or "symbolic" in checks)
         specs, candidate = _specs_and_candidate(settings, spec)
         texts = [_read_or_reject(file) for file in files]
         gate.disclose(progress.log)
@@ -50,7 +51,7 @@ def recheck(settings: Settings, project: ProjectStatus, progress: Progress) -> I
         gate.warm([])
         gate.disclose(progress.log)
         candidates = [load_candidate(settings, specs, name) for name in names]
-        for name, report in zip(names, _judge_all(gate, candidates, CHECKS, progress), strict=True):
+        for name, report in zip(names, _judge_all(gate, candidates, None, progress), strict=True):
             yield name, with_code_path(report, layout.module_path(settings, name))
 
 
@@ -91,16 +92,16 @@ def _read_or_reject(file: str) -> str | Report:
         return Report("rejected", (Result("static", "failed", 1, findings=(finding,)),))
 
 
-def _checks(only: Sequence[str] | None) -> Collection[str]:
+def _checks(only: Sequence[str] | None) -> Collection[str] | None:
     for check in only or ():
         if check not in CHECKS:
             help = suggestion(check, CHECKS, "checks")
             raise SpeccError(Finding("settings", "unknown-check", f"there is no check `{check}`", help=help))
-    return CHECKS if only is None else list(only)
+    return only
 
 
 def _judge_all(
-    gate: Gate, candidates: Sequence[Candidate], checks: Collection[str], progress: Progress
+    gate: Gate, candidates: Sequence[Candidate], checks: Collection[str] | None, progress: Progress
 ) -> Generator[Report, None, None]:
     def judge(candidate: Candidate) -> Report:
         return gate.judge(candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}"))

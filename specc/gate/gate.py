@@ -1,45 +1,33 @@
 """Runs the checks in order, and gives the verdict."""
 
 import traceback
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self
 
 from specc.cores import available_cores
-from specc.gate.checks.complexity import check_complexity
-from specc.gate.checks.examples import check_examples, check_holdout
-from specc.gate.checks.properties import check_properties
-from specc.gate.checks.symbolic import check_symbolic
-from specc.gate.reading import check_literals, check_text
-from specc.gate.results import CHECKS, Candidate, Report, Result, Verdict
-from specc.gate.run import SYMBOLIC_PRELOAD, GateRun, extended, preload_for
-from specc.jobs.client import JobClient
+from specc.gate.checks import CHECKS
+from specc.gate.replies import finding_of, result_of
+from specc.gate.results import Candidate, CheckName, Report, Result, Verdict, times_reached
+from specc.gate.run import GateRun
+from specc.jobs.client import JobClient, preload_for
+from specc.jobs.protocol import JobCrash, ProblemReport
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
 from specc.spec.model import Spec
 
-_CHECKS: dict[str, Callable[[GateRun], list[Result]]] = {
-    "static": check_text,
-    "examples": check_examples,
-    "properties": check_properties,
-    "symbolic": check_symbolic,
-    "overfit": check_literals,
-    "complexity": check_complexity,
-    "holdout": check_holdout,
-}
-_MUST_BE_REACHED = ("postconditions", "raises", "invariants")
-
 
 class Gate:
-    """Any number of threads may judge modules at once."""
+    """Any number of threads may judge candidates at once."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.checks = dict(CHECKS)
         self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
         self.cores = available_cores()
-        self._workers = ThreadPoolExecutor(self.cores)
-        self._judging: set[GateRun] = set()
+        self.workers = ThreadPoolExecutor(self.cores)
+        """Checks start their processes from these threads, so that at most one runs for each core."""
 
     def __enter__(self) -> Self:
         return self
@@ -50,16 +38,16 @@ class Gate:
     def close(self) -> None:
         """End every job at once."""
         self.sandbox.close()
-        self._workers.shutdown(cancel_futures=True)
+        self.workers.shutdown(cancel_futures=True)
 
     def warm(self, specs: Sequence[Spec], *, symbolic: bool = True) -> None:
-        """Start loading what a spec and those that it uses will need."""
+        """Start loading what the jobs of these specs will need, without waiting for it."""
         self.sandbox.warm(preload_for(specs))
         if symbolic:
-            self.sandbox.warm(extended(preload_for(specs), SYMBOLIC_PRELOAD))
+            self.sandbox.warm(preload_for(specs, crosshair=True))
 
     def disclose(self, tell: Callable[[str], object]) -> None:
-        """Say what protection there is, unless it is all that specc knows how to use."""
+        """Tell the user what protection the sandbox gives, unless it is the strongest kind."""
         if self.sandbox.level != "kernel":
             tell(f"sandbox: {self.sandbox.protection}")
 
@@ -67,83 +55,66 @@ class Gate:
         """A client that runs jobs on the candidate in this gate's sandbox."""
         return JobClient(self.sandbox, self.settings, candidate.spec, candidate.source, candidate.used)
 
-    def trial(self, subject: Candidate) -> GateRun:
-        """For running other jobs on a module."""
-        return GateRun(subject, self.settings, self.sandbox, self._workers)
-
     def judge(
-        self, subject: Candidate, only: Collection[str] = CHECKS, starting: Callable[[str], object] = len
+        self,
+        candidate: Candidate,
+        only: Collection[str] | None = None,
+        on_check: Callable[[CheckName], object] | None = None,
     ) -> Report:
-        """Run the checks up to the first that fails. `starting` is told the name of each."""
-        trial = self.trial(subject)
-        trial.checks, trial.spare_cores = only, lambda: max(0, self.cores - len(self._judging))
-        self._judging.add(trial)
+        """Run the checks, up to the first that does not pass. `on_check` is called as each one starts.
+
+        With `only`, the verdict is `partial` at best, even if it names every check.
+        """
+        run = GateRun(candidate, self.settings, self.jobs(candidate), self.workers)
+        for check in self.checks:
+            if only is not None and check not in only:
+                continue
+            if _is_stopped(run.results):
+                run.results.append(Result(check, "skipped", reason="an earlier check did not pass"))
+                continue
+            if on_check:
+                on_check(check)
+            run.results.extend(self._run_check(check, run))
+        results = run.results
+        if not _is_stopped(results):
+            results = [_require_conditions_reached(run, result) for result in results]
+        return Report(_verdict(results, is_whole_gate=only is None), tuple(results))
+
+    def _run_check(self, check: CheckName, run: GateRun) -> list[Result]:
+        """A fault in specc itself must never look like a pass."""
         try:
-            _run_checks(trial, starting)
-        finally:
-            self._judging.remove(trial)
-            for job in (job for jobs in trial.ahead.values() for job in jobs.values()):
-                job.drop()
-        report = Report(_verdict(trial.results, only), tuple(trial.results))
-        if "properties" in only and report.verdict in ("accepted", "partial"):
-            results = tuple(_with_unreached(trial, report))
-            return Report(_verdict(results, only), results)
-        return report
+            return self.checks[check](run) or [Result(check, "skipped", reason="none is declared")]
+        except Exception:
+            return [result_of(run.spec, check, "", JobCrash(traceback.format_exc(limit=-3).strip()))]
 
 
-def _run_checks(trial: GateRun, starting: Callable[[str], object]) -> None:
-    for check in (check for check in CHECKS if check in trial.checks):
-        if any(result.status in ("failed", "incomplete") for result in trial.results):
-            trial.results.append(Result(check, "skipped", reason="an earlier check did not pass"))
-            continue
-        starting(check)
-        trial.results += _guarded(check, trial) or [Result(check, "skipped", reason="none is declared")]
+def _is_stopped(results: Sequence[Result]) -> bool:
+    return any(result.status in ("failed", "incomplete") for result in results)
 
 
-def _guarded(check: str, trial: GateRun) -> list[Result]:
-    """A fault in specc itself must never look like a pass."""
-    try:
-        return _CHECKS[check](trial)
-    except Exception:
-        return [trial.result(check, "", {"failure": traceback.format_exc(limit=-3).strip()})]
+def _require_conditions_reached(run: GateRun, result: Result) -> Result:
+    """A unit's `properties` result is incomplete if no check's input reached one of its conditions."""
+    if result.check != "properties":
+        return result
+    reached = times_reached(run.results)
+    findings = []
+    for clause, code in run.spec.clauses_in("postconditions", "raises", "invariants").items():
+        if clause.unit == result.target and not reached[clause]:
+            message = f"no input reached this condition, so it was not checked: {code.text}"
+            help = "add an example that reaches it, or a strategy under `inputs`"
+            problem = ProblemReport("unreached", message, clause, help=help)
+            findings.append(finding_of(run.spec, "properties", problem))
+    if not findings:
+        return result
+    return replace(
+        result, status="incomplete", reason="a condition was not reached", findings=tuple(findings)
+    )
 
 
-def _with_unreached(trial: GateRun, report: Report) -> Iterator[Result]:
-    """A condition that no input reached was not checked."""
-    reached = report.reached
-    for result in report.results:
-        findings = [
-            trial.finding(
-                "properties",
-                {
-                    "rule": "unreached",
-                    "message": f"no input reached this condition, so it was not checked: {code.text}",
-                    "help": "add an example that reaches it, or a strategy under `inputs`",
-                    "clause": clause,
-                },
-            )
-            for clause, code in trial.spec.clauses().items()
-            if result.check == "properties"
-            and not reached[clause]
-            and _is_condition_of(result.target, clause)
-        ]
-        reason = "a condition was not reached"
-        yield (
-            replace(result, status="incomplete", reason=reason, findings=tuple(findings))
-            if findings
-            else result
-        )
-
-
-def _is_condition_of(target: str, clause: str) -> bool:
-    owner, _, rest = clause.partition("/")
-    return owner.partition(".")[0] == target and rest.partition("/")[0] in _MUST_BE_REACHED
-
-
-def _verdict(results: Sequence[Result], only: Collection[str]) -> Verdict:
+def _verdict(results: Sequence[Result], *, is_whole_gate: bool) -> Verdict:
     statuses = {result.status for result in results}
     if "failed" in statuses:
         return "rejected"
     if "incomplete" in statuses or statuses <= {"skipped"}:
         return "incomplete"
-    return "accepted" if only is CHECKS else "partial"
+    return "accepted" if is_whole_gate else "partial"

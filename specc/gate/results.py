@@ -1,19 +1,19 @@
 """What the gate is given, and what it finds."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 from specc.findings import Finding, errors_in
+from specc.jobs.checks import Coverage
 from specc.spec.model import Spec
 
 CheckName = Literal["static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout"]
-CHECKS: tuple[CheckName, ...] = get_args(CheckName)
-"""In the order in which they run."""
-
 Status = Literal["proved", "passed", "failed", "skipped", "incomplete"]
 Verdict = Literal["accepted", "rejected", "incomplete", "partial"]
+
+_WORST_FIRST: tuple[Status, ...] = ("failed", "incomplete", "passed", "proved", "skipped")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Candidate:
     source: str
     used: Mapping[str, tuple[Spec, str]] = field(default_factory=dict)
     """The spec and code of all that it uses, directly or not, in build order."""
-    past: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    counterexamples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Stored counterexamples, by target."""
     focus: Collection[str] | None = None
     """The only units and laws to check, if not all."""
@@ -34,7 +34,7 @@ class Candidate:
 class Result:
     """One check on one target: a unit, a law, or with no name the whole module."""
 
-    check: str
+    check: CheckName
     status: Status
     count: int = 0
     target: str = ""
@@ -42,15 +42,16 @@ class Result:
     findings: tuple[Finding, ...] = ()
     dropped: int = 0
     expensive: int = 0
-    reached: Mapping[str, int] = field(default_factory=dict)
-    """How often each clause was put to the test."""
-    branches: tuple[tuple[int, int, bool], ...] = ()
-    """Each branch of the module: its id, its line, and whether it starts a block."""
-    covered: frozenset[int] = frozenset()
+    coverage: Coverage = Coverage()
     counterexample: str | None = None
     """The failing input, as it is stored."""
-    fatal: Mapping[str, str] = field(default_factory=dict)
-    """Stored inputs that a process did not survive."""
+    crashing_inputs: Mapping[str, str] = field(default_factory=dict)
+    """The inputs that ended a process, as they are stored, each with the cause."""
+
+    @classmethod
+    def from_findings(cls, check: CheckName, findings: Sequence[Finding], target: str = "") -> "Result":
+        """The result of a check that only reads the code. It fails if any finding is an error."""
+        return cls(check, "failed" if errors_in(findings) else "passed", 1, target, findings=tuple(findings))
 
 
 @dataclass(frozen=True)
@@ -62,24 +63,24 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        """Errors first."""
+        """Every finding once, with the errors first."""
         found = dict.fromkeys(finding for result in self.results for finding in result.findings)
         return sorted(found, key=lambda finding: finding.severity != "error")
 
     @property
     def errors(self) -> list[Finding]:
-        """Why the verdict is not better."""
+        """The findings that kept the candidate from being accepted."""
         return errors_in(self.findings)
 
     @property
     def blames_spec(self) -> bool:
-        """Whether no code could pass."""
+        """Whether the spec is at fault, so that no code could pass."""
         return any(finding.check == "spec" for finding in self.errors)
 
     @property
     def reached(self) -> Counter[str]:
-        """How often each clause was put to the test, by any check."""
-        return sum((Counter(result.reached) for result in self.results), Counter())
+        """How often each clause was evaluated, by any check."""
+        return times_reached(self.results)
 
     def by_check(self) -> list[Result]:
         """One result for each check: the worst status of its targets, and the sum of their counts."""
@@ -87,13 +88,23 @@ class Report:
         for check in dict.fromkeys(result.check for result in self.results):
             results = [result for result in self.results if result.check == check]
             statuses = {result.status for result in results}
-            order: tuple[Status, ...] = ("failed", "incomplete", "passed", "proved", "skipped")
-            status = "passed" if statuses == {"proved", "skipped"} else min(statuses, key=order.index)
-            reasons = dict.fromkeys(
-                result.reason for result in results if result.status == status and result.reason
+            if statuses == {"proved", "skipped"}:
+                statuses = {"passed"}  # the module is not proved if one of its targets was skipped
+            status = min(statuses, key=_WORST_FIRST.index)
+            reasons = [result.reason for result in results if result.status == status and result.reason]
+            merged.append(
+                Result(
+                    check,
+                    status,
+                    count=sum(result.count for result in results),
+                    reason="; ".join(dict.fromkeys(reasons)),
+                    dropped=sum(result.dropped for result in results),
+                    expensive=sum(result.expensive for result in results),
+                )
             )
-            count, dropped, expensive = (
-                sum(getattr(result, key) for result in results) for key in ("count", "dropped", "expensive")
-            )
-            merged.append(Result(check, status, count, "", "; ".join(reasons), (), dropped, expensive))
         return merged
+
+
+def times_reached(results: Iterable[Result]) -> Counter[str]:
+    """How often each clause was evaluated in these results, by its id."""
+    return sum((Counter(result.coverage.clauses) for result in results), Counter())

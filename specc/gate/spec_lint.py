@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from specc.findings import Finding
 from specc.gate.gate import Gate
-from specc.gate.results import Candidate, Result
-from specc.gate.run import Answer, GateRun
+from specc.gate.replies import finding_of
+from specc.gate.results import Candidate
+from specc.jobs.protocol import JobCrash
+from specc.jobs.spec_faults import LINT, LintReply, LintRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, relative
 from specc.spec.faults import in_order
 from specc.spec.graph import needed_by
@@ -16,45 +18,37 @@ from specc.spec.names import exports
 
 
 def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Finding]:
-    """In the order of the file. `specs` holds at least all that `spec` uses, directly or not.
+    """The faults, in the order of the file. `specs` must hold all that `spec` uses, directly or not.
 
     What depends on the real code of a unit is left to the gate. If the job itself fails, that is a warning.
     """
     used = [specs[name] for name in needed_by(specs, spec)]
-    stand_ins = {each.name: (_marked(each), _stand_in(each, specs)) for each in used}
-    trial = gate.trial(Candidate(_marked(spec), _stand_in(spec, specs), stand_ins))
-
-    def check(_: str) -> Result:
-        answer = trial.run("specc.jobs.child.lint.job:faults")
-        if "failure" in answer:
-            message = f"the spec's Python could not be tried: {answer['failure']}"
-            findings = [Finding("spec", "not-tried", message, path=spec.path, severity="warning")]
-        else:
-            findings = [_finding(trial, fault) for fault in answer["faults"]]
-        return Result("spec", "failed" if findings else "passed", findings=tuple(findings))
-
-    return in_order(trial.each(check, [""])[0].findings)
+    used_stubs = {each.name: (_marked(each), _stub_module(each, specs)) for each in used}
+    jobs = gate.jobs(Candidate(_marked(spec), _stub_module(spec, specs), used_stubs))
+    reply = gate.workers.submit(jobs.run, LINT, LintRequest()).result()
+    if not isinstance(reply, LintReply):
+        reason = reply.reason if isinstance(reply, JobCrash) else reply.message
+        message = f"the spec's Python could not be tried: {reason}"
+        return [Finding("spec", "not-tried", message, path=spec.path, severity="warning")]
+    findings = [finding_of(spec, "spec", fault) for fault in reply.faults]
+    return in_order(
+        replace(each, line=each.line + reply.line - 1) if each.line else each for each in findings
+    )
 
 
-def _finding(trial: GateRun, fault: Answer) -> Finding:
-    """A fault in `types` or `helpers` says on which of their lines it is."""
-    finding = trial.finding("spec", fault)
-    return replace(finding, line=finding.line and finding.line + fault.get("line", 1) - 1)
-
-
-def _stand_in(spec: Spec, specs: Mapping[str, Spec]) -> str:
+def _stub_module(spec: Spec, specs: Mapping[str, Spec]) -> str:
     """A module with the spec's names, in which every unit calls `__unknown__`."""
     lines = [str(FUTURE_ANNOTATIONS)]
     for use in spec.uses:
         lines += [f"from {relative(use.text, spec.name)} import {name}" for name in exports(specs[use.text])]
-    lines += _statements(spec, "types", spec.types.text)
+    lines += _marked_statements(spec, "types", spec.types.text)
     for cls in spec.classes:
-        lines += [_mark(spec, cls.name), *_class(cls)]
+        lines += [_mark(spec, cls.name), *_stub_class(cls)]
     lines += [f"def {function.name}(*args, **kwargs): __unknown__()" for function in spec.functions]
     return "\n".join([*lines, _mark(spec, "types")])
 
 
-def _class(cls: Class) -> list[str]:
+def _stub_class(cls: Class) -> list[str]:
     return [
         f"{cls.signature.text}:",
         "    pass",
@@ -67,12 +61,13 @@ def _class(cls: Class) -> list[str]:
 
 
 def _marked(spec: Spec) -> Spec:
+    """The spec with a call of `__at__` before each statement of its helpers."""
     future = [str(FUTURE_ANNOTATIONS)] if "__future__" in spec.helpers.text else []
-    text = "\n".join([*future, *_statements(spec, "helpers", spec.helpers.text), _mark(spec, "types")])
+    text = "\n".join([*future, *_marked_statements(spec, "helpers", spec.helpers.text), _mark(spec, "types")])
     return replace(spec, helpers=replace(spec.helpers, text=text))
 
 
-def _statements(spec: Spec, clause: str, source: str) -> list[str]:
+def _marked_statements(spec: Spec, clause: str, source: str) -> list[str]:
     """Each statement after a call of `__at__`, which tells the job where it is."""
     return [
         f"{_mark(spec, clause, node.lineno)}\n{ast.unparse(node)}"

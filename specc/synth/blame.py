@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from specc.findings import Finding
-from specc.gate.results import CHECKS, Candidate, Report
+from specc.gate.checks import CHECKS
+from specc.gate.results import Candidate, Report
 from specc.spec.clause_id import ClauseId
 from specc.spec.partial import units_named
 from specc.spec.unit_code import unit_at
@@ -36,7 +37,7 @@ def progress_rank(report: Report) -> tuple[int, int, int]:
     """A sort key: a candidate ranks higher if it failed at a later check, and then if it failed less."""
     failed, *others = (result for result in report.results if result.status == "failed")
     within = -len(report.errors) if failed.check == "static" else failed.count
-    return CHECKS.index(failed.check), -len(others), within
+    return list(CHECKS).index(failed.check), -len(others), within
 
 
 def _describe(finding: Finding, source: str) -> str:

@@ -159,7 +159,7 @@ class _AttemptLoop:
         else:
             candidate = replace(candidate, source=source)
             report = self.gate.judge(
-                candidate, starting=lambda check: self.voice.status(f"{spec.name}: {check}")
+                candidate, on_check=lambda check: self.voice.status(f"{spec.name}: {check}")
             )
         self._count_holdout(spec, report)
         if report.verdict == "accepted" and self.written and focus is not None:
@@ -183,7 +183,7 @@ class _AttemptLoop:
             return latest.report.errors
         for result in latest.report.results:
             if result.counterexample and result.check in _SEARCH_CHECKS:
-                fault = no_result(self.gate.trial(latest.candidate), result.target, result.counterexample)
+                fault = no_result(self.gate, latest.candidate, result.target, result.counterexample)
                 return [fault] if fault else []
         return []
 

@@ -23,20 +23,22 @@ def gate(tmp_path_factory):
         yield gate
 
 
-def trial_of(gate, signature, conditions, body="raise NotImplementedError", types="", helpers="", **keys):
+def candidate_of(signature, conditions, body="raise NotImplementedError", types="", helpers="", **keys):
     function = {"signature": f"def f{signature}", "postconditions": conditions, **keys}
     document = {"types": types, "helpers": helpers, "functions": [function]}
     text = yaml.safe_dump({key: value for key, value in document.items() if value}, sort_keys=False)
     spec, findings = parse_spec(text, "task", "specs/task.yaml")
     assert spec, findings
-    return gate.trial(Candidate(spec, f"{types}\ndef f{signature}:\n    {body}\n"))
+    return Candidate(spec, f"{types}\ndef f{signature}:\n    {body}\n")
 
 
 @pytest.mark.slow
 def test_a_counterexample_of_the_gate_is_blamed_on_the_clause(gate):
-    trial = trial_of(gate, "(x: int) -> int", ["result > x", "result < x", "result != x + 9"], "return x + 1")
-    [result] = gate.judge(trial.subject, ("properties",)).results
-    finding = no_result(trial, "f", result.counterexample)
+    candidate = candidate_of(
+        "(x: int) -> int", ["result > x", "result < x", "result != x + 9"], "return x + 1"
+    )
+    [result] = gate.judge(candidate, ("properties",)).results
+    finding = no_result(gate, candidate, "f", result.counterexample)
     assert (finding.check, finding.rule, finding.call) == ("spec", "no-result", "f(0)")
     assert (finding.path, finding.line, finding.clause) == ("specs/task.yaml", 5, "f/postconditions/1")
     assert finding.message.endswith("`result > x` and `result < x`")
@@ -67,7 +69,7 @@ def test_a_counterexample_of_the_gate_is_blamed_on_the_clause(gate):
     ],
 )
 def test_no_result_will_do(gate, signature, conditions, case, keys):
-    finding = no_result(trial_of(gate, signature, conditions, **keys), "f", case)
+    finding = no_result(gate, candidate_of(signature, conditions, **keys), "f", case)
     assert finding is not None
     assert finding.check == "spec"
 
@@ -112,8 +114,10 @@ def test_no_result_will_do(gate, signature, conditions, case, keys):
     ],
 )
 def test_a_spec_that_can_be_met_is_never_blamed(gate, signature, conditions, case, keys):
-    assert no_result(trial_of(gate, signature, conditions, **keys), "f", case) is None
+    assert no_result(gate, candidate_of(signature, conditions, **keys), "f", case) is None
 
 
 def test_only_a_function_has_a_result(gate):
-    assert no_result(trial_of(gate, "(x: int) -> int", ["result != result"]), "invariants/0", "{}") is None
+    assert (
+        no_result(gate, candidate_of("(x: int) -> int", ["result != result"]), "invariants/0", "{}") is None
+    )

@@ -6,11 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from specc.gate import gate as gate_module
-from specc.gate import run as trial_module
+from specc.gate.checks import CHECKS
 from specc.gate.gate import Gate
-from specc.gate.results import CHECKS, Candidate
+from specc.gate.results import Candidate
+from specc.jobs import client
+from specc.jobs.checks import CheckReply
+from specc.jobs.codec import encode
 from specc.project.settings import Settings
+from specc.sandbox import Outcome
 from specc.spec.reader import parse_spec
 from tests.sandbox.support import linux_only, processes_in
 
@@ -35,7 +38,7 @@ EXAMPLES_ALONE = (
 )
 RIGHT = "return max(lo, min(x, hi))"
 RARE = "x * 7 + 3 == 864197526"
-AFTER_STATIC = CHECKS[1:]
+AFTER_STATIC = list(CHECKS)[1:]
 
 
 def code(body, top=""):
@@ -60,18 +63,18 @@ def gate(tmp_path_factory):
 
 def test_accepted_names_every_check_in_order(gate):
     started = []
-    report = gate.judge(subject(code(RIGHT)), starting=started.append)
-    assert (report.verdict, report.findings, tuple(started)) == ("accepted", [], CHECKS)
+    report = gate.judge(subject(code(RIGHT)), on_check=started.append)
+    assert (report.verdict, report.findings, started) == ("accepted", [], list(CHECKS))
     assert statuses(report) == dict.fromkeys(CHECKS, "passed") | {
         "symbolic": "proved",
         "complexity": "skipped",
     }
 
 
-@pytest.mark.parametrize("only", [["examples"], ["holdout", "static"], list(CHECKS)])
+@pytest.mark.parametrize("only", [["examples"], ["holdout", "static"], CHECKS])
 def test_a_choice_of_checks_is_partial_at_best(gate, only):
     report = gate.judge(subject(code(RIGHT)), only)
-    assert (report.verdict, list(statuses(report))) == ("partial", sorted(only, key=CHECKS.index))
+    assert (report.verdict, list(statuses(report))) == ("partial", sorted(only, key=list(CHECKS).index))
     assert gate.judge(subject(code("return 0")), only).verdict == "rejected"
 
 
@@ -89,8 +92,8 @@ def test_the_holdout_judges_only_what_passed_the_rest(gate):
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_a_check_that_crashes_is_incomplete(gate, monkeypatch, check):
-    monkeypatch.setitem(gate_module._CHECKS, check, lambda trial: 1 / 0)
-    report = gate.judge(subject(code(RIGHT)), CHECKS if check == "static" else [check, "examples"])
+    monkeypatch.setitem(gate.checks, check, lambda run: 1 / 0)
+    report = gate.judge(subject(code(RIGHT)), None if check == "static" else [check, "examples"])
     [finding] = report.errors
     assert (report.verdict, finding.check, finding.rule) == ("incomplete", check, "crashed")
     assert "ZeroDivisionError" in finding.message
@@ -98,10 +101,30 @@ def test_a_check_that_crashes_is_incomplete(gate, monkeypatch, check):
 
 @pytest.mark.parametrize("check", ["examples", "properties", "symbolic", "holdout"])
 def test_a_job_that_gives_no_answer_is_incomplete(tmp_path, monkeypatch, check):
-    monkeypatch.setattr(trial_module, "extended", lambda *_: ("a_module_that_is_missing",))
+    monkeypatch.setattr(client, "preload_for", lambda *_, **__: ("a_module_that_is_missing",))
     with Gate(Settings(tmp_path)) as broken:
         report = broken.judge(subject(code(RIGHT)), ["static", check])
     assert (report.verdict, [finding.rule for finding in report.errors]) == ("incomplete", ["crashed"])
+
+
+@pytest.mark.parametrize("check", ["examples", "properties", "symbolic"])
+@pytest.mark.parametrize(
+    "messages",
+    [
+        (),
+        (None,),
+        ({"count": 3},),
+        (["reply", {"count": 3}],),
+        (["problem", "no"],),
+        (["reply", encode(CheckReply(3))],) * 2,
+    ],
+)
+def test_a_malformed_reply_is_incomplete(gate, monkeypatch, check, messages):
+    monkeypatch.setattr(gate.sandbox, "run", lambda *_, **__: Outcome(messages, "returned"))
+    report = gate.judge(subject(code(RIGHT)), [check])
+    [finding] = report.errors
+    assert (report.verdict, finding.rule) == ("incomplete", "crashed")
+    assert "Traceback" not in finding.message
 
 
 def test_a_condition_that_nothing_reaches_is_incomplete(gate):
@@ -114,19 +137,6 @@ def test_a_condition_that_nothing_reaches_is_incomplete(gate):
 def test_a_condition_that_only_a_path_reaches_counts(gate):
     text = SPEC.replace("    postconditions", f"    raises:\n      ValueError: {RARE}\n    postconditions")
     assert gate.judge(subject(code(f"if {RARE}:\n    raise ValueError\n{RIGHT}"), text)).verdict == "accepted"
-
-
-@pytest.mark.parametrize(
-    "body", [RIGHT, f"if {RARE}:\n    return lo - 1\n{RIGHT}", "return x if x > hi + 50 else " + RIGHT[7:]]
-)
-@slow
-def test_starting_checks_early_on_idle_cores_changes_nothing(gate, monkeypatch, body):
-    monkeypatch.setattr(trial_module, "HEAD_START", 0)
-    reports = []
-    for cores in (1, 4):
-        monkeypatch.setattr(gate, "cores", cores)
-        reports.append(gate.judge(subject(code(body)), ["static", "properties", "symbolic"]))
-    assert reports[0] == reports[1]
 
 
 TABLE = "{(5, 0, 10): 5, (-3, 0, 10): 0, (42, 0, 10): 10}"

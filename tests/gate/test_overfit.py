@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from specc.gate.checks.overfit import check_overfit
+from specc.gate.checks.overfit import overfit_findings
 from specc.spec.model import Class, Code, Example, Function, Spec
 
 
@@ -21,7 +21,7 @@ def findings(unit, body, top="", types=""):
     kind = "classes" if isinstance(unit, Class) else "functions"
     spec = Spec("m", "specs/m.yaml", types=Code(types), **{kind: (unit,)})
     source = f"{unit.signature.text}:\n    " + body.replace("\n", "\n    ") + "\n"
-    return check_overfit(spec, unit.name, f"{types}{top}\n{source}")
+    return overfit_findings(spec, unit.name, f"{types}{top}\n{source}")
 
 
 def verdict(*args, **keys):

@@ -43,8 +43,10 @@ def always(parameters, **keys):
 def test_a_correct_clamp_is_proved(gate, only):
     result = judged(gate, CLAMP, CLAMPING, only=only)
     assert (result.check, result.status, result.target) == ("symbolic", "proved", "f")
-    assert result.covered == {site for site, _, _ in result.branches}
-    assert result.reached["f/raises/0"] + result.reached["f/postconditions/0"] == result.count
+    assert result.coverage.reached_sites == [branch.site for branch in result.coverage.branches]
+    assert (
+        result.coverage.clauses["f/raises/0"] + result.coverage.clauses["f/postconditions/0"] == result.count
+    )
 
 
 @pytest.mark.parametrize("only", ALONE_OR_AFTER_INPUTS)

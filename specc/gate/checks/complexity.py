@@ -1,21 +1,18 @@
-"""The `complexity` check."""
+"""The `complexity` check: whether time and memory grow no faster than the spec allows."""
 
-from dataclasses import replace
-
+from specc.gate.replies import result_of
 from specc.gate.results import Result
 from specc.gate.run import GateRun
+from specc.jobs.checks import COMPLEXITY, ComplexityRequest
+from specc.spec.clause_id import ClauseId
 
 
-def check_complexity(trial: GateRun) -> list[Result]:
+def check_complexity(run: GateRun) -> list[Result]:
     """A result for each function or method that has a `complexity`. Its count is the number of bounds."""
 
-    def check(name: str) -> Result:
-        answer = trial.run("specc.jobs.child.complexity.job:complexity", target=name)
-        return replace(trial.result("complexity", _unit(name), answer), fatal={})  # sizes are not inputs
+    def check(function: str) -> Result:
+        outcome = run.jobs.run(COMPLEXITY, ComplexityRequest(function))
+        return result_of(run.spec, "complexity", ClauseId(function).unit, outcome)
 
-    bounded = [name for name, function in trial.spec.callables() if function.complexity]
-    return trial.each(check, [name for name in bounded if _unit(name) in trial.targets])
-
-
-def _unit(name: str) -> str:
-    return name.partition(".")[0]
+    functions = [clause.owner for clause in run.spec.clauses_in("complexity") if clause.unit in run.targets]
+    return run.in_parallel(check, functions)

@@ -1,26 +1,18 @@
-"""The `properties` check."""
+"""The `properties` check: the contracts and laws on generated inputs, after the stored counterexamples."""
 
-import functools
-import threading
+from collections.abc import Sequence
 
-from specc.gate.checks.symbolic import start_symbolic
+from specc.gate.replies import result_of
 from specc.gate.results import Result
 from specc.gate.run import GateRun
+from specc.jobs.checks import PROPERTIES, PropertiesRequest
 
 
-def check_properties(trial: GateRun) -> list[Result]:
-    """The contracts and laws on generated inputs, starting with past counterexamples."""
-    search = functools.partial(_search, trial)
-    return trial.each(search, trial.targets, started=trial.ahead["properties"], meanwhile=start_symbolic)
+def check_properties(run: GateRun, input_sources: Sequence[str] | None = None) -> list[Result]:
+    """The gate searches with every source of inputs. `bench.ablation` names some, to measure each one."""
 
+    def check(target: str) -> Result:
+        request = PropertiesRequest(target, run.candidate.counterexamples.get(target, ()), input_sources)
+        return result_of(run.spec, "properties", target, run.jobs.run(PROPERTIES, request))
 
-def start_properties(trial: GateRun) -> None:
-    """Begin on the cores that the checks before it leave idle."""
-    for target in trial.targets[: trial.spare_cores()]:
-        trial.start("properties", target, functools.partial(_search, trial, target))
-
-
-def _search(trial: GateRun, target: str, cancel: threading.Event | None = None) -> Result:
-    past = list(trial.subject.past.get(target, ()))
-    answer = trial.run("specc.jobs.child.checks:properties", cancel=cancel, target=target, past=past)
-    return trial.result("properties", target, answer)
+    return run.in_parallel(check, run.targets)

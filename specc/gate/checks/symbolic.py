@@ -1,55 +1,49 @@
-"""The `symbolic` check."""
+"""The `symbolic` check: the contracts and laws along each path that CrossHair can follow."""
 
 import ast
-import functools
 import re
-import threading
+from dataclasses import replace
 
+from specc.gate.replies import result_of
 from specc.gate.results import Result
-from specc.gate.run import SYMBOLIC_PRELOAD, GateRun
+from specc.gate.run import GateRun
+from specc.jobs.checks import SYMBOLIC, SymbolicReply, SymbolicRequest
 from specc.pycode.slicing import statements_behind
 from specc.spec.clause_id import ClauseId
 from specc.spec.names import Definition
 
 
-def check_symbolic(trial: GateRun) -> list[Result]:
-    """The contracts and laws along each path that CrossHair can follow."""
-    aims = {target: _unreached(trial, target) for target in trial.targets}
-    started = trial.ahead["symbolic"]
-    for target in [target for target in started if aims[target] != []]:
-        started.pop(target).drop()
-    return trial.each(lambda target: _follow(trial, target, aims[target]), trial.targets, started=started)
+def check_symbolic(run: GateRun) -> list[Result]:
+    """A result for each unit and law. A class is skipped if any of its methods skips this check."""
+    skipped = {ClauseId(name).unit for name, owner in run.spec.owners() if "symbolic" in owner.skip}
+    unreached = {target: _unreached_sites(run, target) for target in run.targets}
+
+    def check(target: str) -> Result:
+        if target in skipped:
+            return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
+        reply = run.jobs.run(SYMBOLIC, SymbolicRequest(target, unreached[target]))
+        if not isinstance(reply, SymbolicReply):
+            return result_of(run.spec, "symbolic", target, reply)
+        result = result_of(run.spec, "symbolic", target, reply.tested)
+        if reply.skip_reason and not reply.tested.failure:
+            return replace(result, status="skipped", reason=reply.skip_reason, findings=())
+        if reply.proved and result.status == "passed":
+            return replace(result, status="proved")
+        return result
+
+    return run.in_parallel(check, run.targets)
 
 
-def start_symbolic(trial: GateRun) -> None:
-    """Begin on the guess that no branch will be left to aim at. The work is used only if that comes true."""
-    for target in trial.targets:
-        trial.start("symbolic", target, functools.partial(_follow, trial, target, []))
-
-
-def _follow(
-    trial: GateRun, target: str, aims: list[int] | None, cancel: threading.Event | None = None
-) -> Result:
-    if target in _left_out(trial):
-        return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
-    job = "specc.jobs.child.symbolic.job:symbolic"
-    answer = trial.run(job, SYMBOLIC_PRELOAD, cancel=cancel, target=target, aims=aims)
-    return trial.result("symbolic", target, answer, answer.get("status", "passed"))
-
-
-def _left_out(trial: GateRun) -> set[str]:
-    return {name.partition(".")[0] for name, owner in trial.spec.owners() if "symbolic" in owner.skip}
-
-
-def _unreached(trial: GateRun, target: str) -> list[int] | None:
+def _unreached_sites(run: GateRun, target: str) -> list[int] | None:
     """The branches that `target` could reach and no input has, or None if no code has run yet."""
-    if not (branches := {branch for result in trial.results for branch in result.branches}):
+    branches = {branch for result in run.results for branch in result.coverage.branches}
+    if not branches:
         return None
-    covered = {site for result in trial.results for site in result.covered}
-    names = re.findall(
-        r"\w+", trial.spec.clauses()[ClauseId(target)].text if target in trial.spec.laws else target
-    )
-    behind = statements_behind(names, ast.parse(trial.subject.source).body)
-    spans = [(each.lineno, each.end_lineno or each.lineno) for each in behind if isinstance(each, Definition)]
-    missed = ((site, line) for site, line, _ in branches if site not in covered)
-    return sorted(site for site, line in missed if any(first <= line <= last for first, last in spans))
+    reached = {site for result in run.results for site in result.coverage.reached_sites}
+    law = run.spec.laws.get(target)
+    names = re.findall(r"\w+", law.holds.text) if law and law.holds else [target]
+    lines: set[int] = set()
+    for statement in statements_behind(names, ast.parse(run.candidate.source).body):
+        if isinstance(statement, Definition):
+            lines.update(range(statement.lineno, (statement.end_lineno or statement.lineno) + 1))
+    return sorted(branch.site for branch in branches if branch.site not in reached and branch.line in lines)

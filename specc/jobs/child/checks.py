@@ -1,34 +1,63 @@
-"""The jobs that the generated tests repeat."""
+"""The jobs of the `examples`, `holdout` and `properties` checks. The generated tests do the same work."""
+
+from collections.abc import Collection
 
 from specc.contracts.examples import check_examples
-from specc.jobs.child.common import Answer, Payload, coverage, job, open_session
-from specc.sandbox import Channel
+from specc.contracts.exceptions import CheckFailure
+from specc.contracts.session import Session
+from specc.jobs.checks import (
+    EXAMPLES,
+    PROPERTIES,
+    Branch,
+    CheckReply,
+    Coverage,
+    ExamplesRequest,
+    PropertiesRequest,
+)
+from specc.jobs.child.handler import Context, handles, report_of
 from specc.search.engine import SOURCES, Budget, Search
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
+from specc.spec.clause_id import ClauseId
 
 
-@job
-def examples(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Run everything under the payload's `key`: `examples` or `holdout`."""
-    session = open_session(payload, channel)
+@handles(EXAMPLES)
+def examples(request: ExamplesRequest, context: Context) -> CheckReply:
+    session = context.open_session()
+    failure = None
     try:
-        check_examples(session, payload["key"])
-    finally:
-        answer.update(coverage(session, set(session.run.meter.hits)))
-        answer["count"] = sum(f"/{payload['key']}/" in clause for clause in session.run.reached)
+        check_examples(session, request.section)
+    except CheckFailure as problem:
+        failure = report_of(problem)
+    count = sum(ClauseId(clause).section == request.section for clause in session.run.reached)
+    return CheckReply(count, coverage=coverage_of(session, set(session.run.meter.hits)), failure=failure)
 
 
-@job
-def properties(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Search the inputs of one `target`."""
-    session = open_session(payload, channel)
+@handles(PROPERTIES)
+def properties(request: PropertiesRequest, context: Context) -> CheckReply:
+    session = context.open_session()
     seeds = Seeds(session).cases
-    session.run.reached.clear()
-    budget = Budget(payload["inputs"], payload["seed"], payload.get("sources_of_inputs") or SOURCES)
-    search = Search(targets_of(session)[payload["target"]], seeds, budget, payload["past"], payload["fatal"])
+    session.run.reached.clear()  # finding the seed inputs ran the examples
+    budget = Budget(context.module.inputs, context.module.seed, request.input_sources or SOURCES)
+    target = targets_of(session)[request.target]
+    search = Search(target, seeds, budget, request.counterexamples, context.crashing_inputs)
+    failure = None
     try:
         search.run()
-    finally:
-        answer.update(coverage(session, search.covered))
-        answer.update(count=search.tried, dropped=search.dropped, expensive=search.expensive)
+    except CheckFailure as problem:
+        failure = report_of(problem)
+    coverage = coverage_of(session, search.covered)
+    return CheckReply(
+        search.tried, search.dropped, search.expensive, coverage, context.crashing_inputs, failure
+    )
+
+
+def coverage_of(session: Session, reached_sites: Collection[int]) -> Coverage:
+    """Coverage of the candidate itself, without the modules that it uses."""
+    branches = [
+        Branch(index, site.line, starts_block=site.kind == "block")
+        for index, site in enumerate(session.run.meter.sites)
+        if site.module == session.spec.name and site.kind != "step"
+    ]
+    reached = [branch.site for branch in branches if branch.site in reached_sites]
+    return Coverage(dict(session.run.reached), branches, reached)

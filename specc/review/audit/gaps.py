@@ -108,7 +108,7 @@ class GapFinder:
     def _screen(self, variants: Sequence[Variant]) -> None:
         """If the job crashes, the later tests decide."""
         sources = [variant.source for variant in variants]
-        request = ScreenRequest(sources, self._affected(variants[0].units), self.candidate.past)
+        request = ScreenRequest(sources, self._affected(variants[0].units), self.candidate.counterexamples)
         reply = self.gate.jobs(self.candidate).run(SCREEN, request)
         if isinstance(reply, ProblemReport):
             raise self._not_accepted(failure_text(reply))

@@ -40,7 +40,7 @@ class Implementations:
         """The model writes the module anew each time, and is shown none of the accepted code."""
         candidate = self._candidate
         tasks = [
-            Task(candidate.spec, candidate.used, counterexamples=candidate.past, sample=k + 1)
+            Task(candidate.spec, candidate.used, counterexamples=candidate.counterexamples, sample=k + 1)
             for k in range(count)
         ]
 

@@ -13,7 +13,9 @@ _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
 def compare(gate: Gate, old: Candidate, new: Candidate, unit: str) -> DifferenceReply:
     """Search the inputs that are valid under the old spec for the smallest that is answered differently."""
     other = gate.jobs(new)
-    request = DifferenceRequest(other.module, unit, [*old.past.get(unit, ()), *new.past.get(unit, ())])
+    request = DifferenceRequest(
+        other.module, unit, [*old.counterexamples.get(unit, ()), *new.counterexamples.get(unit, ())]
+    )
     reply = gate.jobs(old).run(DIFFERENCE, request, other_specs=other.specs)
     return reply if isinstance(reply, DifferenceReply) else DifferenceReply(0, failure_text(reply))
 

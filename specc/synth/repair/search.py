@@ -74,7 +74,7 @@ class _Screen:
         self._jobs = gate.jobs(candidate)
         own = {line for statement in module.statements(unit) for line in statement.lines}
         lines = enumerate(module.outline.source.lines, 1)
-        counterexamples = {target: list(cases) for target, cases in candidate.past.items()}
+        counterexamples = {target: list(cases) for target, cases in candidate.counterexamples.items()}
         if failed.counterexample:
             counterexamples.setdefault(failed.target, []).append(failed.counterexample)
         self._request = RepairRequest(

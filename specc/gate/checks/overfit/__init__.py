@@ -17,12 +17,12 @@ from specc.gate.checks.static.candidate import ParsedModule, Unreadable, read
 from specc.pycode.nodes import Def, names_in, parameters
 from specc.spec.model import Class, Function, Spec
 
-__all__ = ["check_overfit"]
+__all__ = ["overfit_findings"]
 
 _HELP = "work the answer out from the arguments, so that it is right for inputs that no example shows"
 
 
-def check_overfit(spec: Spec, unit_name: str, source: str) -> list[Finding]:
+def overfit_findings(spec: Spec, unit_name: str, source: str) -> list[Finding]:
     """At most one finding for a function, or for each method of a class. The code is read, never run."""
     try:
         candidate = read(spec, source)

@@ -12,15 +12,16 @@ BOUNDS: dict[str, Callable[[int], float]] = {
     "n log n": lambda n: n * math.log2(n),
     "n^2": lambda n: n * n,
 }
-FEWEST = 3
-"""Sizes that it takes to see an excess twice."""
+MIN_SIZES = 3
+"""The fewest sizes on which an excess can be seen twice."""
 
-_WINDOWS = {5: 0.7, FEWEST: 1.5}
+_WINDOWS = {5: 0.7, MIN_SIZES: 1.5}
 """Over so many of the largest sizes, costs must outgrow the bound by this power of `n`.
 
 A logarithm gives about 0.15. The short window is for exponential code, which allows few sizes.
 """
 _SUSTAINED = 0.4
+"""Each part of a window must outgrow the bound by this power of `n`, so that one jump is not enough."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,13 @@ class Growth:
 
     @property
     def exceeds(self) -> bool:
-        """By about a factor of `n`, or more."""
+        """Whether the costs outgrow the bound by about a factor of `n`, or more."""
         return any(
             self._is_steep(sizes, power) and self._is_repeated(sizes) for sizes, power in self._windows()
         )
 
     def exceeds_given(self, rounds: Sequence[Mapping[int, float]]) -> bool:
-        """These costs are the least of `rounds`. A processor's speed varies, so one lucky reading can
+        """These costs are the least of `rounds`. A processor's speed varies, so one lucky measurement can
         flatten a step of them. If they are steep all the same, most of the rounds decide.
         """
         if self.exceeds:
@@ -50,19 +51,19 @@ class Growth:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether larger sizes, or more readings, might show an excess."""
-        sizes = sorted(self.costs)[-FEWEST:]
-        return len(sizes) < FEWEST or self._excess(sizes[0], sizes[-1]) >= _SUSTAINED * 0.75
+        """Whether larger sizes, or more measurements, might show an excess."""
+        sizes = sorted(self.costs)[-MIN_SIZES:]
+        return len(sizes) < MIN_SIZES or self._excess(sizes[0], sizes[-1]) >= _SUSTAINED * 0.75
 
     def _windows(self) -> list[tuple[list[int], float]]:
         sizes = sorted(self.costs)
-        return [(sizes[-count:], power) for count, power in _WINDOWS.items() if len(sizes) >= FEWEST]
+        return [(sizes[-count:], power) for count, power in _WINDOWS.items() if len(sizes) >= MIN_SIZES]
 
     def _is_steep(self, sizes: list[int], power: float) -> bool:
         return self._excess(sizes[0], sizes[-1]) >= power
 
     def _is_repeated(self, sizes: list[int]) -> bool:
-        """In each half of the sizes, and still in the last step."""
+        """Whether the excess shows in each half of the sizes, and still in the last step."""
         spans = [*itertools.pairwise((sizes[0], sizes[len(sizes) // 2], sizes[-1])), sizes[-2:]]
         return all(self._excess(*span) >= _SUSTAINED for span in spans)
 

@@ -1,4 +1,4 @@
-"""The three things that `complexity` measures. A gauge adds up the stretches in which the unit runs."""
+"""The three things that `complexity` measures. A measure adds up the stretches in which the unit runs."""
 
 import sys
 import time
@@ -13,8 +13,8 @@ cpu_time = time.perf_counter if sys.platform == "win32" else time.thread_time
 """Windows counts CPU time in ticks, and so does Linux for a whole process that has a CPU timer."""
 
 
-class Gauge(ABC):
-    """One reading. See `Growth` for the floors."""
+class Measure(ABC):
+    """Takes one measurement. `Growth` explains `floor` and `floor_per_item`."""
 
     metering: ClassVar[Metering] = "none"
     floor: ClassVar[float]
@@ -23,7 +23,7 @@ class Gauge(ABC):
     """A cost at which there is no need for larger sizes."""
     largest: ClassVar[int] = 2**16
     rounds: ClassVar[tuple[int, int]] = (1, 1)
-    """How many readings of each size it takes to pass, and to fail."""
+    """How many times each size is measured before the code may pass, and before it may fail."""
 
     def __init__(self, meter: Meter) -> None:
         self.cost: float = 0
@@ -39,13 +39,13 @@ class Gauge(ABC):
         self.cost += self._read() - self._start
 
     def close(self) -> None:  # noqa: B027
-        """The reading is complete."""
+        """The measurement is complete."""
 
     @abstractmethod
     def _read(self) -> float: ...
 
 
-class Steps(Gauge):
+class Steps(Measure):
     """Blocks of Python that were entered. No load disturbs it, but it is blind to work in C."""
 
     metering = "steps"
@@ -57,7 +57,7 @@ class Steps(Gauge):
         return self._meter.spent
 
 
-class Time(Gauge):
+class Time(Measure):
     """CPU seconds. The floors hide the steps from one of the processor's caches to the next."""
 
     floor = 10e-6
@@ -70,7 +70,7 @@ class Time(Gauge):
         return cpu_time()
 
 
-class Memory(Gauge):
+class Memory(Measure):
     """The most bytes that the unit had allocated at once."""
 
     floor = 2048

@@ -10,27 +10,29 @@ from specc.contracts.exceptions import CheckFailure, InvalidSpec, Violation
 from specc.contracts.values.compare import Approx, same
 from specc.contracts.values.plans import SCALARS, is_scalar, parts_of, walk_plan
 from specc.contracts.values.printing import ValuePrinter
-from specc.jobs.child.lint.equal_values import equals
-from specc.jobs.child.lint.example_claims import Claim
-from specc.jobs.child.lint.stubs import MISSING, Unknown, is_known, truth
+from specc.jobs.child.lint.equal_values import equal_values
+from specc.jobs.child.lint.example_claims import CallClaim
+from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, evaluate, is_known
 from specc.pycode.parsing import parse
 
-_EITHER = "correct the example, or the {}"
+_CORRECT_ONE = "correct the example, or the {}"
 
 
-def contradictions(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
+def contradictions(claim: CallClaim, helpers: str) -> Iterator[CheckFailure]:
     """Why no code could make a claim true and keep its contract. A fault with no clause is the example's."""
     if not claim.admitted:
         return
     contract, call = claim.contract, claim.call
-    conditions = [(kind, clause, truth(clause, claim.values)) for kind, clause in contract.raises]
+    conditions = [(kind, clause, evaluate(clause, claim.values)) for kind, clause in contract.raises]
     due = [(kind, clause) for kind, clause, holds in conditions if holds]
     possible = [kind for kind, _, holds in conditions if holds is not False]
     if claim.raises:
         if any(issubclass(kind, claim.raises) or issubclass(claim.raises, kind) for kind in possible):
             return
         message = f"{call} is to raise {claim.raises.__name__}, but nothing under `raises` calls for that"
-        yield InvalidSpec("against-raises", message).with_help(_EITHER.format("conditions under `raises`"))
+        yield InvalidSpec("against-raises", message).with_help(
+            _CORRECT_ONE.format("conditions under `raises`")
+        )
     elif due:
         kind, clause = due[0]
         message = f"{call} is to return, but it must raise {kind.__name__} when {clause.text}"
@@ -41,7 +43,7 @@ def contradictions(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
         yield from _against_result(claim, helpers)
 
 
-def disagree(one: Claim, other: Claim) -> bool:
+def disagree(one: CallClaim, other: CallClaim) -> bool:
     """Whether they give one call two results."""
     if one.contract is not other.contract or not _is_data([one.stated, other.stated]):
         return False
@@ -65,13 +67,13 @@ def _is_data(values: list[Any]) -> bool:
     return all(is_scalar(part) or parts_of(part) for part in parts)
 
 
-def _against_result(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
+def _against_result(claim: CallClaim, helpers: str) -> Iterator[CheckFailure]:
     contract = claim.contract
     annotation, shown = contract.signature.return_annotation, contract.run.show(claim.stated)
-    with contextlib.suppress(Unknown):
-        if not any(True for _ in equals(claim.stated, annotation, contract.namespace)):
+    with contextlib.suppress(NeedsRealCode):
+        if not any(True for _ in equal_values(claim.stated, annotation, contract.namespace)):
             message = f"{claim.call} is to give {shown}, but its return type is {annotation}"
-            yield InvalidSpec("against-type", message).with_help(_EITHER.format("signature"))
+            yield InvalidSpec("against-type", message).with_help(_CORRECT_ONE.format("signature"))
             return
     for clause in contract.postconditions:
         if type(claim.stated) in SCALARS or not any(map(_tests_identity, (clause.source, helpers))):
@@ -82,24 +84,26 @@ def _against_result(claim: Claim, helpers: str) -> Iterator[CheckFailure]:
                 continue
             if why:
                 message = f"{claim.call} is to give {shown}, but then the postcondition {why}"
-                yield InvalidSpec("against-postcondition", message).with_help(_EITHER.format("postcondition"))
+                yield InvalidSpec("against-postcondition", message).with_help(
+                    _CORRECT_ONE.format("postcondition")
+                )
 
 
-def _broken(claim: Claim, clause: Clause) -> str | None:
+def _broken(claim: CallClaim, clause: Clause) -> str | None:
     """How a postcondition fails, if it does for every result that equals the stated one."""
     contract = claim.contract
     values = {key: value for key, value in claim.values.items() if key not in contract.spec.mutates}
     values |= {f"old.{key}": value for key, value in claim.values.items()}
     why = None
     try:
-        for result in equals(claim.stated, contract.signature.return_annotation, contract.namespace):
+        for result in equal_values(claim.stated, contract.signature.return_annotation, contract.namespace):
             try:
-                if truth(clause, {**values, "result": result}, Violation) is not False:
+                if evaluate(clause, {**values, "result": result}, Violation) is not False:
                     return None
                 why = why or f"{clause.text} is false"
             except Violation as breach:
                 why = why or breach.message
-    except Unknown:
+    except NeedsRealCode:
         return None
     return why
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, get_args, get_origin
 
 from specc.contracts.values.type_checks import is_union, unwrapped
-from specc.jobs.child.lint.stubs import Unknown
+from specc.jobs.child.lint.stubs import NeedsRealCode
 
-MOST = 130
+MAX_VALUES = 130
 """Enough for every order of five keys."""
 
 _NUMBERS = (bool, int, float)
@@ -19,38 +19,39 @@ _ATOMS = (*_NUMBERS, str, bytes, type(None))
 _PLAIN = (*_ATOMS, list, tuple, set, frozenset, dict)
 
 
-def equals(value: Any, annotation: Any, namespace: dict[str, Any]) -> Iterator[Any]:
-    """Every value of a type that equals `value`. Raises `Unknown` where it cannot list the rest."""
-    for index, each in enumerate(_equals(value, unwrapped(annotation, namespace), namespace)):
-        if index == MOST:
-            raise Unknown
+def equal_values(value: Any, annotation: Any, namespace: dict[str, Any]) -> Iterator[Any]:
+    """Every value of a type that equals `value`. Raises `NeedsRealCode` where it cannot list the rest."""
+    for index, each in enumerate(_equal_values(value, unwrapped(annotation, namespace), namespace)):
+        if index == MAX_VALUES:
+            raise NeedsRealCode
         yield each
 
 
-def _equals(value: Any, annotation: Any, namespace: dict[str, Any]) -> Iterator[Any]:
+def _equal_values(value: Any, annotation: Any, namespace: dict[str, Any]) -> Iterator[Any]:
     kind, origin, arguments = type(value), get_origin(annotation) or annotation, get_args(annotation)
     if is_union(annotation):
         for option in arguments:
-            yield from equals(value, option, namespace)
-    elif _is_alone(value, origin):
+            yield from equal_values(value, option, namespace)
+    elif _equals_only_itself(value, origin):
         yield value
     elif kind not in _PLAIN:
-        raise Unknown
+        raise NeedsRealCode
     elif origin is typing.Literal:
         yield from (option for option in arguments if option == value)
     elif origin in (abc.Sequence, abc.Iterable) and kind in (list, tuple):
         yield from _containers(value, kind, (*arguments, ...), namespace)
     elif origin not in _PLAIN:
-        raise Unknown
+        raise NeedsRealCode
     elif origin in _NUMBERS:
-        yield from _numbers(value, origin) if kind in _NUMBERS else ()
+        if kind in _NUMBERS:
+            yield from _numbers(value, origin)
     elif kind is origin and kind in _ATOMS:
         yield value
     elif kind is origin or {kind, origin} == {set, frozenset}:
         yield from _containers(value, origin, arguments, namespace)
 
 
-def _is_alone(value: Any, origin: Any) -> bool:
+def _equals_only_itself(value: Any, origin: Any) -> bool:
     if isinstance(origin, typing.TypeVar):
         return type(value) in _ATOMS
     return type(value) is origin and (isinstance(value, enum.Enum) or _is_record(value))
@@ -73,24 +74,26 @@ def _is_record(value: Any) -> bool:
 
 
 def _numbers(value: Any, kind: type) -> list[Any]:
+    """An int is a valid `float` result, so one that no float equals stands for itself."""
+    fallback = [value] if kind is float else []
     try:
-        options = [kind(value), *([-float(value)] if kind is float else [])]
+        options = [float(value), -float(value)] if kind is float else [kind(value)]
     except (OverflowError, ValueError):
-        return [value] if kind is float else []
-    return [option for option in options if option == value or option != option] or [value] * (kind is float)
+        return fallback
+    return [option for option in options if option == value or option != option] or fallback
 
 
 def _containers(
     value: Any, kind: Any, arguments: tuple[Any, ...], namespace: dict[str, Any]
 ) -> Iterator[Any]:
     if not arguments or arguments[0] is ...:
-        raise Unknown
+        raise NeedsRealCode
     items = list(value.items() if kind is dict else value)
     hints: Iterable[Any] = itertools.repeat(tuple[arguments] if kind is dict else arguments[0])  # type: ignore[valid-type]
     if kind is tuple and arguments[-1] is not ...:
         if len(arguments) != len(value):
             return
         hints = arguments
-    options = [list(equals(item, hint, namespace)) for item, hint in zip(items, hints, strict=False)]
+    options = [list(equal_values(item, hint, namespace)) for item, hint in zip(items, hints, strict=False)]
     for chosen in itertools.product(*options):
         yield from map(kind, itertools.permutations(chosen) if kind is dict else [chosen])

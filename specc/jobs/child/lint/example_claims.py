@@ -11,12 +11,12 @@ from specc.contracts.session import Session
 from specc.contracts.values.copying import clone, replayable
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import brief
-from specc.jobs.child.lint.stubs import MISSING, Unknown, admits
+from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, check_preconditions
 from specc.pycode.parsing import parse
 
 
 @dataclass
-class Claim:
+class CallClaim:
     """A call that an example makes, and what it says of the outcome."""
 
     contract: Contract
@@ -29,36 +29,39 @@ class Claim:
     raises: Any = None
 
 
-class Reading:
-    """One example. Its statements raise whatever they would raise with any code."""
+class ExampleWalker:
+    """Runs one example without its units. Its statements raise whatever they would raise with any code."""
 
     def __init__(self, session: Session, code: str, **variables: Any) -> None:
-        self.claims: list[Claim] = []
-        self.blind = 0
+        self.claims: list[CallClaim] = []
+        self.real_calls = 0
         """How many times real code would have run."""
-        self.last: Claim | None = None
+        self.last: CallClaim | None = None
         """The last statement, if that is just a call."""
         self._session = session
         self._code = code
         self._namespace = {**session.scope.namespace, **variables}
-        self._lost: set[str] = set()
+        self._unknown_names: set[str] = set()
+        """The variables whose values depend on real code."""
         self._classes: dict[str, str] = {}
         """The class of each variable that holds an instance."""
 
-    def follow(self) -> None:
+    def walk(self) -> None:
         """Fill in `claims`."""
         bound: set[str] = set()
         for statement in parse(self._code).body:
-            blind, stored = self.blind, set(_stored(statement))
+            real_calls, stored = self.real_calls, set(_stored(statement))
             self.last = None
             made = self._statement(statement)
             bound |= stored
             self._classes = {name: cls for name, cls in self._classes.items() if name not in stored} | made
-            if self.blind == blind:
-                self._lost -= stored
+            if self.real_calls == real_calls:
+                self._unknown_names -= stored
             else:  # real code may have changed any value that can change
                 fixed = (int, float, str, bytes, bool)
-                self._lost |= stored | {key for key in bound if type(self._namespace.get(key)) not in fixed}
+                self._unknown_names |= stored | {
+                    key for key in bound if type(self._namespace.get(key)) not in fixed
+                }
 
     def _statement(self, statement: ast.stmt) -> dict[str, str]:
         match statement:
@@ -90,13 +93,13 @@ class Reading:
             case _:
                 self.last = self._answer(node, True)
 
-    def _answer(self, node: ast.expr, stated: bool) -> Claim | None:
+    def _answer(self, node: ast.expr, stated: bool) -> CallClaim | None:
         _, claim = self._value(node)
         if claim and claim.contract.signature.return_annotation == "bool":
             claim.stated = stated
         return claim
 
-    def _value(self, node: ast.expr) -> tuple[Any, Claim | None]:
+    def _value(self, node: ast.expr) -> tuple[Any, CallClaim | None]:
         """What an expression gives, or the claim if it is a call of a unit."""
         call = node.value if isinstance(node, ast.Await) else node
         contract = self._contract(call)
@@ -109,9 +112,9 @@ class Reading:
         kwargs = {
             each.arg or "": replayable(self._value(each.value)[0], drain=False) for each in call.keywords
         }
-        self.blind += 1
-        values = contract.values((*[MISSING] * contract.is_bound, *args), kwargs)
-        self.claims.append(Claim(contract, values, text, admits(contract, values)))
+        self.real_calls += 1
+        values = contract.values((MISSING, *args) if contract.is_bound else tuple(args), kwargs)
+        self.claims.append(CallClaim(contract, values, text, check_preconditions(contract, values)))
         return MISSING, self.claims[-1]
 
     def _contract(self, node: ast.expr) -> Contract | None:
@@ -139,16 +142,16 @@ class Reading:
 
     def _is_unit(self, name: str) -> bool:
         own = self._session.scope.namespace.get(name)
-        return name not in self._lost and self._namespace.get(name) is own
+        return name not in self._unknown_names and self._namespace.get(name) is own
 
     def _run(self, tree: ast.Module | ast.Expression) -> Any:
         run = self._session.run
         try:
-            if any(isinstance(node, ast.Name) and node.id in self._lost for node in ast.walk(tree)):
-                raise Unknown
+            if any(isinstance(node, ast.Name) and node.id in self._unknown_names for node in ast.walk(tree)):
+                raise NeedsRealCode
             return run.enter("condition", eval, compiled(clone(tree), run), self._namespace)
-        except Unknown:
-            self.blind += 1
+        except NeedsRealCode:
+            self.real_calls += 1
             return MISSING
 
 

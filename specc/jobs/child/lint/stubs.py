@@ -10,8 +10,8 @@ from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, In
 from specc.contracts.values.plans import walk_plan
 
 
-class Unknown(EarlyExit):
-    """Only real code could tell."""
+class NeedsRealCode(EarlyExit):
+    """A stub was called, so the outcome depends on code that does not exist yet."""
 
 
 class _Missing:
@@ -23,28 +23,30 @@ MISSING = _Missing()
 """Stands for a value that only real code could make."""
 
 
-def unknown(*args: Any, **kwargs: Any) -> NoReturn:
-    """The body of every stand-in."""
-    raise Unknown
+def stub(*args: Any, **kwargs: Any) -> NoReturn:
+    """The body of every unit while its spec is linted."""
+    raise NeedsRealCode
 
 
 def is_known(value: Any) -> bool:
-    """Whether no part of it is missing."""
+    """Whether no part of the value is missing."""
     return not any(part is MISSING for part in walk_plan(value))
 
 
 def lacks_member(problem: CheckFailure) -> bool:
-    """Whether it comes from reading a constant of a class, which a stand-in does not have."""
+    """Whether the problem comes from reading a constant of a class, which a stub does not have."""
     return bool(re.search(r"AttributeError: (type object |\w+(,|$))", problem.message))
 
 
-def truth(clause: Clause, values: Mapping[str, Any], blame: type[CheckFailure] = InvalidSpec) -> bool | None:
+def evaluate(
+    clause: Clause, values: Mapping[str, Any], blame: type[CheckFailure] = InvalidSpec
+) -> bool | None:
     """Whether a condition holds, or None if that depends on real code."""
     if not all(is_known(values.get(name, MISSING)) for name in clause.names):
         return None
     try:
         return clause.holds(values, blame)
-    except (Unknown, InvalidInput):
+    except (NeedsRealCode, InvalidInput):
         return None
     except CheckFailure as problem:
         if problem.rule == "uncopyable" or lacks_member(problem):
@@ -52,12 +54,12 @@ def truth(clause: Clause, values: Mapping[str, Any], blame: type[CheckFailure] =
         raise
 
 
-def admits(domain: Domain, values: Mapping[str, Any]) -> bool:
+def check_preconditions(domain: Domain, values: Mapping[str, Any]) -> bool:
     """True if the preconditions hold, and False if they might. Raises `InvalidInput` if they cannot."""
     sure = True
     for clause in domain.preconditions:
         try:
-            holds = truth(clause, values)
+            holds = evaluate(clause, values)
         except InvalidSpec:
             if sure:
                 raise

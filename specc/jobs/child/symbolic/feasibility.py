@@ -8,44 +8,46 @@ from typing import Any, NoReturn, get_args
 
 from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import EarlyExit, InvalidInput, InvalidSpec, Violation
+from specc.contracts.exceptions import EarlyExit, InvalidInput, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.plans import array_kind, walk_plan
 from specc.contracts.values.type_checks import is_union, unwrapped
-from specc.jobs.child.common import Answer, Payload, job, open_session
-from specc.jobs.child.symbolic.paths import Explorer
-from specc.jobs.child.symbolic.symbolic_values import Maker, Unknowns, Unmodelled, any_float
-from specc.jobs.child.symbolic.unsupported import is_opaque, shared_code
+from specc.jobs.child.handler import Context, handles
+from specc.jobs.child.symbolic.paths import PathExplorer
+from specc.jobs.child.symbolic.symbolic_values import Maker, SymbolicValues, UnsupportedType, any_float
+from specc.jobs.child.symbolic.unsupported import shared_code, uses_unsupported
+from specc.jobs.protocol import ProblemReport
+from specc.jobs.spec_faults import FEASIBILITY, FeasibilityReply, FeasibilityRequest
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
-from specc.sandbox import Channel
 from specc.search.targets import targets_of
 
+# The budget of the proof. When it runs out, the spec is not blamed.
 PATHS = 100
 WORK = 500
 
 
-@job
-def feasibility(payload: Payload, channel: Channel, answer: Answer) -> None:
-    """Raise a `InvalidSpec` if no result of `target` will do for `case`."""
-    session = open_session(payload, channel)
-    name, stored = payload["target"], payload["case"]
+@handles(FEASIBILITY)
+def feasibility(request: FeasibilityRequest, context: Context) -> FeasibilityReply:
+    session = context.open_session()
+    name, stored = request.function, request.counterexample
     try:
-        real, traced = _Question(session, name, stored), _Question(session.fresh("steps"), name, stored)
-        channel.note("paths")
-        blamed = [] if payload["fatal"] else _refuting(real, traced)
+        real = _Postconditions(session, name, stored)
+        traced = _Postconditions(session.fresh("steps"), name, stored)
+        context.channel.note("paths")
+        blamed = [] if context.crashing_inputs else _conflicting_clauses(real, traced)
     except EarlyExit:
-        return
-    if blamed:
-        conditions = " and ".join(f"`{clause.text}`" for clause in blamed)
-        message = f"for this input, no result of {name} can meet {conditions}"
-        fault = InvalidSpec("no-result", message, blamed[-1].id, targets_of(session)[name].written(real.case))
-        raise fault.with_help(
-            "correct the postconditions, or rule the input out under `preconditions` or `raises`"
-        )
+        blamed = []
+    if not blamed:
+        return FeasibilityReply(None)
+    conditions = " and ".join(f"`{clause.text}`" for clause in blamed)
+    message = f"for this input, no result of {name} can meet {conditions}"
+    call = targets_of(session)[name].written(real.case)
+    help = "correct the postconditions, or rule the input out under `preconditions` or `raises`"
+    return FeasibilityReply(ProblemReport("no-result", message, blamed[-1].id, call, help, in_spec=True))
 
 
-class _Question:
+class _Postconditions:
     """The postconditions of one call, without the candidate. `InvalidInput` means that there is no call."""
 
     def __init__(self, session: Session, name: str, stored: str) -> None:
@@ -53,7 +55,7 @@ class _Question:
             contract.function = _unavailable
         self.session = session
         self.contract = contract = session.contracts[name]
-        if (case := session.stored_case(stored)) is None or any(map(_is_foreign, walk_plan(case))):
+        if (case := session.stored_case(stored)) is None or any(map(_is_inexact_number, walk_plan(case))):
             raise InvalidInput(name)
         self.case = case
         values = contract.values(*session.arguments(contract, case))
@@ -73,8 +75,8 @@ class _Question:
                 continue
 
 
-def _is_foreign(value: Any) -> bool:
-    """A number that unknowns cannot be compared with exactly."""
+def _is_inexact_number(value: Any) -> bool:
+    """Whether it is a number that symbolic values cannot be compared with exactly."""
     return bool(array_kind(value)) or (
         isinstance(value, numbers.Number) and not isinstance(value, int | float)
     )
@@ -84,18 +86,18 @@ def _unavailable(*args: Any, **kwargs: Any) -> NoReturn:
     raise InvalidInput("")
 
 
-def _refuting(real: _Question, traced: _Question) -> list[Clause]:
+def _conflicting_clauses(real: _Postconditions, traced: _Postconditions) -> list[Clause]:
     """Postconditions that between them refuse every result, or none if that cannot be shown."""
-    make, usable, over_reals = _results(traced.session, traced.contract)
+    make, usable, over_reals = _possible_results(traced.session, traced.contract)
     clauses = traced.contract.postconditions
     order = sorted(map(clauses.index, usable), key=lambda index: _effort(clauses[index]))
-    explorer = Explorer(
+    explorer = PathExplorer(
         traced.session.run, lambda solver: [make(solver)], lambda box: traced.require(order, box[0])
     )
     blamed = set()
     for _ in range(PATHS):
         path = explorer.follow()
-        exact = path.whole and (over_reals or not path.approximate)
+        exact = path.complete and (over_reals or not path.approximate)
         if not (exact and isinstance(path.ending, Violation) and path.sample) or explorer.work > WORK:
             return []
         if not _is_refused(real, order, path.sample, path.ending):
@@ -106,7 +108,7 @@ def _refuting(real: _Question, traced: _Question) -> list[Clause]:
     return []
 
 
-def _is_refused(real: _Question, order: Sequence[int], box: list[Any], expected: Violation) -> bool:
+def _is_refused(real: _Postconditions, order: Sequence[int], box: list[Any], expected: Violation) -> bool:
     """Whether a path's sample fails in plain Python, as it did for CrossHair."""
     case = real.session.stored_case(real.session.stored({"result": box[0]}))
     if case is None:
@@ -118,7 +120,7 @@ def _is_refused(real: _Question, order: Sequence[int], box: list[Any], expected:
     return False
 
 
-def _results(session: Session, contract: Contract) -> tuple[Maker, list[Clause], bool]:
+def _possible_results(session: Session, contract: Contract) -> tuple[Maker, list[Clause], bool]:
     """Every result, the postconditions that can be judged on them, and whether they are real numbers.
 
     To leave a postcondition out is safe: if nothing meets the rest, nothing meets them all.
@@ -128,11 +130,11 @@ def _results(session: Session, contract: Contract) -> tuple[Maker, list[Clause],
     annotation = unwrapped(contract.signature.return_annotation, namespace)
     options = get_args(annotation) if is_union(annotation) else (annotation,)
     if float in options and all(option in (float, int, type(None)) for option in options):
-        return any_float(*[None] * (type(None) in options)), [*filter(_only_compares, clauses)], True
-    unknowns = Unknowns(session, lazy=True)
-    with contextlib.suppress(Unmodelled):
-        make = unknowns.maker(annotation, namespace)
-        if unknowns.complete:
+        return any_float(or_none=type(None) in options), [*filter(_only_compares, clauses)], True
+    values = SymbolicValues(session, lazy=True)
+    with contextlib.suppress(UnsupportedType):
+        make = values.maker(annotation, namespace)
+        if values.complete:
             return make, clauses, False
     return lambda _: None, [clause for clause in clauses if "result" not in clause.names], False
 
@@ -144,7 +146,7 @@ def _is_plain(clause: Clause, session: Session, contract: Contract) -> bool:
     return not (
         set(clause.names) & set(contract.spec.mutates)
         or any(name in source for name in session.classes for source in (clause.source, *shared))
-        or is_opaque([clause.source], shared, contract.namespace)
+        or uses_unsupported([clause.source], shared, contract.namespace)
     )
 
 

@@ -33,17 +33,20 @@ from specc.contracts.values.copying import clone
 from specc.contracts.values.plans import SCALARS, parts_of
 
 QUERY_LIMIT = 150_000
-"""For one question to the solver, in its own units."""
+"""The resource limit (`rlimit`) of one query to Z3."""
 PATH_WORK = 400
-"""For one path. A unit of work is one decision, or either of the following."""
+"""The work allowed on one path. One unit is a decision, `SOLVER_UNITS` in Z3, or `STEPS` of the code."""
 SOLVER_UNITS = 1500
 STEPS = 8
 PATH_SECONDS = 5.0
 """The backstop in CPU time, for work that is not counted."""
-LOYALTY = 0.97
+PREFERRED_CHANCE = 0.97
 """The chance that a decision goes the preferred way."""
 LARGEST_SAMPLE = 2000
-"""In numbers and characters."""
+"""The most numbers and characters that the concrete input of a path may hold."""
+_LATIN_1_END = 256
+_FEW_RANGES = 16
+"""A character class with at most this many ranges is cheap enough to model exactly."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ class Path:
 
     ending: BaseException | None
     """What the function raised, if anything."""
-    whole: bool
-    """It ran to its end, and no unknown was replaced by one of its values."""
+    complete: bool
+    """It ran to its end, and no symbolic value was replaced by one of its values."""
     approximate: bool
     """Floats were taken for real numbers, or characters for Latin-1."""
     sample: Any
@@ -84,7 +87,7 @@ class _Incremental(z3.Solver):  # type: ignore[misc]
 
 
 class Solver(StateSpace):
-    """Makes the unknowns of one path, and counts its work where CrossHair would read a clock."""
+    """Makes the symbolic values of one path, and counts its work where CrossHair would read a clock."""
 
     def __init__(self, root: RootNode, meter: Meter) -> None:
         super().__init__(math.inf, math.inf, root)
@@ -104,14 +107,14 @@ class Solver(StateSpace):
         steps = self._meter.spent - self._first_step
         return self._decisions + self._z3.units // SOLVER_UNITS + steps // STEPS
 
-    def unknown(self, kind: Any) -> Any:
+    def symbolic(self, kind: Any) -> Any:
         """Any value of a type that CrossHair models. A float is a real number, so it is finite."""
         with NoTracing():
             name = f"value{self.uniq()}"
             return RealBasedSymbolicFloat(name, float) if kind is float else proxy_for_type(kind, name)
 
     def text(self, codes: list[Any]) -> Any:
-        """The string of some unknown code points."""
+        """The string of some symbolic code points."""
         for code in codes:
             self.assume(code >= 0)
             self.assume(code <= sys.maxunicode)
@@ -124,7 +127,7 @@ class Solver(StateSpace):
             return bool(self.smt_fork(probability_true=chance))
 
     def assume(self, condition: Any) -> None:
-        """Narrow a new unknown."""
+        """Narrow a new symbolic value."""
         self.add(condition)
 
     def prefer(self, condition: Any) -> None:
@@ -133,7 +136,7 @@ class Solver(StateSpace):
             self._hints.append(condition.var)
 
     def sample(self, value: Any) -> Any:
-        """`value` with plain values for its unknowns, or None. The path must have ended."""
+        """`value` with plain values for its symbolic ones, or None. The path must have ended."""
         self._left_to_sample = LARGEST_SAMPLE
         try:
             return deep_realize(value)
@@ -141,7 +144,7 @@ class Solver(StateSpace):
             return None
 
     def fork_parallel(self, false_probability: float, desc: str = "") -> bool:
-        """Never guess a value in place of an unknown, and never use the very slow model of IEEE floats."""
+        """Never guess at a symbolic value, and never use the very slow model of IEEE floats."""
         return desc == f"use_{RealBasedSymbolicFloat.__name__}"
 
     def choose_possible(self, expr: Any, probability_true: float | None = None) -> bool:
@@ -151,7 +154,9 @@ class Solver(StateSpace):
         if self._hints:
             self._guide, self._hints = self.witness(*self._hints), []
         if self._guide is not None and probability_true is None:
-            probability_true = LOYALTY if smt.model_satisfies(self._guide, expr) else 1 - LOYALTY
+            probability_true = (
+                PREFERRED_CHANCE if smt.model_satisfies(self._guide, expr) else 1 - PREFERRED_CHANCE
+            )
         return bool(super().choose_possible(expr, probability_true))
 
     def find_model_value(self, expr: Any, choice_conformity: float = 1.0) -> Any:
@@ -181,7 +186,7 @@ class Solver(StateSpace):
         return smt.to_python(value)
 
 
-class Explorer:
+class PathExplorer:
     """Runs `function(make(solver))` along one new path after another. `run` is that of the code it calls."""
 
     def __init__(
@@ -226,18 +231,18 @@ class Explorer:
 
 def _matches(mask: CharMask, character: Any) -> Any:
     """A class such as "letter" has hundreds of ranges. Where it can, this keeps a character to Latin-1."""
-    solver, is_latin = context_statespace(), smt.lt(character, smt.int_val(256))
-    if len(mask.parts) > 16 and solver.is_possible(is_latin):
+    solver, is_latin = context_statespace(), smt.lt(character, smt.int_val(_LATIN_1_END))
+    if len(mask.parts) > _FEW_RANGES and solver.is_possible(is_latin):
         solver.mark_approximate()
         solver.add(is_latin)
-        mask = CharMask([bounds for bounds in mask.all_bounds() if bounds[0] < 256])
+        mask = CharMask([bounds for bounds in mask.all_bounds() if bounds[0] < _LATIN_1_END])
     return _matches_in_full(mask, character)
 
 
 _matches_in_full = CharMask.smt_matches
 CharMask.smt_matches = _matches  # type: ignore[method-assign, assignment]
 
-# While CrossHair traces, these stand in for parts of the runtime that would pin an unknown down.
+# While CrossHair traces, these replace parts of `specc.contracts` that would realize a symbolic value.
 
 
 def _clone(value: Any, memo: dict[int, Any] | None = None) -> Any:

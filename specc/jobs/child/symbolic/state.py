@@ -13,24 +13,24 @@ from specc.contracts.session import Session
 _CACHES = ("__builtins__", "__slotnames__", "__annotations__", "__warningregistry__", "_abc_impl")
 
 
-class State:
+class StateSnapshot:
     """Every object that the variables of a session's code lead to, at one moment."""
 
     def __init__(self, session: Session) -> None:
         functions = (contract.function for contract in session.contracts.values())
-        self._homes = sorted({getattr(each, "__module__", "") for each in functions} & sys.modules.keys())
+        self._modules = sorted({getattr(each, "__module__", "") for each in functions} & sys.modules.keys())
         self._hooks = session.run.meter.hooks().keys()
         self._objects = self._reachable()
 
     @property
     def is_unchanged(self) -> bool:
-        """By identity, so that writing an unknown shows whatever its value may be."""
+        """Compares by identity, so that writing a symbolic value counts as a change, whatever it equals."""
         if any(map(_changes_unseen, self._objects)):
             return False
         return list(map(id, self._objects)) == list(map(id, self._reachable()))
 
     def _reachable(self) -> list[Any]:
-        objects = [value for home in self._homes for value in self._members(sys.modules[home])]
+        objects = [value for name in self._modules for value in self._members(sys.modules[name])]
         seen = set()
         for each in objects:
             if id(each) not in seen:
@@ -47,7 +47,7 @@ class State:
         if issubclass(kind, Contract):
             return [value.function]
         if issubclass(kind, ModuleType | type | FunctionType):
-            if getattr(value, "__module__", None) not in self._homes:
+            if getattr(value, "__module__", None) not in self._modules:
                 return []
             if kind is not FunctionType:
                 return self._members(value)

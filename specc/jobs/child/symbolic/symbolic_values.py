@@ -1,4 +1,4 @@
-"""Turns annotations into recipes for symbolic values."""
+"""Makes symbolic values for type annotations."""
 
 import dataclasses
 import datetime
@@ -18,6 +18,7 @@ from specc.jobs.child.symbolic.paths import Solver
 from specc.search.generate.scalars import LARGEST_FLOAT
 
 Maker = Callable[[Solver], Any]
+"""Makes a new symbolic value of one type for each path."""
 
 _EXACT = (int, str)
 _APPROXIMATE = (bytes, datetime.date, datetime.timedelta)
@@ -33,12 +34,12 @@ _COLLECTIONS: dict[Any, Callable[[list[Any]], Any]] = {
 }
 
 
-class Unmodelled(Exception):
+class UnsupportedType(Exception):
     """A type has no symbolic values. The message names it."""
 
 
-class Unknowns:
-    """Makers for the types of one session. With `lazy`, a list's length stays unknown until it is read."""
+class SymbolicValues:
+    """Makers for the types of one session. With `lazy`, a list's length stays symbolic until it is read."""
 
     def __init__(self, session: Session, *, lazy: bool = False) -> None:
         self.complete = True
@@ -65,7 +66,7 @@ class Unknowns:
         """Values of one type."""
         annotation = unwrapped(annotation, namespace)
         if annotation in self._open:
-            raise Unmodelled(f"the recursive type {type_name(annotation)}")
+            raise UnsupportedType(f"the recursive type {type_name(annotation)}")
         self._open.append(annotation)
         try:
             return self._maker(annotation, namespace)
@@ -85,7 +86,7 @@ class Unknowns:
             options = getattr(annotation, "__constraints__", ()) or [getattr(annotation, "__bound__", None)]
             return self.maker(options[0] or int, namespace)
         if not isinstance(origin, type):
-            raise Unmodelled(type_name(annotation))
+            raise UnsupportedType(type_name(annotation))
         self.complete &= not self._has_subclass(origin)
         if origin.__name__ in self._session.classes and origin in self._session.run.inspectors:
             return self._instance(origin.__name__)
@@ -99,18 +100,18 @@ class Unknowns:
             return _float
         if origin in _EXACT or origin in _APPROXIMATE or (self._lazy and self._is_plain(annotation)):
             self.complete &= origin not in _APPROXIMATE
-            return lambda solver: solver.unknown(annotation)
+            return lambda solver: solver.symbolic(annotation)
         if (fields := fields_of(annotation)) is not None:
             return self._record(origin, fields, namespace)
         if origin is tuple and arguments and arguments[-1] is not ...:
             items = [self.maker(argument, namespace) for argument in arguments]
             return lambda solver: (*[make(solver) for make in items],)
         if origin not in _COLLECTIONS:
-            raise Unmodelled(type_name(annotation))
+            raise UnsupportedType(type_name(annotation))
         self.complete = False
         first, second, *_ = (*arguments, Any, Any)
         item = self.maker(tuple[first, second] if issubclass(origin, abc.Mapping) else first, namespace)  # type: ignore[valid-type]
-        return lambda solver: _COLLECTIONS[origin](_several(solver, item))
+        return lambda solver: _COLLECTIONS[origin](_any_number_of(solver, item))
 
     def _has_subclass(self, kind: type) -> bool:
         return any(each is not kind and kind in each.__mro__ for each in self._session.run.declared)
@@ -147,41 +148,46 @@ class Unknowns:
         """A construction, and then calls of the methods whose parameters can be modelled."""
         self.complete = False
         first, *methods = self._session.classes[name].methods
-        born, later = self._step(first.spec.name, first), []
+        construct = self._step(first.spec.name, first)
+        later = []
         for method in methods:
             try:
                 later.append(self._step(method.spec.name, method))
-            except Unmodelled:
+            except UnsupportedType:
                 continue
         call = _one_of(later)
-        return lambda solver: Recipe(name, (born(solver), *(_several(solver, call) if later else ())))
+        return lambda solver: Recipe(
+            name, (construct(solver), *(_any_number_of(solver, call) if later else ()))
+        )
 
     def _step(self, method: str, domain: Domain) -> Maker:
         arguments = self.case(domain)
         return lambda solver: Step(method, arguments(solver))
 
 
-def like(case: Case) -> Callable[[Solver], Case]:
-    """Inputs shaped like `case`, whose integers and characters are unknown but tend to be its own."""
+def shaped_like(case: Case) -> Callable[[Solver], Case]:
+    """Inputs shaped like `case`, whose integers and characters are symbolic but tend to be its own."""
 
-    def unknown(solver: Solver, value: Any) -> Any:
+    def symbolic(solver: Solver, value: Any) -> Any:
         if type(value) is int:
-            number = solver.unknown(int)
+            number = solver.symbolic(int)
             solver.prefer(number == value)
             return number
         if type(value) is str:
-            return solver.text([unknown(solver, ord(character)) for character in value])
+            return solver.text([symbolic(solver, ord(character)) for character in value])
         return value
 
     return lambda solver: {
-        key: map_plan(plan, lambda value: unknown(solver, value)) for key, plan in case.items()
+        key: map_plan(plan, lambda value: symbolic(solver, value)) for key, plan in case.items()
     }
 
 
-def any_float(*others: Any) -> Maker:
-    """Every float and more, as far as comparisons can tell, or one of `others`."""
-    plain = [_constant(value) for value in (math.nan, math.inf, -math.inf, *others)]
-    return _one_of([lambda solver: solver.unknown(float), *plain])
+def any_float(*, or_none: bool) -> Maker:
+    """Any real number, NaN or infinity, which covers every float as far as comparisons can tell."""
+    plain = [_constant(value) for value in (math.nan, math.inf, -math.inf)]
+    if or_none:
+        plain.append(_constant(None))
+    return _one_of([lambda solver: solver.symbolic(float), *plain])
 
 
 def _constant(value: Any) -> Maker:
@@ -198,7 +204,8 @@ def _one_of(makers: Sequence[Maker]) -> Maker:
     return one
 
 
-def _several(solver: Solver, make: Maker) -> list[Any]:
+def _any_number_of(solver: Solver, make: Maker) -> list[Any]:
+    """Lists of a few items are tried first, since they show most faults and cost little."""
     items: list[Any] = []
     while solver.either(0.7 if len(items) < 3 else 0.4):
         items.append(make(solver))
@@ -206,7 +213,7 @@ def _several(solver: Solver, make: Maker) -> list[Any]:
 
 
 def _float(solver: Solver) -> Any:
-    number = solver.unknown(float)
+    number = solver.symbolic(float)
     solver.assume(number >= -LARGEST_FLOAT)
     solver.assume(number <= LARGEST_FLOAT)
     return number

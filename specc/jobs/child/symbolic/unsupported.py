@@ -24,7 +24,7 @@ property reversed set sorted staticmethod str sum super tuple type zip
 _EXACT_METHODS = {"count", "endswith", "find", "index", "join", "startswith", "__init__"}
 _INEXACT_NAMES = {"approx", *(name for name in vars(builtins) if name.islower())} - {*_EXACT_BUILTINS.split()}
 _INEXACT_METHODS = {*dir(str), *dir(int), *dir(float)} - _EXACT_METHODS
-_TELLTALES = {"__class__", "__dict__"}
+_TYPE_REVEALING = {"__class__", "__dict__"}
 _TOO_WIDE = {"BaseException", "Exception", "TypeError", "AttributeError"}
 """Catching one of these can hide that CrossHair failed to model something."""
 
@@ -36,8 +36,8 @@ def shared_code(spec: Module) -> Iterator[str]:
         yield from shared_code(used)
 
 
-def is_opaque(expressions: Iterable[str], modules: Iterable[str], namespace: dict[str, Any]) -> bool:
-    """Whether one of the expressions is, or what they need of the modules.
+def uses_unsupported(expressions: Iterable[str], modules: Iterable[str], namespace: dict[str, Any]) -> bool:
+    """Whether the expressions, or what they need of the modules, use anything that is not modelled exactly.
 
     `namespace` says which names are enums, whose members may be compared by identity.
     """
@@ -46,7 +46,9 @@ def is_opaque(expressions: Iterable[str], modules: Iterable[str], namespace: dic
     needed = statements_behind((name for root in roots for name in names_in(root)), statements)
     nodes = [node for tree in (*roots, *needed) for node in ast.walk(tree)]
     ranges = {each.func for node in nodes for each in _walked(node) if _calls(each, "range")}
-    return any(_is_library(node) or _tells(node, namespace) for node in nodes if node not in ranges)
+    return any(
+        _is_library(node) or _detects_symbolic(node, namespace) for node in nodes if node not in ranges
+    )
 
 
 def _walked(node: ast.AST) -> list[Any]:
@@ -77,15 +79,15 @@ def _is_library(node: ast.AST) -> bool:
     return False
 
 
-def _tells(node: ast.AST, namespace: dict[str, Any]) -> bool:
-    """Whether it could tell an unknown from a real value."""
+def _detects_symbolic(node: ast.AST, namespace: dict[str, Any]) -> bool:
+    """Whether it could tell a symbolic value from a real value."""
     match node:
         case ast.ExceptHandler():
             return node.type is None or bool(names_in(node.type) & _TOO_WIDE)
         case ast.Try():
             return bool(node.finalbody)
         case ast.Attribute():
-            return node.attr in _TELLTALES
+            return node.attr in _TYPE_REVEALING
         case ast.MatchClass() | ast.MatchSingleton(value=bool()):
             return True
         case ast.Compare():

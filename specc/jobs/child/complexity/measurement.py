@@ -1,4 +1,4 @@
-"""Evaluates the `call` of a `complexity` at one size, with a gauge on the unit alone."""
+"""Evaluates the `call` of a `complexity` at one size, with a measure on the unit alone."""
 
 import ast
 import contextlib
@@ -13,11 +13,11 @@ from specc.contracts.conditions.expressions import compiled, parse_expression
 from specc.contracts.exceptions import InvalidInput, InvalidSpec, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.event_loop import run_async
 from specc.contracts.session import Session
-from specc.jobs.child.complexity.measures import Gauge, cpu_time
+from specc.jobs.child.complexity.measures import Measure, cpu_time
 
 SECONDS = 5.0
 STEPS = 2_000_000
-"""For one size."""
+"""The limits on time and on steps for one size."""
 LONG_BITS = 1024
 """Arithmetic on longer integers is far from the single step that a bound takes it for."""
 
@@ -25,7 +25,7 @@ _END = object()
 
 
 @dataclass
-class Reading:
+class Measurement:
     """What one size cost, as far as it got."""
 
     cost: float = 0
@@ -34,10 +34,10 @@ class Reading:
     calls: int = 0
     is_long: bool = False
     """Whether the result has an integer that is too long."""
-    lacking: str | None = None
+    exhausted: str | None = None
     """The resource that ran out."""
     in_unit: bool = False
-    """Whether the unit was running when the reading ended."""
+    """Whether the unit was running when the measurement ended."""
     streams: int = 0
     """How many lazy results are being read."""
 
@@ -51,14 +51,14 @@ class Probe:
     """`amortised` takes the cheaper of two calls in a row, since one may pay for a resize."""
 
     def __init__(
-        self, session: Session, name: str, call: str, gauge: type[Gauge], *, amortised: bool
+        self, session: Session, name: str, call: str, measure: type[Measure], *, amortised: bool
     ) -> None:
         self.note: Callable[[str], None] = lambda _: None
         """Told whether the "unit" or the "spec" is about to run."""
         self._session = session
         self._contract = contract = session.contracts[name]
         self._function = contract.function
-        self._kind = gauge
+        self._kind = measure
         self._last: tuple[tuple[Any, ...], dict[str, Any]] = (), {}
         self._amortised = amortised and (contract.is_bound or bool(contract.spec.mutates))
         owner, _, method = name.rpartition(".")
@@ -67,10 +67,10 @@ class Probe:
         self._everywhere = not marker.found
         """A helper, an operator or a property makes the calls, so all of them count."""
 
-    def read(self, size: int) -> Reading:
+    def read(self, size: int) -> Measurement:
         """Raises `InvalidInput` if this size is not a valid input, and a `CheckFailure` if it raises."""
         run, start = self._session.run, cpu_time()
-        self._reading = reading = Reading()
+        self._measurement = measurement = Measurement()
         self._armed = self._everywhere
         self._contract.function = self._call
         namespace = {**self._session.scope.namespace, "n": size, "__counted__": self._counted}
@@ -79,16 +79,16 @@ class Probe:
         gc.disable()
         try:
             with run.meter.clock(SECONDS, kill=True):
-                reading.cost = self._cost(lambda: eval(self._code, namespace))
-                if self._amortised and reading.calls == 1:
+                measurement.cost = self._cost(lambda: eval(self._code, namespace))
+                if self._amortised and measurement.calls == 1:
                     self._again()
         except ResourceExhausted as why:
-            reading.lacking, reading.cost = why.resource, self._gauge.cost
+            measurement.exhausted, measurement.cost = why.resource, self._measure.cost
         finally:
             self._last = (), {}
             gc.enable()
-        reading.seconds = cpu_time() - start
-        return reading
+        measurement.seconds = cpu_time() - start
+        return measurement
 
     def _cost(self, evaluate: Callable[[], Any]) -> float:
         def drained() -> None:
@@ -98,20 +98,22 @@ class Probe:
                     deque(value, 0)
 
         run = self._session.run
-        with contextlib.closing(self._kind(run.meter)) as self._gauge:
+        with contextlib.closing(self._kind(run.meter)) as self._measure:
             _, error = run.candidate(self._contract.name, drained)
         if error is None:
-            return self._gauge.cost
-        if self._reading.in_unit:
+            return self._measure.cost
+        if self._measurement.in_unit:
             raise Violation("unexpected-exception", f"{self._contract.name} raised {run.show(error)}")
         raise InvalidSpec("spec-raised", f"building the input raised {run.show(error)}")
 
     def _again(self) -> None:
         (args, kwargs), self._armed = self._last, True
-        self._reading.calls = 0
+        self._measurement.calls = 0
         with contextlib.suppress(InvalidInput, Violation, InvalidSpec, ResourceExhausted):
-            self._reading.cost = min(self._reading.cost, self._cost(lambda: self._call(*args, **kwargs)))
-        self._reading.calls, self._reading.in_unit, self._reading.streams = 1, False, 0
+            self._measurement.cost = min(
+                self._measurement.cost, self._cost(lambda: self._call(*args, **kwargs))
+            )
+        self._measurement.calls, self._measurement.in_unit, self._measurement.streams = 1, False, 0
 
     def _counted(self, callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         self._armed = True
@@ -124,15 +126,15 @@ class Probe:
         """Stands in for the unit. Only the first call of a size is held to the preconditions."""
         if not self._armed:
             return self._function(*args, **kwargs)
-        contract, reading = self._contract, self._reading
+        contract, measurement = self._contract, self._measurement
         contract.function = self._function
         try:
-            if not reading.calls:
+            if not measurement.calls:
                 self._admit(args, kwargs)
                 self._last = args, kwargs
-            reading.calls += 1
+            measurement.calls += 1
             function = self._waited if contract.is_async else self._function
-            result = self._gauged(functools.partial(function, *args, **kwargs))
+            result = self._measured(functools.partial(function, *args, **kwargs))
         finally:
             contract.function = self._call
         return self._items(result) if self._is_lazy(result) else result
@@ -151,42 +153,42 @@ class Probe:
     def _items(self, iterator: Iterator[Any]) -> Iterator[Any]:
         step = functools.partial(next, iterator, _END)
         with self._streaming():
-            while (item := self._gauged(step)) is not _END:
+            while (item := self._measured(step)) is not _END:
                 yield item
 
     @contextlib.contextmanager
     def _streaming(self) -> Iterator[None]:
-        reading = self._reading
-        reading.streams += 1
+        measurement = self._measurement
+        measurement.streams += 1
         self._note_blame()
         try:
             yield
         finally:
             if not self._session.run.meter.stopped:
-                reading.streams -= 1
+                measurement.streams -= 1
                 self._note_blame()
 
     def _note_blame(self) -> None:
         """The process may be killed at any moment, and then its last note decides."""
-        self.note("unit" if self._reading.blames_unit else "spec")
+        self.note("unit" if self._measurement.blames_unit else "spec")
 
-    def _gauged(self, function: Callable[[], Any]) -> Any:
-        reading, gauge = self._reading, self._gauge
-        if reading.in_unit:  # it is reading what an earlier call yields
+    def _measured(self, function: Callable[[], Any]) -> Any:
+        measurement, measure = self._measurement, self._measure
+        if measurement.in_unit:  # it is reading what an earlier call yields
             return function()
-        reading.in_unit = True
+        measurement.in_unit = True
         self._note_blame()
-        gauge.start()
+        measure.start()
         try:
             result = function()
         except Exception as error:
             raise exhausted_by(error) or error from None
         finally:
-            gauge.stop()
-        reading.in_unit = False
+            measure.stop()
+        measurement.in_unit = False
         self._note_blame()
         ends = (*result[:1], *result[-1:]) if type(result) in (list, tuple) else (result,)
-        reading.is_long |= any(type(each) is int and each.bit_length() > LONG_BITS for each in ends)
+        measurement.is_long |= any(type(each) is int and each.bit_length() > LONG_BITS for each in ends)
         return result
 
     def _is_lazy(self, value: Any) -> bool:

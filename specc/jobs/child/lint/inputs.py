@@ -12,25 +12,26 @@ from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter, call_shape
 from specc.contracts.values.type_checks import TypeChecker
-from specc.jobs.child.common import Payload
-from specc.jobs.child.lint.stubs import MISSING, Unknown, admits, truth
+from specc.jobs.child.handler import Context
+from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, check_preconditions, evaluate
 from specc.search.engine import Budget, Search
 from specc.search.generate.draws import generate_cases
 from specc.search.generate.strategies import Strategies
 from specc.search.targets import Target
+from specc.spec.clause_id import ClauseId
 
-GLANCE = 60
-"""How many inputs are enough, as long as one of them is valid."""
+FEW_INPUTS = 60
+"""Inputs for a first search. The whole budget is spent only if none of them is valid."""
 
-Seeds = Mapping[str, Sequence[Case]]
+SeedCases = Mapping[str, Sequence[Case]]
 
 
-class Admission(Target):
-    """All that comes before a call."""
+class PreconditionTarget(Target):
+    """Evaluates the preconditions and the conditions under `raises`, and makes no call."""
 
     def __init__(self, session: Session, domain: Domain) -> None:
         super().__init__(session, domain.name, domain)
-        self.dropping: set[str] = set()
+        self.failed_clauses: set[str] = set()
         self._receiver = [MISSING] * (len(domain.variables) - len(domain.annotations))
 
     def check(self, case: Case) -> None:
@@ -38,17 +39,18 @@ class Admission(Target):
         args, kwargs = call_shape(domain.signature, {key: self._built(key, case[key]) for key in case})
         values = domain.bind(*self._receiver, *args, **kwargs)
         try:
-            sure = admits(domain, values)
+            sure = check_preconditions(domain, values)
         except InvalidInput as dropped:
-            self.dropping.add(dropped.clause)
+            self.failed_clauses.add(dropped.clause)
             raise
-        for _, clause in getattr(domain, "raises", ()) if sure else ():
-            truth(clause, values)
+        if sure and isinstance(domain, Contract):
+            for _, clause in domain.raises:
+                evaluate(clause, values)
 
     def _built(self, key: str, plan: Any) -> Any:
         try:
             return self.session.built(plan)
-        except (Unknown, InvalidInput):
+        except (NeedsRealCode, InvalidInput):
             parameter = self.domain.signature.parameters[key]
             if parameter.kind is parameter.VAR_KEYWORD:
                 return dict.fromkeys(plan, MISSING)
@@ -62,18 +64,20 @@ class Admission(Target):
         return "\n".join(f"{key} = {writer.value(plan)}" for key, plan in case.items())
 
 
-def parameter_faults(session: Session, domain: Domain, seeds: Seeds, seed: int) -> Iterator[CheckFailure]:
+def parameter_faults(session: Session, domain: Domain, seeds: SeedCases, seed: int) -> Iterator[CheckFailure]:
     """Each parameter for which no values can be made."""
     for key in domain.annotations:
         alone = copy.copy(domain)
-        alone.annotations, alone.optional, alone.regions = {key: domain.annotations[key]}, [], ()
+        alone.annotations = {key: domain.annotations[key]}
+        alone.optional, alone.regions = [], ()
         try:
             Strategies(session, seeds).cases(alone)
             if key in domain.inputs:
-                _try_strategy(Admission(session, alone), key, seed)
+                _try_strategy(PreconditionTarget(session, alone), key, seed)
         except InvalidSpec as fault:
             if key in domain.inputs:
-                fault.clause, fault.help = f"{domain.name}/inputs/{key}", fault.help or "correct the strategy"
+                fault.clause = ClauseId.of(domain.name, "inputs", key)
+                fault.help = fault.help or "correct the strategy"
             yield fault
 
 
@@ -93,21 +97,24 @@ def _try_strategy(target: Target, key: str, seed: int) -> None:
         raise InvalidSpec("bad-strategy", message).with_help("correct the strategy, or the annotation")
 
 
-def try_conditions(session: Session, domain: Domain, seeds: Seeds, payload: Payload, *, met: bool) -> None:
-    """Raise a fault of the preconditions or of `raises`. `met` says that an example may be a valid input."""
+def try_conditions(
+    session: Session, domain: Domain, seeds: SeedCases, context: Context, *, has_example: bool
+) -> None:
+    """Raise a fault of the preconditions or of `raises`. `has_example` means that a valid input may exist."""
     if not domain.preconditions and not getattr(domain, "raises", ()):
         return
-    target = Admission(session, domain)
-    with contextlib.suppress(Unknown):
-        for inputs in (GLANCE, max(GLANCE, payload["inputs"])):
-            search = Search(target, seeds, Budget(inputs, payload["seed"]), (), payload["fatal"])
+    target = PreconditionTarget(session, domain)
+    with contextlib.suppress(NeedsRealCode):
+        for inputs in (FEW_INPUTS, max(FEW_INPUTS, context.module.inputs)):
+            search = Search(target, seeds, Budget(inputs, context.module.seed), (), context.crashing_inputs)
             search.run()
-            if met or search.tried or search.expensive:
+            if has_example or search.tried or search.expensive:
                 return
         for clause in reversed(domain.preconditions):
-            if clause.id in target.dropping:
-                earlier = " along with the conditions before it" * (clause is not domain.preconditions[0])
-                message = f"no input was found that meets {clause.text}{earlier}"
+            if clause.id in target.failed_clauses:
+                message = f"no input was found that meets {clause.text}"
+                if clause is not domain.preconditions[0]:
+                    message += " along with the conditions before it"
                 raise InvalidSpec("no-input", message, clause.id).with_help(
                     "correct the conditions; if they can be met, add an example or a strategy under `inputs`"
                 )
