@@ -23,7 +23,7 @@ from specc.contracts.values.compare import is_bool
 from specc.contracts.values.printing import brief
 
 EXAMPLE_SECONDS = 15.0
-"""The backstop in CPU time for one example, or one patient run."""
+"""The limit in CPU time for one example, for work that steps do not count."""
 
 
 def examples_of(spec: Module, key: str = "examples") -> Iterator[tuple[str, Example]]:
@@ -36,26 +36,29 @@ def examples_of(spec: Module, key: str = "examples") -> Iterator[tuple[str, Exam
 
 
 def check_examples(session: Session, key: str = "examples") -> int:
-    """Run them in two orders, on the bytes as they are, and with sets turned. Returns how many there are."""
+    """Run the examples, and return how many there are.
+
+    They run forwards, backwards, without instrumentation, and with the order of sets reversed.
+    """
     listed = list(examples_of(session.spec, key))
     for id, example in listed:
         run_example(session, id, example)
     try:
         for id, example in reversed(listed):
             run_example(session, id, example)
-    except Violation as breach:
-        raise breach.with_help("it passed the first time, so the code keeps state between calls") from None
+    except Violation as violation:
+        raise violation.with_help("it passed the first time, so the code keeps state between calls") from None
     plain = session.fresh("none")
     for id, example in listed:
         run_example(plain, id, example)
-    turned = session.fresh("turned")
+    turned = session.fresh("reversed_sets")
     try:
         for id, example in listed:
             run_example(turned, id, example)
-    except Violation as breach:
-        breach.rule = "set-order"
-        breach.message += ", when a set gives its items in another order"
-        raise breach.with_help(
+    except Violation as violation:
+        violation.rule = "set-order"
+        violation.message += ", when a set gives its items in another order"
+        raise violation.with_help(
             "that order changes with each run of Python: sort the set, or use a dict"
         ) from None
     return len(listed)
@@ -74,39 +77,39 @@ def run_example(
     run = session.run
     if session.note:
         session.note(id)
-    run.steps, run.observer, run.escaped = steps, observer, None
+    run.steps = steps
+    run.observer = observer
+    run.escaped = None
     try:
         with run.meter.clock(seconds, kill=session.note is not None):
             _run_statements(session, id, example)
         run.reached[id] += 1
-    except InvalidInput as dropped:
+    except InvalidInput as invalid:
         clauses = (each for contract in session.contracts.values() for each in contract.preconditions)
-        text = next((each.text for each in clauses if each.id == dropped.clause), dropped.clause)
-        fault = InvalidSpec(
-            "outside-preconditions", f"this example breaks the precondition {text}", id, example.code
-        )
+        text = next((each.text for each in clauses if each.id == invalid.clause), invalid.clause)
+        message = f"this example breaks the precondition {text}"
+        fault = InvalidSpec("outside-preconditions", message, id, example.code)
         raise fault.with_help("change the example, or move the condition to `raises`") from None
     except ResourceExhausted as why:
         if why.culprit is None:
-            raise InvalidSpec(
-                "too-expensive", f"this example ran out of {why.resource}", id, example.code
-            ) from None
+            message = f"this example ran out of {why.resource}"
+            raise InvalidSpec("too-expensive", message, id, example.code) from None
         raise Violation("endless", describe_exhaustion(why), id, example.code) from None
-    except CheckFailure as problem:
-        problem.call, problem.clause = example.code, problem.clause or id
+    except CheckFailure as failure:
+        failure.call = example.code
+        failure.clause = failure.clause or id
         raise
     finally:
         run.observer = None
 
 
 def describe_exhaustion(why: ResourceExhausted) -> str:
-    """What to say of code that ran out of something on a small input."""
+    """The message for code that ran out of a resource on a small input."""
     if why.endless:
         return f"{why.culprit} loops for ever"
     ending = {"steps": f"within {EXAMPLE_STEPS:,} steps", "stack": "before it recurses too deeply"}
-    return (
-        f"{why.culprit} does not finish {ending.get(why.resource, f'before it runs out of {why.resource}')}"
-    )
+    when = ending.get(why.resource, f"before it runs out of {why.resource}")
+    return f"{why.culprit} does not finish {when}"
 
 
 def _run_statements(session: Session, id: str, example: Example) -> None:
@@ -166,7 +169,6 @@ class _Expectations(ast.NodeTransformer):
         if truthy or is_bool(value):
             self.met += 1
             if not value:
-                raise Violation(
-                    "example", f"{text} is false{self.explainer.explanation(self.session.run.show)}", self.id
-                )
+                explanation = self.explainer.explanation(self.session.run.show)
+                raise Violation("example", f"{text} is false{explanation}", self.id)
         self.explainer.kept.clear()

@@ -1,12 +1,14 @@
-"""The ways in which trying one input can end early."""
+"""The exceptions that end the check of one input."""
+
+_TOO_LARGE = ("index-sized integer", "too large to convert to C", "too long")
 
 
 class EarlyExit(BaseException):
-    """Not an `Exception`, so that `except Exception` in a candidate or a helper cannot swallow it."""
+    """It is not an `Exception`, so `except Exception` in a candidate or a helper cannot swallow it."""
 
 
 class CheckFailure(EarlyExit):
-    """Something to report: a stable rule id, a message, the clause concerned and a call that shows it."""
+    """A failure to report, with a stable rule id, the clause concerned, and a call that shows it."""
 
     def __init__(self, rule: str, message: str, clause: str | None = None, call: str | None = None) -> None:
         super().__init__(message)
@@ -19,7 +21,7 @@ class CheckFailure(EarlyExit):
         """The input, in the form that is stored to be replayed."""
 
     def with_help(self, help: str) -> "CheckFailure":
-        """The same problem, with advice."""
+        """Add advice on how to fix it."""
         self.help = help
         return self
 
@@ -33,7 +35,7 @@ class InvalidSpec(CheckFailure):
 
 
 class InvalidInput(EarlyExit):
-    """The input is outside the precondition `clause`."""
+    """The input does not meet the precondition `clause`."""
 
     def __init__(self, clause: str) -> None:
         super().__init__(clause)
@@ -53,13 +55,11 @@ class ResourceExhausted(EarlyExit):
 
 
 def exhausted_by(error: BaseException) -> ResourceExhausted | None:
-    """The resource that ran out, if that is all that `error` says."""
+    """The resource that ran out, if that is what `error` means. For some, only Python's message tells."""
     if isinstance(error, RecursionError):
         return ResourceExhausted("stack")
-    sized = ("index-sized integer", "too large to convert to C", "too long", "Exceeds the limit (")
-    if isinstance(error, MemoryError) or (
-        isinstance(error, OverflowError | ValueError)
-        and any(words in str(error) for words in (sized if isinstance(error, OverflowError) else sized[3:]))
-    ):
+    too_large = isinstance(error, OverflowError) and any(words in str(error) for words in _TOO_LARGE)
+    too_many_digits = isinstance(error, OverflowError | ValueError) and "Exceeds the limit (" in str(error)
+    if isinstance(error, MemoryError) or too_large or too_many_digits:
         return ResourceExhausted("memory")
     return None

@@ -1,4 +1,4 @@
-"""A module loaded under its spec, and the passage between plans and live values."""
+"""A candidate module that is loaded under its spec, and builds values from plans for its calls."""
 
 import ast
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from specc.contracts.conditions.classes import ClassContract
+from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.conditions.namespace import SpecNamespace
@@ -20,7 +21,7 @@ from specc.contracts.values.printing import ValuePrinter, call_shape
 
 
 class Session:
-    """`sources` has the code of `spec` last, after that of all the specs that it uses.
+    """`sources` holds the code of all the specs that `spec` uses, and then the candidate's.
 
     `note` is told what is about to run, in case the process does not survive it.
     """
@@ -49,31 +50,30 @@ class Session:
                 run.modules[name] = value
 
     def fresh(self, metering: Metering = "full") -> "Session":
-        """The same module, loaded again."""
+        """Load the same module again."""
         return Session(self.spec, self.sources, metering=metering, effects=self.run.effects, note=self.note)
 
     def stored(self, case: Case) -> str:
-        """An input as text, for `stored_case`."""
+        """Write an input as text that `stored_case` can read."""
         return ValuePrinter(self.run.spell).value(case)
 
     def stored_case(self, text: str) -> Case | None:
-        """None if it no longer means anything, or never did."""
+        """Read a stored input. Returns None if it cannot be evaluated, as after a change of types."""
         names = {**self.scope.namespace, "Stream": Stream, "Step": Step, "Recipe": Recipe}
         try:
-            from_text = self.run.enter(
-                "raw", eval, compiled(ast.parse(text, mode="eval"), self.run, plain=True), names
-            )
+            code = compiled(ast.parse(text, mode="eval"), self.run, plain=True)
+            case = self.run.enter("raw", eval, code, names)
         except (Exception, ResourceExhausted):
             return None
-        return from_text if type(from_text) is dict else None
+        return case if type(case) is dict else None
 
-    def arguments(self, contract: Contract, case: Case) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """New values for a call."""
-        args, kwargs = call_shape(contract.signature, {key: self.built(plan) for key, plan in case.items()})
+    def arguments(self, domain: Domain, case: Case) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Build new arguments for a call."""
+        args, kwargs = call_shape(domain.signature, {key: self.built(plan) for key, plan in case.items()})
         return tuple(args), kwargs
 
     def built(self, plan: Any) -> Any:
-        """A new value from a plan."""
+        """Build a new value from a plan."""
         kind = type(plan)
         if kind in SCALARS:
             return plan
@@ -100,18 +100,21 @@ class Session:
             try:
                 args, kwargs = self.arguments(contract, step.arguments)
                 if step.method == "__init__":
-                    instance = self._blank(cls, args, kwargs)
-                step.ran, self.run.escaped = True, None
+                    instance = self._uninitialised(cls, args, kwargs)
+                step.ran = True
+                self.run.escaped = None
                 call = contract.checked if checked else contract.admitted
                 _, error = call((instance, *args) if contract.is_bound else args, kwargs)
-            except InvalidInput as dropped:
-                step.ran = not dropped.clause.startswith(f"{contract.name}/pre") and step.ran
+            except InvalidInput as invalid:
+                if any(clause.id == invalid.clause for clause in contract.preconditions):
+                    step.ran = False
                 if step.method == "__init__":
                     raise
                 continue
             finally:
-                if self.run.escaped and self.run.escaped[1:] == (contract.name, True):
-                    step.raised = ValuePrinter(self.run.spell).name(type(self.run.escaped[0]))
+                escaped = self.run.escaped
+                if escaped and escaped.unit == contract.name and escaped.is_expected:
+                    step.raised = ValuePrinter(self.run.spell).name(type(escaped.error))
             if error is not None and not checked and (step.method == "__init__" or not step.raised):
                 raise InvalidInput(
                     contract.name
@@ -120,7 +123,7 @@ class Session:
                 break
         return instance
 
-    def _blank(self, cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _uninitialised(self, cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if cls.__new__ is object.__new__:
             args, kwargs = (), {}
         instance, error = self.run.candidate(cls.__name__, lambda: cls.__new__(cls, *args, **kwargs))

@@ -1,4 +1,4 @@
-"""The values at which code tends to go wrong: the edges of each type, and the constants in sight."""
+"""Boundary values: those at which code tends to go wrong for each type, and the literals in the code."""
 
 import ast
 import datetime
@@ -17,7 +17,9 @@ from specc.contracts.examples import examples_of
 from specc.contracts.session import Session
 from specc.contracts.values.plans import BUFFERS, Case, Stream, parts_of
 from specc.contracts.values.type_checks import buffers_for, is_union, unwrapped
+from specc.search.generate.scalars import LARGEST_FLOAT
 
+_DATES = ("2024-01-01", "2024-01-31", "2024-02-29", "2023-12-31", "1900-02-28")
 EDGES: dict[Any, tuple[Any, ...]] = {
     int: (0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 12, 100, 255, 1000, 2**31, 2**53 + 1, 10**18, -(10**18)),
     float: (0.0, 1.0, -1.0, 0.5, -0.5, 1.5, 2.0, 2.5, -2.5, 0.1, 0.001, 10.0, 99.99, 1e6, -0.0),
@@ -46,14 +48,13 @@ EDGES: dict[Any, tuple[Any, ...]] = {
     bytes: (b"", b"\x00", b"a", b"\xff", b"ab\n"),
     Decimal: tuple(map(Decimal, ("0", "1", "-1", "0.01", "0.5", "0.005", "2.5", "-0.015", "1.10", "100"))),
     Fraction: (Fraction(0), Fraction(1), Fraction(-1), Fraction(1, 2), Fraction(-1, 3), Fraction(5, 2)),
-    datetime.date: tuple(
-        map(
-            datetime.date.fromisoformat,
-            ("2024-01-01", "2024-01-31", "2024-02-29", "2023-12-31", "1900-02-28"),
-        )
-    ),
+    datetime.date: tuple(map(datetime.date.fromisoformat, _DATES)),
     datetime.timedelta: tuple(datetime.timedelta(seconds=each) for each in (0, 1, -1, 60, 3600, 86400, 0.5)),
 }
+
+MOST_COMBINATIONS = 64  # Combinations multiply with each parameter, so each gives only its first values.
+MOST_LITERALS = 25  # For each type. A large table of literals must not use up the budget.
+DEEPEST_TYPE = 3  # This ends recursive types.
 
 Constants = defaultdict[type, list[Any]]
 
@@ -76,22 +77,29 @@ def constants_in(session: Session) -> Constants:
 def boundary_cases(
     domain: Domain, seeds: Sequence[Case], constants: Constants, random: Random
 ) -> Iterator[Case]:
-    """Edges together, the smallest first. Then each edge and constant in place of an example's argument."""
+    """Combine the simplest boundary values, and then put each one in place of an argument of a seed."""
     edges = {key: _edges(hint, domain.namespace, 0) for key, hint in domain.annotations.items()}
     for key in edges:
         edges[key] = edges[key] or [seed[key] for seed in seeds if key in seed]
     width = max(2, int(60 ** (1 / max(1, len(edges)))))
-    corners = itertools.islice(itertools.product(*(values[:width] for values in edges.values())), 64)
+    corners = itertools.islice(
+        itertools.product(*(values[:width] for values in edges.values())), MOST_COMBINATIONS
+    )
     together = [dict(zip(edges, values, strict=True)) for values in corners]
     yield from together
     yield from ({key: case[key] for key in case if key not in domain.optional} for case in together[:8])
     bases = list(seeds) or together
-    for key, values in edges.items() if bases else ():
+    if not bases:
+        return
+    literals: dict[type, list[Any]] = {
+        kind: constants[kind][:MOST_LITERALS] for kind in (int, float, str, bytes)
+    }
+    numbers = [each + step for each in literals[int] for step in (0, -1, 1)]
+    for key, values in edges.items():
         kinds = {type(value) for value in values}
-        numbers = [each + step for each in constants[int][:25] for step in (0, -1, 1)]
         nearby = [kind(each) for kind in (int, float) if kind in kinds for each in numbers]
-        nearby += [each for kind in (float, str, bytes) if kind in kinds for each in constants[kind][:25]]
-        nearby += [kind(each) for kind in BUFFERS if kind in kinds for each in constants[BUFFERS[kind]][:25]]
+        nearby += [each for kind in (float, str, bytes) if kind in kinds for each in literals[kind]]
+        nearby += [kind(each) for kind in BUFFERS if kind in kinds for each in literals[BUFFERS[kind]]]
         for value in (*values, *nearby):
             yield {**random.choice(bases), key: value}
 
@@ -99,12 +107,12 @@ def boundary_cases(
 def _edges(annotation: Any, namespace: dict[str, Any], depth: int) -> list[Any]:
     annotation = unwrapped(annotation, namespace)
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
-    if depth > 3:
+    if depth > DEEPEST_TYPE:
         return []
-    if origin in (Any, object) or isinstance(origin, typing.TypeVar):
-        return _edges(
-            int if isinstance(origin, typing.TypeVar) else int | str | float | None, namespace, depth
-        )
+    if origin in (Any, object):
+        return _edges(int | str | float | None, namespace, depth)
+    if isinstance(origin, typing.TypeVar):
+        return _edges(int, namespace, depth)
     if is_union(annotation):
         return _interleaved(_edges(each, namespace, depth + 1) for each in arguments)
     if origin is typing.Literal or isinstance(origin, enum.EnumMeta):
@@ -123,14 +131,14 @@ def _edges(annotation: Any, namespace: dict[str, Any], depth: int) -> list[Any]:
         return [dict(zip(listed, itertools.cycle(inner[-1]), strict=False)) for listed in _listings(keys)]
     if origin in (set, frozenset):
         return [origin(listed) for listed in _listings([item for item in inner[0] if not parts_of(item)])]
-    make: Any = (
-        (lambda items: Stream(tuple(items))) if origin is abc.Iterator else tuple if origin is tuple else list
-    )
+    if origin is abc.Iterator:
+        return [Stream(tuple(listed)) for listed in _listings(inner[0])]
+    make = tuple if origin is tuple else list
     return [make(listed) for listed in _listings(inner[0])]
 
 
 def _listings(items: list[Any]) -> list[list[Any]]:
-    """Empty, single, repeated, and in each order."""
+    """Lists of these items that are empty, have one item, repeat an item, or differ in order."""
     first = items[:3]
     pairs = [list(pair) for pair in itertools.product(first, repeat=2)]
     triples = [list(triple) for triple in itertools.permutations(first, 3)] + [[item] * 3 for item in first]
@@ -143,22 +151,17 @@ def _interleaved(lists: Iterable[list[Any]]) -> list[Any]:
 
 
 def _literals(source: str) -> Iterator[Any]:
+    """Leave out docstrings, and literals too large to be useful inputs."""
     tree = ast.parse(source)
-    prose = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for node in ast.walk(tree):
-        if (
-            isinstance(node, ast.UnaryOp)
-            and isinstance(node.op, ast.USub)
-            and isinstance(node.operand, ast.Constant)
-        ):
-            if isinstance(node.operand.value, int | float):
-                yield -node.operand.value
-        elif isinstance(node, ast.Constant) and id(node) not in prose:
-            value = node.value
-            if (
-                (type(value) is int and value < 10**30)
-                or (isinstance(value, float) and value < 1e12)
-                or isinstance(value, str | bytes)
-                and len(value) <= 64
-            ):
-                yield value
+        match node:
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+                yield -number
+            case ast.Constant(value) if node not in docstrings:
+                if (type(value) is int and value < 10**30) or (
+                    type(value) is float and value < LARGEST_FLOAT
+                ):
+                    yield value
+                if isinstance(value, str | bytes) and len(value) <= 64:
+                    yield value

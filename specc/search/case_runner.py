@@ -1,60 +1,73 @@
 """Tries one input within a budget, and remembers which inputs cost too much."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from specc.contracts.examples import EXAMPLE_SECONDS
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
-from specc.contracts.values.plans import Case, size_of, walk_plan
+from specc.contracts.values.plans import Case, parts_of, walk_plan
 from specc.search.generate.scalars import LARGEST_FLOAT
 from specc.search.targets import Target, targets_of
 
-QUICK_SECONDS = 1.0
-"""The backstop in CPU time for a generated input."""
-SMALL = (100.0, 20)
-"""An input with no larger number and no greater length is small, whatever the examples' size."""
+
+class Size(NamedTuple):
+    """The largest number in an argument, and the greatest length in it."""
+
+    number: float
+    length: int
+
+    def is_within(self, limit: "Size") -> bool:
+        return self.number <= limit.number and self.length <= limit.length
+
+
+QUICK_SECONDS = 1.0  # This limits the CPU time of a generated input, for work that steps do not count.
+SMALL = Size(100, 20)  # Code must finish on inputs up to this size, and up to the size of the examples.
+MODERATE = Size(1e30, 120)  # Mutations of mutations would otherwise grow without limit.
+EXPENSIVE_RUNS = 25  # After so many expensive inputs, those as large as a known one are skipped.
+SMALL_EXAMINATIONS, LARGE_EXAMINATIONS = 4, 2  # Examining an expensive input costs millions of steps.
 
 
 class CaseRunner:
-    """`fatal` has the stored inputs that ended an earlier process, with "time" or with how it ended."""
+    """`crashing_inputs` maps each stored input that ended an earlier process to "time", or how it ended."""
 
-    def __init__(self, target: Target, fatal: Mapping[str, str]) -> None:
+    def __init__(self, target: Target, crashing_inputs: Mapping[str, str]) -> None:
         self._target = target
-        self._fatal = fatal
+        self._crashing_inputs = crashing_inputs
 
-    def run(self, case: Case, key: str | None = None) -> EarlyExit | None:
-        """How it ended, or None if it passed."""
-        return self._try(self._target, case, key, QUICK_STEPS, QUICK_SECONDS)
+    def run(self, case: Case, stored: str | None = None) -> EarlyExit | None:
+        """Return how the input ended, or None if it passed. Pass its `stored` form if that is at hand."""
+        return self._run(self._target, case, stored, QUICK_STEPS, QUICK_SECONDS)
 
     def run_as_example(self, case: Case) -> EarlyExit | None:
-        """With the budget of an example."""
-        return self._try(self._target, case, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
+        """Run it with as many steps as an example gets."""
+        return self._run(self._target, case, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
 
     def run_in_new_module(self, case: Case) -> EarlyExit | None:
-        """As the first call of a newly loaded module, which is how a pasted call runs."""
+        """Run it as the first call of a newly loaded module, which is how a pasted call runs."""
         ending = self.run(case)
         session = self._target.session.fresh()
         copy = session.stored_case(self._target.session.stored(case))
-        if copy is None or type(self._target) is not type(
-            target := targets_of(session).get(self._target.name)
-        ):
+        target = targets_of(session).get(self._target.name)
+        if copy is None or target is None or type(target) is not type(self._target):
             return ending
-        assert target is not None
-        return self._try(target, copy, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
+        return self._run(target, copy, None, EXAMPLE_STEPS, EXAMPLE_SECONDS / 3)
 
-    def _try(
-        self, target: Target, case: Case, key: str | None, steps: int, seconds: float
+    def _run(
+        self, target: Target, case: Case, stored: str | None, steps: int, seconds: float
     ) -> EarlyExit | None:
         session, run = target.session, target.session.run
-        key = key or session.stored(case)
-        if (how := self._fatal.get(key)) == "time":
+        stored = stored or session.stored(case)
+        if (how := self._crashing_inputs.get(stored)) == "time":
             why = ResourceExhausted("time")
             why.culprit = target.name
             return why
         if how:
             return Violation("exit", f"the code ended the process ({how})", target.name)
         if session.note:
-            session.note(key)
+            session.note(stored)
         run.steps = steps
         run.meter.forget()
         try:
@@ -71,58 +84,73 @@ class CaseRunner:
 
 
 class CostTracker:
-    """Sizes are by parameter: the largest number in it, and its greatest length."""
+    """Decides from the sizes of an input's arguments whether it is worth running."""
 
     def __init__(self, seeds: Sequence[Case]) -> None:
-        self._small: dict[str, tuple[float, int]] = {}
-        for key, value in (item for seed in seeds for item in seed.items()):
-            (number, length), (most, longest) = size_of(value), self._small.get(key, SMALL)
-            self._small[key] = max(number, most), max(length, longest)
-        self._ceilings: list[dict[str, tuple[float, int]]] = []
-        self._allowance = 25
-        """How many more expensive inputs to run before skipping those that are as large as a known one."""
-        self._looks = {True: 4, False: 2}
+        self._small: dict[str, Size] = {}
+        for seed in seeds:
+            for key, value in seed.items():
+                size, small = size_of(value), self._small.get(key, SMALL)
+                self._small[key] = Size(max(size.number, small.number), max(size.length, small.length))
+        self._expensive: list[dict[str, Size]] = []
+        self._runs_left = EXPENSIVE_RUNS
+        self._examinations_left = {"small": SMALL_EXAMINATIONS, "large": LARGE_EXAMINATIONS}
 
     def is_small(self, case: Case) -> bool:
-        """Whether the code has no excuse for not finishing."""
-        return all(_within(size_of(value), self._small.get(key, SMALL)) for key, value in case.items())
+        """Whether the code must finish on this input."""
+        return all(size_of(value).is_within(self._small.get(key, SMALL)) for key, value in case.items())
 
     def is_moderate(self, case: Case) -> bool:
-        """Whether an edit has stayed within reason."""
+        """Whether a mutation is small enough to try."""
         for key, value in case.items():
-            (number, length), (most, longest) = size_of(value), self._small.get(key, SMALL)
-            if number > max(1e30, most) or length > max(120, 2 * longest):
+            size, small = size_of(value), self._small.get(key, SMALL)
+            limit = Size(max(MODERATE.number, small.number), max(MODERATE.length, 2 * small.length))
+            if not size.is_within(limit):
                 return False
-            limit = max(LARGEST_FLOAT, most)
-            if number > limit and any(type(each) is float and abs(each) > limit for each in walk_plan(value)):
+            most = max(LARGEST_FLOAT, small.number)
+            if size.number > most and any(
+                type(each) is float and abs(each) > most for each in walk_plan(value)
+            ):
                 return False
         return True
 
-    def is_worth_a_look(self, case: Case, why: ResourceExhausted) -> bool:
-        """Whether to spend a shrink and a patient run on an expensive input. Each yes is counted."""
-        small = self.is_small(case)
-        if not why.endless and (self._is_above_a_ceiling(case) or self._looks[small] <= 0):
+    def allow_examination(self, case: Case, why: ResourceExhausted) -> bool:
+        """Whether to shrink an expensive input and run it for longer. Only a few are allowed."""
+        kind = "small" if self.is_small(case) else "large"
+        if not why.endless and (self._exceeds_expensive(case) or self._examinations_left[kind] <= 0):
             return False
-        self._looks[small] -= 1
+        self._examinations_left[kind] -= 1
         return True
 
     def add(self, case: Case, why: ResourceExhausted) -> None:
-        """Remember an expensive input. Only steps and stack are cheap to run out of."""
-        self._allowance -= 1 if why.resource in ("steps", "stack") else 25
-        if not self._is_above_a_ceiling(case):
-            self._ceilings.append({key: size_of(value) for key, value in case.items()})
+        """Remember an expensive input. Running out of time or memory costs too much to risk again."""
+        self._runs_left -= 1 if why.resource in ("steps", "stack") else EXPENSIVE_RUNS
+        if not self._exceeds_expensive(case):
+            self._expensive.append({key: size_of(value) for key, value in case.items()})
 
-    def is_hopeless(self, case: Case) -> bool:
+    def should_skip(self, case: Case) -> bool:
         """Whether to count an input as expensive without running it."""
-        return self._allowance <= 0 and self._is_above_a_ceiling(case)
+        return self._runs_left <= 0 and self._exceeds_expensive(case)
 
-    def _is_above_a_ceiling(self, case: Case) -> bool:
+    def _exceeds_expensive(self, case: Case) -> bool:
         sizes = {key: size_of(value) for key, value in case.items()}
         return any(
-            all(_within(size, sizes.get(key, (0, 0))) for key, size in ceiling.items())
-            for ceiling in self._ceilings
+            all(size.is_within(sizes.get(key, Size(0, 0))) for key, size in known.items())
+            for known in self._expensive
         )
 
 
-def _within(size: tuple[float, int], limit: tuple[float, int]) -> bool:
-    return size[0] <= limit[0] and size[1] <= limit[1]
+def size_of(plan: Any) -> Size:
+    largest, longest = 0.0, 0
+    pending = [plan]
+    while pending:
+        value = pending.pop()
+        if type(value) in (int, float, Decimal, Fraction):
+            if value == value:
+                largest = max(largest, float(min(abs(value), 10**300)))  # A larger int may not fit a float.
+        elif type(value) in (str, bytes):
+            longest = max(longest, len(value))
+        elif parts := parts_of(value):
+            longest = max(longest, len(parts.items))
+            pending += parts.items
+    return Size(largest, longest)

@@ -1,4 +1,4 @@
-"""Looks for an input that breaks the contract: every source of inputs, under one seeded budget."""
+"""Looks for an input that breaks a contract, taking inputs from each source in turn under one budget."""
 
 import functools
 import itertools
@@ -20,8 +20,31 @@ from specc.search.shrinker import shrink
 from specc.search.targets import ClassTarget, Target
 
 SOURCES = ("examples", "boundaries", "draws", "edits", "feedback")
-STEPS_PER_INPUT = 3000
-"""On average. A search that has used this many for each input of its budget ends early."""
+
+STEPS_PER_INPUT = 3000  # A search of slow code ends early, at this many steps for each input of the budget.
+SEQUENCE_COST = 3  # A sequence of calls on a class counts as this many inputs.
+
+# Each stage's share of the budget. Mutation gets the rest, since a draw costs far more than a mutation.
+BOUNDARY_SHARE = 1 / 4  # This is a limit. Most signatures have fewer boundary values.
+STARTING_DRAW_SHARE = 1 / 50  # With no valid input yet, a few draws give mutation something to start from.
+EARLY_MUTATION_SHARE = 1 / 6  # Most wrong code fails here, before any time has gone into draws.
+DRAW_SHARE = 1 / 25
+DRAW_SHARE_WITHOUT_SEEDS = 1 / 8  # When no example or boundary value was valid, only draws find the domain.
+DRAW_SHARE_WITH_STRATEGIES = 1 / 5  # A parameter under `inputs` gets new values only from draws.
+
+FEWEST_DRAWS = 10  # Hypothesis starts with the simplest values, so fewer draws would find nothing new.
+FIRST_BATCH, BATCH_GROWTH = 80, 4  # Draws come in growing batches, so that an early failure wastes few.
+LAST_DRAWS = 200  # These make up for mutations that kept leaving the domain.
+USEFUL_DRAW_RATE = 1 / 4  # They are only made if more than this share of the earlier draws was valid.
+MUTATIONS_PER_INPUT = 8  # Many mutations are invalid or repeated, so each wanted input gets several tries.
+MOST_IDLE_MUTATIONS = 400  # So many in a row with no new valid input suggest that the domain is used up.
+FIRST_DONORS = 100  # The first valid inputs give pieces to splice even if they reach nothing new.
+COMPARISON_CHANCE = 0.25  # This share of mutations aims at a comparison, and the rest explore.
+
+SHRINK_TRIES = 3000
+EXPENSIVE_SHRINK_TRIES = 120  # Each try of an expensive input may use a call's whole budget.
+SHRINK_STEPS = EXAMPLE_STEPS // 4
+LARGE_SHRINK_STEPS = EXAMPLE_STEPS // 20  # After these steps, the shrinker only tries small inputs.
 
 
 @dataclass(frozen=True)
@@ -34,15 +57,15 @@ class Budget:
 
 
 class Search:
-    """`seeds` are the inputs of the examples, and `past` the stored counterexamples."""
+    """One search of one target. `counterexamples` and `crashing_inputs` hold inputs in their stored form."""
 
     def __init__(
         self,
         target: Target,
         seeds: Mapping[str, Sequence[Case]],
         budget: Budget,
-        past: Sequence[str] = (),
-        fatal: Mapping[str, str] | None = None,
+        counterexamples: Sequence[str] = (),
+        crashing_inputs: Mapping[str, str] | None = None,
         constants: Constants | None = None,
     ) -> None:
         self.target = target
@@ -51,83 +74,93 @@ class Search:
         """The meter's sites that a valid input reached."""
         self.valid: list[Case] = []
         self._budget = budget
-        self._goal = budget.inputs // 3 + 1 if isinstance(target, ClassTarget) else budget.inputs
-        self._past = past
+        self._goal = budget.inputs // SEQUENCE_COST + 1 if isinstance(target, ClassTarget) else budget.inputs
+        self._counterexamples = counterexamples
         self._seeds = list(seeds.get(target.name, ()))
         self._strategies = Strategies(target.session, seeds)
-        self._trials = CaseRunner(target, fatal or {})
+        self._runner = CaseRunner(target, crashing_inputs or {})
         self._costs = CostTracker(self._seeds)
         self._meter = target.session.run.meter
         self._random = Random(f"{budget.seed} {target.name}")
         self._constants = constants or constants_in(target.session)
-        self._editor = Mutator(self._random, self._constants, target.domain.optional)
-        self._batches = itertools.count(0, 1000)
-        self._aside = 0
+        self._mutator = Mutator(self._random, self._constants, target.domain.optional)
+        self._batch_seeds = itertools.count(budget.seed, 1000)  # Nearby seeds must not share a batch.
+        self._uncounted_steps = 0
         """The steps that went into telling slow code from endless code."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
-        self._novel: list[tuple[Case, list[tuple[Any, Any]]]] = []
+        self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = []
         """The inputs that reached something new, with the operands of their comparisons."""
 
     def run(self) -> None:
-        """Raise the smallest `CheckFailure` that it finds."""
+        """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs
-        for case in self._cases():
-            self._offer(case)
-            if self.tried >= self._goal or self._meter.spent - self._aside > last_step:
+        for case in self._schedule():
+            self._try(case)
+            if self.tried >= self._goal or self._meter.spent - self._uncounted_steps > last_step:
                 return
 
-    def _cases(self) -> Iterator[Case]:
-        """Cheap sources first, since most wrong code fails at once."""
+    def _schedule(self) -> Iterator[Case]:
+        """Yield the inputs of each stage. Cheap stages come first, since most wrong code fails at once."""
         target, sources, goal = self.target, self._budget.sources, self._goal
-        yield from self._taught(
-            case for text in self._past if (case := target.session.stored_case(text)) is not None
-        )
+        stored = map(target.session.stored_case, self._counterexamples)
+        yield from self._learned(case for case in stored if case is not None)
         for seed in self._seeds:
-            self._editor.remember(seed)
+            self._mutator.add_donor(seed)
         if "examples" in sources:
             yield from self._seeds
         if "boundaries" in sources:
-            edges = boundary_cases(target.domain, self._seeds, self._constants, self._random)
-            yield from (case for case in edges if self.tried < goal // 4 and target.fits(case))
-        share = 5 if target.domain.inputs else 25 if self.tried else 8
-        if not self.tried:  # there is nothing to edit yet
-            yield from self._draws(self._budget.inputs // 50)
-        yield from self._edits(self.tried + goal // 6)
-        before, count = (
-            self.tried,
-            self._budget.inputs // (share if {"edits", "feedback"} & set(sources) else 1),
-        )
-        yield from self._draws(count)
-        fruitful = self.tried - before > count // 4
-        yield from self._edits(goal)
-        if fruitful and count < goal:  # edits keep leaving the domain, but draws do not
-            yield from self._draws(min(goal - self.tried, 200))
+            for case in boundary_cases(target.domain, self._seeds, self._constants, self._random):
+                if self.tried < int(goal * BOUNDARY_SHARE) and target.fits(case):
+                    yield case
+        draws = int(self._budget.inputs * self._draw_share())
+        if not self.tried:
+            yield from self._draws(int(self._budget.inputs * STARTING_DRAW_SHARE))
+        yield from self._mutations(self.tried + int(goal * EARLY_MUTATION_SHARE))
+        before = self.tried
+        yield from self._draws(draws)
+        draws_were_useful = self.tried - before > draws * USEFUL_DRAW_RATE
+        yield from self._mutations(goal)
+        if draws_were_useful and draws < goal:
+            yield from self._draws(min(goal - self.tried, LAST_DRAWS))
+
+    def _draw_share(self) -> float:
+        if not {"edits", "feedback"} & set(self._budget.sources):
+            return 1
+        if self.target.domain.inputs:
+            return DRAW_SHARE_WITH_STRATEGIES
+        return DRAW_SHARE if self.tried else DRAW_SHARE_WITHOUT_SEEDS
 
     def _draws(self, count: int) -> Iterator[Case]:
-        """In growing batches, each with its own seed, so that an early failure wastes few."""
-        count, batch = max(10, count), 80
+        count, batch = max(FEWEST_DRAWS, count), FIRST_BATCH
         while count > 0 and "draws" in self._budget.sources:
-            seed = self._budget.seed + next(self._batches)
-            yield from self._taught(generate_cases(self.target, self._strategies, min(count, batch), seed))
-            count, batch = count - batch, batch * 4
+            size = min(count, batch)
+            if isinstance(self.target, ClassTarget):
+                size = size // SEQUENCE_COST + 1
+            drawn = generate_cases(self.target, self._strategies, size, next(self._batch_seeds))
+            yield from self._learned(drawn)
+            count -= batch
+            batch *= BATCH_GROWTH
 
-    def _taught(self, cases: Iterable[Case]) -> Iterator[Case]:
+    def _learned(self, cases: Iterable[Case]) -> Iterator[Case]:
+        """Yield the drawn or stored inputs that fit, and let later mutations reuse their values."""
         for case in cases:
             self.target.learn(case)
             if self.target.domain.inputs or self.target.fits(case):
-                self._editor.remember(case)
+                self._mutator.add_donor(case)
                 yield case
 
-    def _edits(self, goal: int) -> Iterator[Case]:
-        """Until `goal` inputs are tried, or edits stop giving new valid ones."""
-        sources, idle = self._budget.sources, 0
-        for _ in range(8 * (goal - self.tried) if {"edits", "feedback"} & set(sources) else 0):
-            if self.tried >= goal or idle > 400 or not (self.valid or self._seeds):
+    def _mutations(self, goal: int) -> Iterator[Case]:
+        """Yield mutations until `goal` inputs have been tried, or they stop giving new valid inputs."""
+        if not {"edits", "feedback"} & set(self._budget.sources) or not (self.valid or self._seeds):
+            return
+        idle = 0
+        for _ in range(MUTATIONS_PER_INPUT * (goal - self.tried)):
+            if self.tried >= goal or idle > MOST_IDLE_MUTATIONS:
                 return
             before = self.tried
             try:
-                case = self._edit("edits" in sources, "feedback" in sources)
+                case = self._mutation()
                 usable = self.target.fits(case) and self._costs.is_moderate(case)
             except (Exception, ResourceExhausted):
                 usable = False
@@ -135,83 +168,82 @@ class Search:
                 yield case
             idle = idle + 1 if self.tried == before else 0
 
-    def _edit(self, blind: bool, guided: bool) -> Case:
-        random, pinned = self._random, list(self.target.domain.inputs)
+    def _mutation(self) -> Case:
+        random, sources = self._random, self._budget.sources
         choice = random.random()
-        if guided and self._novel and (choice < 0.5 or not blind):
-            case, operands = random.choice(self._novel)
-            if operands and random.random() < 0.25:
-                return self._editor.guided(case, operands)
+        if "feedback" in sources and self._corpus and (choice < 0.5 or "edits" not in sources):
+            case, operands = random.choice(self._corpus)
+            if operands and random.random() < COMPARISON_CHANCE:
+                return self._mutator.flip_comparison(case, operands)
         else:
             case = random.choice((self._seeds if choice < 0.8 else self.valid) or self.valid or self._seeds)
-        return self._editor.edited(case, pinned)
+        return self._mutator.mutate(case, pinned=self.target.domain.inputs)
 
-    def _offer(self, case: Case) -> None:
-        key = self.target.session.stored(case)
-        if key in self._seen:
+    def _try(self, case: Case) -> None:
+        stored = self.target.session.stored(case)
+        if stored in self._seen:
             return
-        self._seen.add(key)
-        if self._costs.is_hopeless(case):
+        self._seen.add(stored)
+        if self._costs.should_skip(case):
             self.expensive += 1
             return
-        ending = self._trials.run(case, key)
-        if isinstance(ending, ResourceExhausted):
-            before = self._meter.spent
-            ending = self._too_slow(case, ending)
-            self._aside += self._meter.spent - before
-        if isinstance(ending, CheckFailure):
-            self.tried += 1
-            raise self._smallest(case, ending)
-        if isinstance(ending, InvalidInput):
+        ending = self._runner.run(case, stored)
+        if ending is None:
+            self._record_valid(case)
+        elif isinstance(ending, InvalidInput):
             self.dropped += 1
-        elif ending is None:
-            self._keep(case)
+        elif isinstance(ending, ResourceExhausted):
+            self.expensive += 1
+            before = self._meter.spent
+            self._examine_expensive(case, ending)
+            self._uncounted_steps += self._meter.spent - before
+        elif isinstance(ending, CheckFailure):
+            self.tried += 1
+            raise self._smallest_failure(case, ending)
 
-    def _keep(self, case: Case) -> None:
+    def _record_valid(self, case: Case) -> None:
         self.tried += 1
         self.valid.append(case)
         self.covered.update(self._meter.hits)
-        features = self._meter.features()
-        if not features <= self._features:
-            self._features |= features
-            self._novel.append((case, list(self._meter.operands.values())))
-            self._editor.remember(case)
-        elif self.tried < 100:
-            self._editor.remember(case)
+        new_features = self._meter.features() - self._features
+        if new_features:
+            self._features |= new_features
+            self._corpus.append((case, list(self._meter.operands.values())))
+        if new_features or self.tried < FIRST_DONORS:
+            self._mutator.add_donor(case)
 
-    def _too_slow(self, case: Case, why: ResourceExhausted) -> EarlyExit:
-        """Drop an expensive input, unless the smallest one like it is small and never finishes."""
-        self.expensive += 1
-        if why.culprit and self._costs.is_worth_a_look(case, why):
+    def _examine_expensive(self, case: Case, why: ResourceExhausted) -> None:
+        """Fail the candidate if the input shrinks to a small one that still does not finish."""
+
+        def is_candidate_slow(ending: EarlyExit | None) -> bool:
+            return isinstance(ending, ResourceExhausted) and bool(ending.culprit)
+
+        if why.culprit and self._costs.allow_examination(case, why):
             if why.resource != "time":
-                case = self._shrunk(
-                    case, lambda ending: isinstance(ending, ResourceExhausted) and bool(ending.culprit), 120
-                )
+                case = self._shrink(case, is_candidate_slow, EXPENSIVE_SHRINK_TRIES)
             if why.endless or self._costs.is_small(case):
-                ending = self._trials.run_as_example(case)
+                ending = self._runner.run_as_example(case)
                 if isinstance(ending, ResourceExhausted) and ending.culprit:
                     ending = Violation("endless", describe_exhaustion(ending), ending.culprit)
-                    raise self._reported(case, ending)
                 if isinstance(ending, CheckFailure):
-                    raise self._reported(case, ending)
+                    raise self._with_input(ending, case)
         self._costs.add(case, why)
-        return why
 
-    def _shrunk(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:
+    def _shrink(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:
+        """Find the smallest input whose ending `matches`. Hypothesis shrinks the values under `inputs`."""
         start = self._meter.spent
-
-        met: set[str] = set()
+        seen: set[str] = set()
 
         def fails(smaller: Case) -> bool:
-            spent = self._meter.spent - start
-            worthwhile = spent < EXAMPLE_STEPS // 20 or self._costs.is_small(smaller)
-            affordable = worthwhile and spent < EXAMPLE_STEPS // 4 and not self._costs.is_hopeless(smaller)
-            return affordable and self.target.fits(smaller) and matches(self._trials.run(smaller))
+            limit = SHRINK_STEPS if self._costs.is_small(smaller) else LARGE_SHRINK_STEPS
+            if self._meter.spent - start >= limit or self._costs.should_skip(smaller):
+                return False
+            return self.target.fits(smaller) and matches(self._runner.run(smaller))
 
         def is_progress(smaller: Case) -> bool:
-            if (stored := self.target.session.stored(smaller)) in met:
+            if (stored := self.target.session.stored(smaller)) in seen:
                 return False
-            met.add(stored)
+            seen.add(stored)
             return fails(smaller)
 
         def fails_with(key: str, value: Any) -> bool:
@@ -219,29 +251,28 @@ class Search:
             return fails({**case, key: value})
 
         domain = self.target.domain
-        for key in (key for key in domain.inputs if key in case):
-            smallest = shrink_with_hypothesis(
-                own_strategy(domain, key), functools.partial(fails_with, key), case[key]
-            )
-            case = {**case, key: smallest}
-        met.add(self.target.session.stored(case))
+        for key in domain.inputs:
+            if key in case:
+                test = functools.partial(fails_with, key)
+                case = {**case, key: shrink_with_hypothesis(own_strategy(domain, key), test, case[key])}
+        seen.add(self.target.session.stored(case))
         return shrink(case, is_progress, domain.optional, tries)
 
-    def _smallest(self, case: Case, problem: CheckFailure) -> CheckFailure:
-        def matches(ending: EarlyExit | None) -> bool:
-            return isinstance(ending, CheckFailure) and (ending.rule, ending.clause) == (
-                problem.rule,
-                problem.clause,
-            )
+    def _smallest_failure(self, case: Case, failure: CheckFailure) -> CheckFailure:
+        def is_same_failure(ending: EarlyExit | None) -> bool:
+            if not isinstance(ending, CheckFailure):
+                return False
+            return ending.rule == failure.rule and ending.clause == failure.clause
 
-        if problem.rule != "exit":
-            case = self._shrunk(case, matches, 3000)
-        again = self._trials.run_in_new_module(case)
+        if failure.rule != "exit":  # Every try of such an input would end the process again.
+            case = self._shrink(case, is_same_failure, SHRINK_TRIES)
+        again = self._runner.run_in_new_module(case)
         if isinstance(again, CheckFailure):
-            return self._reported(case, again)
-        problem.message += ", though only after other calls"
-        return self._reported(case, problem.with_help("the code keeps state between calls"))
+            return self._with_input(again, case)
+        failure.message += ", though only after other calls"
+        return self._with_input(failure.with_help("the code keeps state between calls"), case)
 
-    def _reported(self, case: Case, problem: CheckFailure) -> CheckFailure:
-        problem.call, problem.case = self.target.written(case), self.target.session.stored(case)
-        return problem
+    def _with_input(self, failure: CheckFailure, case: Case) -> CheckFailure:
+        failure.call = self.target.written(case)
+        failure.case = self.target.session.stored(case)
+        return failure

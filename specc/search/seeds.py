@@ -11,7 +11,7 @@ from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind,
 
 
 class Seeds:
-    """The inputs in the examples, by function or class. The examples need not pass."""
+    """Runs the examples, which need not pass, and keeps their inputs in `cases` by function or class."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

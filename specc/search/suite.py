@@ -1,4 +1,4 @@
-"""What a generated test calls."""
+"""The entry point of the generated tests."""
 
 import contextlib
 import importlib.util
@@ -28,7 +28,10 @@ class Suite:
             return check_examples(self._session(), key)
 
     def search(self, target: str, past: Sequence[str] = (), fatal: Mapping[str, str] | None = None) -> int:
-        """Look for an input that breaks a contract, and return how many were tried."""
+        """Look for an input that breaks a contract, and return how many were tried.
+
+        Generated tests pass the counterexamples as `past`, and the crashing inputs as `fatal`.
+        """
         with _as_failure():
             session = self._session()
             search = Search(targets_of(session)[target], Seeds(session).cases, self._budget, past, fatal)
@@ -46,7 +49,7 @@ class Suite:
 
 
 def load_order(spec: Module) -> list[str]:
-    """A spec's name, after the names of all that it uses."""
+    """The names of all the specs that `spec` uses, and then its own."""
     return list(dict.fromkeys([*(name for used in spec.uses for name in load_order(used)), spec.name]))
 
 
@@ -54,6 +57,6 @@ def load_order(spec: Module) -> list[str]:
 def _as_failure() -> Iterator[None]:
     try:
         yield
-    except CheckFailure as problem:
-        lines = [problem.message, problem.help, problem.call and f"To reproduce it:\n{problem.call}"]
+    except CheckFailure as failure:
+        lines = [failure.message, failure.help, failure.call and f"To reproduce it:\n{failure.call}"]
         raise AssertionError("\n".join(filter(None, lines))) from None

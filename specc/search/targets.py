@@ -9,8 +9,9 @@ from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import parse_expression
 from specc.contracts.lowered import Law
 from specc.contracts.session import Session
+from specc.contracts.values.copying import DRAIN_CAP
 from specc.contracts.values.plans import Case, Recipe, walk_plan
-from specc.contracts.values.printing import ValuePrinter, call_shape
+from specc.contracts.values.printing import ValuePrinter
 
 
 class Target(ABC):
@@ -23,35 +24,38 @@ class Target(ABC):
 
     @abstractmethod
     def check(self, case: Case) -> None:
-        """Try one input. Any `EarlyExit` can come out of it."""
+        """Try one input, and raise an `EarlyExit` unless it passes."""
 
     @abstractmethod
-    def _last_line(self, writer: ValuePrinter, case: Case) -> str: ...
+    def _last_line(self, printer: ValuePrinter, case: Case) -> str: ...
 
     def written(self, case: Case) -> str:
-        """Python that repeats the last `check` of this input."""
-        writer = ValuePrinter(self.session.run.spell, self.session.contracts)
-        last = self._last_line(writer, case)
-        return "\n".join([*writer.lines, last]).strip()
+        """Write Python that repeats the last `check` of this input."""
+        printer = ValuePrinter(self.session.run.spell, self.session.contracts)
+        last = self._last_line(printer, case)
+        return "\n".join([*printer.lines, last]).strip()
 
     def fits(self, case: Case) -> bool:
-        """Whether a made-up input has the right types, down to each call in it."""
+        """Whether a generated input has the right types, down to each call in it."""
         variables: dict[Any, type] = {}
-        return self.domain.fits(case, variables) and all(
-            [step.method == "__init__" for step in recipe.steps] == [True] + [False] * (len(recipe.steps) - 1)
-            and all(
-                domain is not None and domain.fits(arguments, variables)
-                for domain, arguments in self._calls(recipe)
-            )
-            for recipe in self._recipes(case)
-        )
+        if not self.domain.fits(case, variables):
+            return False
+        for recipe in self._recipes(case):
+            if [index for index, step in enumerate(recipe.steps) if step.method == "__init__"] != [0]:
+                return False
+            if not all(
+                domain and domain.fits(arguments, variables) for domain, arguments in self._calls(recipe)
+            ):
+                return False
+        return True
 
     def learn(self, case: Case) -> None:
         """Allow the values in an input that was drawn or stored."""
         self.domain.learn(case)
-        for domain, arguments in (call for recipe in self._recipes(case) for call in self._calls(recipe)):
-            if domain is not None:
-                domain.learn(arguments)
+        for recipe in self._recipes(case):
+            for domain, arguments in self._calls(recipe):
+                if domain is not None:
+                    domain.learn(arguments)
 
     def _recipes(self, case: Case) -> list[Recipe]:
         return [plan for plan in walk_plan(case) if type(plan) is Recipe] if self.session.classes else []
@@ -64,7 +68,7 @@ class Target(ABC):
 
 
 class FunctionTarget(Target):
-    """One call."""
+    """Each input is the arguments of one call."""
 
     def __init__(self, session: Session, name: str) -> None:
         self.contract = session.contracts[name]
@@ -73,17 +77,15 @@ class FunctionTarget(Target):
     def check(self, case: Case) -> None:
         self.contract.checked(*self.session.arguments(self.contract, case))
 
-    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
-        call = self.contract.written(writer, case)
-        lazy = self.contract.signature.return_annotation.split("[")[0].rpartition(".")[2] in (
-            "Iterator",
-            "Generator",
-        )
-        return f"list(__import__('itertools').islice({call}, 256))" if lazy else call
+    def _last_line(self, printer: ValuePrinter, case: Case) -> str:
+        call = self.contract.written(printer, case)
+        returns = self.contract.signature.return_annotation.split("[")[0].rpartition(".")[2]
+        lazy = returns in ("Iterator", "Generator")
+        return f"list(__import__('itertools').islice({call}, {DRAIN_CAP}))" if lazy else call
 
 
 class ClassTarget(Target):
-    """A sequence of calls on one instance."""
+    """Each input is a sequence of calls on one instance."""
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(session, name, _domain(session, name, f"self: {name}"))
@@ -91,13 +93,13 @@ class ClassTarget(Target):
     def check(self, case: Case) -> None:
         self.session.instance(case["self"], checked=True)
 
-    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
-        writer.instance(case["self"], named=True)
+    def _last_line(self, printer: ValuePrinter, case: Case) -> str:
+        printer.instance(case["self"], named=True)
         return ""
 
 
 class LawTarget(Target):
-    """One evaluation of a law."""
+    """Each input is the values of a law's variables."""
 
     def __init__(self, session: Session, law: Law) -> None:
         domain = _domain(session, law.name, law.for_all, law)
@@ -107,32 +109,26 @@ class LawTarget(Target):
         self.holds = Clause(session.run, domain.namespace, law.name, law.holds, domain.variables)
 
     def check(self, case: Case) -> None:
-        args, kwargs = call_shape(
-            self.domain.signature, {key: self.session.built(plan) for key, plan in case.items()}
-        )
+        args, kwargs = self.session.arguments(self.domain, case)
         values = self.domain.bind(*args, **kwargs)
         self.domain.admit(values)
         self.holds.require(values, "invariant")
 
-    def _last_line(self, writer: ValuePrinter, case: Case) -> str:
-        """The law with the values in its variables' places, or as a function where that would change it."""
+    def _last_line(self, printer: ValuePrinter, case: Case) -> str:
+        """Write the values in their variables' places, or call a lambda where that would change the law."""
         tree = parse_expression(self.law.holds)
         names = [
             node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in self.domain.variables
         ]
         rebinds = any(isinstance(node, ast.Lambda) for node in ast.walk(tree))
-        texts = {key: writer.value(plan) for key, plan in case.items()}
+        texts = {key: printer.value(plan) for key, plan in case.items()}
         if rebinds or any(isinstance(node.ctx, ast.Store) or node.id not in case for node in names):
             return f"(lambda {', '.join(texts)}: {ast.unparse(tree)})({', '.join(texts.values())})"
         owners = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
         for node in names:
             text = texts[node.id]
-            bare = (
-                text[0] != "-"
-                and not text.startswith("lambda")
-                and not (id(node) in owners and text[0].isdigit())
-            )
-            node.id = text if bare else f"({text})"
+            needs_brackets = text.startswith(("-", "lambda")) or (id(node) in owners and text[0].isdigit())
+            node.id = f"({text})" if needs_brackets else text
         return ast.unparse(tree)
 
 

@@ -1,6 +1,7 @@
-"""Puts a class of the candidate under its contracts."""
+"""Checks a class of the candidate against its contracts."""
 
 import inspect
+from functools import partial
 from typing import Any
 
 from specc.contracts.conditions.clauses import Clause
@@ -20,7 +21,7 @@ class ClassContract:
         self.cls = cls
         self._run = run
         self._namespace = namespace
-        self._looking = False
+        self._is_viewing = False
         namespace.update({each.__name__: each for each in getattr(cls, "__type_params__", ())})
         self.methods = [Contract(run, namespace, method, spec.name) for method in spec.methods]
         self._bases: list[ClassContract] = [
@@ -47,13 +48,12 @@ class ClassContract:
     def _inspect_own(self, instance: Any) -> None:
         for name, annotation in self.spec.attributes.items():
             clause = f"{self.spec.name}/attributes/{name}"
-            value, error = self._run.candidate(self.spec.name, lambda name=name: getattr(instance, name))  # type: ignore[misc]
+            value, error = self._run.candidate(self.spec.name, partial(getattr, instance, name))
             if error is not None:
                 raise Violation("attribute", f"reading `{name}` raised {self._run.show(error)}", clause)
             if not TypeChecker(self._namespace, self._run.declared).fits(value, annotation):
-                raise Violation(
-                    "attribute", f"`{name}` is {self._run.show(value)}, which is not {annotation}", clause
-                )
+                message = f"`{name}` is {self._run.show(value)}, which is not {annotation}"
+                raise Violation("attribute", message, clause)
         for invariant in self.invariants:
             invariant.require({"self": instance}, "invariant")
 
@@ -64,15 +64,17 @@ class ClassContract:
             for each in (*self._bases, self)
             for name in each.spec.attributes
         }
-        if self._looking:
+        if self._is_viewing:
             return seen
-        mode, self._run.mode, self._looking = self._run.mode, "raw", True
+        mode, self._run.mode = self._run.mode, "raw"
+        self._is_viewing = True
         try:
             for contract in self.methods[1:]:
                 if contract.is_bound and not contract.annotations and not contract.is_async:
                     seen[contract.spec.name] = self._answer(contract, instance)
         finally:
-            self._run.mode, self._looking = mode, False
+            self._run.mode = mode
+            self._is_viewing = False
         return seen or dict(getattr(instance, "__dict__", {}))
 
     def _answer(self, contract: Contract, instance: Any) -> Any:

@@ -1,4 +1,4 @@
-"""One condition, compiled."""
+"""Compiles and evaluates one condition."""
 
 import ast
 from collections.abc import Collection, Mapping
@@ -30,7 +30,7 @@ class Clause:
         self._function = eval(compiled(ast.Expression(function), run), namespace)
 
     def holds(self, values: Mapping[str, Any], blame: type[CheckFailure]) -> bool:
-        """Evaluate it on copies. If it raises, that is a `blame`, unless a call within it explains why."""
+        """Evaluate it on copies of the values. If the condition itself raises, raise a `blame`."""
         memo: dict[int, Any] = {}
         copies = [copied(values[name], memo, self.id) for name in self.names]
         self._explainer.kept.clear()
@@ -56,7 +56,7 @@ class Clause:
 
 
 def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
-    """A deep copy, without which nothing can be said about a value."""
+    """Make a deep copy. A value that cannot be copied cannot be checked, so that is a violation."""
     try:
         return clone(value, memo)
     except RecursionError:
@@ -69,11 +69,11 @@ def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
 def raised_within(
     run: RunState, text: str, clause: str, error: BaseException, blame: type[CheckFailure]
 ) -> CheckFailure:
-    """Whose fault it is that a condition or an example raised."""
+    """The failure to report when a condition or an example raises. It blames the spec or the candidate."""
     shown = run.show(error)
-    if not run.escaped or run.escaped[0] is not error:
-        problem = blame("condition-raised", f"{text} raised {shown}", clause)
-        return problem.with_help("guard it with an earlier precondition") if blame is InvalidSpec else problem
+    if not run.escaped or run.escaped.error is not error:
+        failure = blame("condition-raised", f"{text} raised {shown}", clause)
+        return failure.with_help("guard it with an earlier precondition") if blame is InvalidSpec else failure
     _, unit, due = run.escaped
     if due:
         message = f"{text} calls {unit} where its `raises` says that it must raise {type(error).__name__}"

@@ -41,15 +41,16 @@ class Domain:
         """Takes a call's arguments, and returns the value of every parameter."""
         whole = inspect.signature(self.bind)
         self.variables = list(whole.parameters)
-        self.signature = whole.replace(parameters=list(whole.parameters.values())[receiver:])
-        """Without `self`."""
+        parameters = list(whole.parameters.values())
+        self.signature = whole.replace(parameters=parameters[1:] if receiver else parameters)
+        """The signature without `self`."""
         self.annotations = {key: _annotation(each) for key, each in self.signature.parameters.items()}
         self.optional = [
             key for key, each in self.signature.parameters.items() if each.default is not each.empty
         ]
         self.preconditions: list[Clause] = []
         self._lenient: set[str] = set()
-        self._known: dict[str, set[str]] = {key: set() for key in inputs}
+        self._allowed: dict[str, set[str]] = {key: set() for key in inputs}
 
     def clauses(self, key: str, texts: Sequence[str], more: Sequence[str] = ()) -> list[Clause]:
         """Compile the conditions that the spec lists under `key`."""
@@ -71,31 +72,31 @@ class Domain:
         Where an example passes an int for a float, generated inputs may do so too.
         """
         for key, value in case.items():
-            if key in self._known:
-                self._known[key].add(ValuePrinter(self.run.spell).value(value))
-            elif example and not self._conformance(True).fits(value, self.annotations[key]):
+            if key in self._allowed:
+                self._allowed[key].add(ValuePrinter(self.run.spell).value(value))
+            elif example and not self._type_checker(is_input=True).fits(value, self.annotations[key]):
                 self._lenient.add(key)
 
     def fits(self, case: Case, variables: dict[Any, type]) -> bool:
-        """Whether a made-up input has the right types, and stays within `inputs`.
+        """Whether a generated input has the right types, and stays within `inputs`.
 
         `variables` gathers the type that each type variable stands for.
         """
-        strict = self._conformance(True)
+        strict = self._type_checker(is_input=True)
         strict.variables = variables
         for key, annotation in self.annotations.items():
             if key not in case:
                 fitting = key in self.optional
-            elif key in self._known:
-                fitting = ValuePrinter(self.run.spell).value(case[key]) in self._known[key]
+            elif key in self._allowed:
+                fitting = ValuePrinter(self.run.spell).value(case[key]) in self._allowed[key]
             else:
-                check = self._conformance(False) if key in self._lenient else strict
+                check = self._type_checker(is_input=False) if key in self._lenient else strict
                 fitting = check.fits(case[key], annotation) and self._has_keywords(key, case[key])
             if not fitting:
                 return False
         return case.keys() <= self.annotations.keys()
 
-    def _conformance(self, is_input: bool) -> TypeChecker:
+    def _type_checker(self, is_input: bool) -> TypeChecker:
         return TypeChecker(self.namespace, self.run.declared, is_input=is_input)
 
     def _has_keywords(self, key: str, value: Any) -> bool:
@@ -111,7 +112,7 @@ class Domain:
 
 
 def _binder(definition: ast.FunctionDef | ast.AsyncFunctionDef, namespace: dict[str, Any], name: str) -> Any:
-    """The spec's own signature, on a function that returns its arguments."""
+    """Make a function with the spec's own signature that returns its arguments by name."""
     names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg) and each.annotation]
     first = [*definition.args.posonlyargs, *definition.args.args][:1]
     pairs = ", ".join(f"{key!r}: {key}" for key in {*names, *(each.arg for each in first)})

@@ -1,4 +1,4 @@
-"""The Python of conditions and examples: structural `==`, `old.NAME`, `await` anywhere, and explanations."""
+"""Compiles conditions and examples, in which `==` is structural and `await` works anywhere."""
 
 import ast
 from collections.abc import Callable
@@ -34,8 +34,8 @@ def parse_expression(text: str) -> ast.expr:
 
 
 def compiled(tree: ast.Module | ast.Expression, run: RunState, *, plain: bool = False) -> Any:
-    """Metered code. `plain` keeps Python's own `==`, for helpers."""
-    tree = instrumented(_Dialect(run, plain).visit(tree), SPEC_CODE, run.meter, run.metering)
+    """Compile the spec's code so that it counts steps. `plain` keeps Python's own `==`, for helpers."""
+    tree = instrumented(_ConditionRewriter(run, plain).visit(tree), SPEC_CODE, run.meter, run.metering)
     return compile(tree, SPEC_CODE, "eval" if isinstance(tree, ast.Expression) else "exec", dont_inherit=True)
 
 
@@ -46,7 +46,7 @@ def dialect_hooks(run: RunState) -> dict[str, Any]:
         if name.endswith("In"):
             listed = type(right) in (list, tuple) and type(left) not in (int, str)
             found = any(same(left, item) for item in right) if listed else left in right
-            run.meter.outcomes.add((site, 20 + found))
+            run.meter.note_truth(site, found)
             return found == (name == "In")
         if array_kind(left) or array_kind(right):
             return same(left, right) == (name == "Eq") if decides else OPERATORS[name](left, right)
@@ -61,10 +61,10 @@ def dialect_hooks(run: RunState) -> dict[str, Any]:
         function.__specc_source__ = source
         return function
 
-    return {"__equal__": equal, "__link__": _Link, "__sourced__": sourced, "__wait__": run_async}
+    return {"__equal__": equal, "__link__": _ChainOperand, "__sourced__": sourced, "__wait__": run_async}
 
 
-class _Link:
+class _ChainOperand:
     """An operand of `a == b == c`."""
 
     def __init__(self, value: Any) -> None:
@@ -102,7 +102,7 @@ class Explainer:
         return node
 
     def explanation(self, show: Callable[[Any], str]) -> str:
-        """Such as `: 0 != 1`, or nothing."""
+        """Text such as `: 0 != 1` to follow a message, or nothing."""
         if not self.kept or (last := self.kept[-1][0]) < 0:
             return ""
         node, values = self._nodes[last], [show(value) for index, value in self.kept if index == last]
@@ -124,7 +124,7 @@ def _has_plain_arguments(node: ast.Call) -> bool:
     return bool(node.args) and not node.keywords and not any(isinstance(each, lazy) for each in node.args)
 
 
-class _Dialect(ast.NodeTransformer):
+class _ConditionRewriter(ast.NodeTransformer):
     def __init__(self, run: RunState, plain: bool) -> None:
         self.run = run
         self.plain = plain

@@ -1,4 +1,4 @@
-"""Holds each call of a function or a method to its contract."""
+"""Checks each call of a function or a method against its contract."""
 
 import ast
 import functools
@@ -9,7 +9,7 @@ from specc.contracts.conditions.clauses import Clause, copied
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.exceptions import InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.event_loop import run_async
-from specc.contracts.execution.run import RunState
+from specc.contracts.execution.run import Escaped, RunState
 from specc.contracts.lowered import Function
 from specc.contracts.values.compare import same
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, replayable
@@ -29,10 +29,9 @@ class Contract(Domain):
 
     def __init__(self, run: RunState, namespace: dict[str, Any], spec: Function, owner: str = "") -> None:
         node: Any = ast.parse(f"{spec.signature}: ...").body[0]
-        for part in (
-            each for each in ast.walk(node) if owner and isinstance(each, ast.Name) and each.id == "Self"
-        ):
-            part.id = owner
+        for part in ast.walk(node):
+            if owner and isinstance(part, ast.Name) and part.id == "Self":
+                part.id = owner
         decorators = {ast.unparse(each).rpartition(".")[2] for each in node.decorator_list}
         self.spec = spec
         self.is_property = bool(decorators & {"property", "cached_property"})
@@ -72,17 +71,17 @@ class Contract(Domain):
         return result
 
     def admitted(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-        """Make a call that only has to meet the preconditions."""
+        """Make a call, checking only its preconditions."""
         values = self.values(args, kwargs)
         self.admit(values)
         due = self.due(values)
         result, error = self.outcome(args, kwargs)
         if error is not None:
-            self.run.escaped = error, self.name, any(isinstance(error, kind) for kind, _ in due)
+            self.run.escaped = Escaped(error, self.name, any(isinstance(error, kind) for kind, _ in due))
         return result, error
 
     def checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-        """Make a call under the whole contract. An exception comes back only if it was due."""
+        """Make a call under the whole contract. An exception is returned only if `raises` calls for it."""
         values = self.values(args, kwargs)
         self.admit(values)
         if self.run.observer:
@@ -95,7 +94,7 @@ class Contract(Domain):
         self._judge_raising(due, result, error)
         self._judge_changes(before, values, error)
         if self._self and (error is None or not self._is_unborn(self._self)):
-            self.run.inspectors.get(type(values[self._self]), id)(values[self._self])
+            self.run.inspect(values[self._self])
         if error is None and (result is not NotImplemented or not self.spec.name.endswith("__")):
             self.judge_result(before, values, result)
         return result, error
@@ -111,11 +110,11 @@ class Contract(Domain):
             raise fault from None
 
     def due(self, values: Mapping[str, Any]) -> list[tuple[Any, Clause]]:
-        """The exceptions whose conditions hold."""
+        """The entries of `raises` whose conditions hold."""
         return [(kind, clause) for kind, clause in self.raises if clause.holds(values, InvalidSpec)]
 
     def outcome(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-        """Just call the candidate, wait for it and drain it."""
+        """Call the candidate with no checks, await its result, and read ahead in an iterator."""
 
         def call() -> Any:
             result = self.function(*args, **kwargs)
@@ -139,7 +138,7 @@ class Contract(Domain):
             )
         if run.inspectors:
             for value in walk_plan(result):
-                run.inspectors.get(type(value), id)(value)
+                run.inspect(value)
         values = {
             key: before[key] if isinstance(value, ReplayIterator) else value for key, value in after.items()
         }
@@ -147,19 +146,19 @@ class Contract(Domain):
         for clause in self.postconditions:
             try:
                 clause.require(values, "postcondition")
-            except Violation as breach:
-                raise (
-                    breach.with_help(f"it returned {run.show(result)}") if result is not None else breach
-                ) from None
+            except Violation as violation:
+                if result is not None:
+                    violation.with_help(f"it returned {run.show(result)}")
+                raise
             except ResourceExhausted as why:
-                if why.culprit or not run.observer:  # an example stands without a condition that is too slow
+                if why.culprit or not run.observer:  # An example skips a condition that is too slow.
                     raise
                 run.meter.grant(run.steps)
 
-    def written(self, writer: ValuePrinter, case: Case, receiver: str = "") -> str:
+    def written(self, printer: ValuePrinter, case: Case, receiver: str = "") -> str:
         """The call, as Python."""
         callee = f"{receiver}.{self.spec.name}" if receiver else self.name
-        call = callee if self.is_property else f"{callee}({writer.arguments(self.signature, case)})"
+        call = callee if self.is_property else f"{callee}({printer.arguments(self.signature, case)})"
         if any(word in self.signature.return_annotation for word in ("AsyncIter", "AsyncGenerator")):
             call = f"anext([item async for item in items] for items in [{call}])"
             return f"__import__('asyncio').run(__import__('asyncio').wait_for({call}, None))"
@@ -195,7 +194,7 @@ class Contract(Domain):
             message = f"{self.name} must raise {kind.__name__} when {clause.text}, but it {instead}"
             raise Violation("missing-exception", message, clause.id)
         assert error is not None
-        run.escaped = error, self.name, True
+        run.escaped = Escaped(error, self.name, is_expected=True)
 
     def _judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
         """A method may change `self`, though not in a call that fails."""

@@ -37,26 +37,26 @@ class SpecNamespace:
         for name in spec.dependencies:
             self._execute(ast.parse(f"import {name}"), "types")
         namespace.update(borrowed)
-        namespace.update({cls.name: self._taken(cls.name, cls.name) for cls in spec.classes})
+        namespace.update({cls.name: self._from_candidate(cls.name, cls.name) for cls in spec.classes})
         self.public = {**borrowed, **{cls.name: namespace[cls.name] for cls in spec.classes}, **self._types()}
-        """What pasted code can name."""
+        """The names that a printed call may use."""
         for value in self.public.values():
             if isinstance(value, type) and value.__module__ != "builtins":
-                run.declared.update(
-                    [value, *(each for each in vars(value).values() if isinstance(each, type))]
-                )
+                run.declared.add(value)
+                run.declared.update(each for each in vars(value).values() if isinstance(each, type))
                 if issubclass(value, BaseException) and value.__module__ == module.__name__:
                     copy_by_state(value)
         self.functions = [Contract(run, namespace, function) for function in spec.functions]
         for contract in self.functions:
-            contract.function = self._taken(contract.name, contract.name)
+            contract.function = self._from_candidate(contract.name, contract.name)
             namespace[contract.name] = contract
         self.classes = [ClassContract(run, namespace, cls, namespace[cls.name]) for cls in spec.classes]
         self._execute(ast.parse(spec.helpers), "helpers")
 
     def _types(self) -> dict[str, Any]:
         """Run `types` again, so that its constants are the spec's. Classes and sentinels must be shared."""
-        namespace, bound = self.namespace, {}
+        namespace = self.namespace
+        bound = {}
         for statement in ast.parse(self.spec.types).body:
             before = dict(namespace)
             self._execute(ast.Module([statement], []), "types")
@@ -64,11 +64,11 @@ class SpecNamespace:
                 value = namespace[name]
                 is_own_class = isinstance(value, type) and value.__module__ == namespace["__name__"]
                 if is_own_class or type(value) is object:
-                    namespace[name] = self._taken(name, "types")
+                    namespace[name] = self._from_candidate(name, "types")
                 bound[name] = namespace[name]
         return bound
 
-    def _taken(self, name: str, clause: str) -> Any:
+    def _from_candidate(self, name: str, clause: str) -> Any:
         if name not in vars(self._module):
             raise Violation("missing-name", f"the code does not define {name}", clause)
         return vars(self._module)[name]

@@ -1,4 +1,4 @@
-"""Runs `async` code to its end, on a clock that jumps over every sleep."""
+"""Runs `async` code to its end, on a virtual clock that skips every sleep."""
 
 import inspect
 import selectors
@@ -8,7 +8,7 @@ from specc.contracts.exceptions import ResourceExhausted
 from specc.contracts.values.copying import DRAIN_CAP
 
 
-class _Jumping(selectors.SelectSelector):
+class _VirtualClock(selectors.SelectSelector):
     now = 0.0
 
     def select(self, timeout: float | None = None) -> list[Any]:
@@ -19,14 +19,14 @@ class _Jumping(selectors.SelectSelector):
 
 
 def run_async(value: Any) -> Any:
-    """What an awaitable gives, or an iterator over what an asynchronous one yields. Others pass through."""
+    """Await an awaitable, or read an asynchronous generator. Any other value is returned as it is."""
     if inspect.isasyncgen(value):
         return _yielded(value)
     if not inspect.isawaitable(value):
         return value
     import asyncio
 
-    selector = _Jumping()
+    selector = _VirtualClock()
     loop = asyncio.SelectorEventLoop(selector)
     loop.time = lambda: selector.now  # type: ignore[method-assign]
     loop.set_exception_handler(lambda *_: None)

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from specc.contracts.execution.meter import Meter, Site
 from specc.contracts.execution.set_order import SetReverser
 
-Metering = Literal["full", "steps", "none", "turned"]
-"""`steps` leaves operators alone, for symbolic values. `none` runs the bytes as they are, and `turned` does
-so with sets in the opposite order."""
+Metering = Literal["full", "steps", "none", "reversed_sets"]
+"""`steps` leaves operators alone, for symbolic values. `none` runs the code unchanged, and `reversed_sets`
+changes only the order in which sets give their items."""
 
 
 def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
@@ -18,8 +18,8 @@ def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
 
 
 def instrumented(tree: ast.AST, module: str, meter: Meter, metering: Metering) -> Any:
-    """`tree`, changed in place. `module` labels its sites."""
-    if metering == "turned":
+    """Instrument `tree` in place, and return it. `module` labels its sites."""
+    if metering == "reversed_sets":
         tree = SetReverser().visit(tree)
     elif metering != "none":
         tree = _Instrumenter(module, meter, metering == "full").visit(tree)
@@ -62,7 +62,7 @@ class _Instrumenter(ast.NodeTransformer):
         if not statements:
             return [self.mark("branch", node)] if isinstance(node, ast.If) else []
         function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        start = int(function and ast.get_docstring(node) is not None)
+        start = 1 if function and ast.get_docstring(node) is not None else 0
         loops = ast.While | ast.For | ast.AsyncFor
         marked = statements[:start]
         for index, statement in enumerate(statements[start:], start):
@@ -113,9 +113,8 @@ class _Instrumenter(ast.NodeTransformer):
         if not (self.operators and grows and isinstance(node.target, ast.Name)):
             return node
         name, before = "i" + type(node.op).__name__, ast.Name(node.target.id, ast.Load())
-        return ast.copy_location(
-            ast.Assign([node.target], hook_call("__grow__", name, before, node.value)), node
-        )
+        assignment = ast.Assign([node.target], hook_call("__grow__", name, before, node.value))
+        return ast.copy_location(assignment, node)
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)

@@ -1,4 +1,4 @@
-"""Loads the code under test, apart from every other copy of it."""
+"""Loads a candidate as a private module, separate from every other copy of it."""
 
 import ast
 import itertools
@@ -26,7 +26,7 @@ def load_program(sources: Mapping[str, str], run: RunState) -> dict[str, ModuleT
 def new_module(name: str, run: RunState) -> ModuleType:
     """An empty module that can be imported and can hold metered code."""
     module = sys.modules[name] = ModuleType(name)
-    vars(module).update(run.meter.hooks(), __turned__=reversed_set)
+    vars(module).update(run.meter.hooks(), __reversed_set__=reversed_set)
     parent, _, last = name.rpartition(".")
     if parent:
         package = sys.modules.get(parent) or new_module(parent, run)

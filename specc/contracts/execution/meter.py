@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 from specc.contracts.exceptions import ResourceExhausted
 
 QUICK_STEPS = 50_000
-"""For one call on a generated input. Past this, the input is too expensive."""
+"""The steps for one call on a generated input. An input that needs more is too expensive."""
 EXAMPLE_STEPS = 10_000_000
-"""For one call in an example, or on an input of an example's size. Past this, the candidate fails."""
+"""The steps for one call in an example or on a small input. A candidate that needs more fails."""
+_EXTRA_STEPS = 200  # They are enough for a few rounds of a loop, to see whether its state repeats.
+_ORDERED, _TRUTH = 10, 20  # These keep the outcomes of comparisons apart from gaps and from hit counts.
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "Eq": operator.eq,
@@ -56,7 +58,7 @@ class Meter:
         self.operands: dict[int, tuple[Any, Any]] = {}
         self.left = self._granted = EXAMPLE_STEPS
         self.stopped: ResourceExhausted | None = None
-        """Why the run was stopped. Code that swallows the signal cannot clear this."""
+        """Why the run was stopped. Code that swallows the exception cannot clear this."""
         self._spent = 0
         self._state: tuple[Any, ...] | None = None
 
@@ -72,7 +74,7 @@ class Meter:
         self.stopped = self._state = None
 
     def forget(self) -> None:
-        """Start the coverage of a new input."""
+        """Clear the coverage, for a new input."""
         self.hits.clear()
         self.outcomes.clear()
         self.operands.clear()
@@ -96,7 +98,7 @@ class Meter:
         self.hits[site] += 1
         self.left -= 1
         if self.left < 0:
-            self._overdrawn(site)
+            self._out_of_steps(site)
         return True
 
     def charge(self, steps: int) -> None:
@@ -107,7 +109,8 @@ class Meter:
 
     def stop(self, why: ResourceExhausted) -> None:
         """End the run."""
-        self.left, self._granted = -1, self._granted - self.left - 1
+        self._granted -= self.left + 1  # This keeps `spent` as it is.
+        self.left = -1
         self.stopped = why
         raise why
 
@@ -116,24 +119,31 @@ class Meter:
         result = OPERATORS[name](left, right)
         if type(left) is int and type(right) is int:
             gap = left - right
-            self.outcomes.add((site, gap if -2 < gap < 2 else 2 if gap > 0 else -2))
+            if not -2 < gap < 2:
+                gap = 2 if gap > 0 else -2
+            self.outcomes.add((site, gap))
             self.operands[site] = left, right
         elif type(left) is type(right) and type(left) in (float, str):
-            self.outcomes.add((site, 10 * (result is True) + (left > right) - (left < right)))
+            order = (left > right) - (left < right)
+            self.outcomes.add((site, _ORDERED + order if result is True else order))
             self.operands[site] = left, right
         else:
-            self.outcomes.add((site, 20 + (result is True)))
+            self.note_truth(site, result is True)
         return result
 
+    def note_truth(self, site: int, is_true: bool) -> None:
+        """Record a comparison of which only the result is known."""
+        self.outcomes.add((site, _TRUTH + int(is_true)))
+
     def grow(self, name: str, left: Any, right: Any) -> Any:
-        """`*`, `**` or `<<`: one such step can take any amount of time and memory."""
+        """Charge for `*`, `**` or `<<` by the size of the result, since one can take any time and memory."""
         if type(left) is int and type(right) is int:
             if name.endswith("Mult"):
                 bits = left.bit_length() + right.bit_length()
+            elif left == 0:
+                bits = 0
             else:
-                bits = (
-                    (left.bit_length() - 1) * right if name.endswith("Pow") and left else right * bool(left)
-                )
+                bits = (left.bit_length() - 1) * right if name.endswith("Pow") else right
             if bits > 512 and (right > 0 or name.endswith("Mult")):
                 self.charge(bits // 512 + (bits // 4096) ** 2)
         elif name.endswith("Mult"):
@@ -143,7 +153,7 @@ class Meter:
         return OPERATORS[name](left, right)
 
     def bulk(self, numbers: Any) -> Any:
-        """A range for a built-in such as `sum`, or a number for `factorial`: no signal interrupts those."""
+        """Charge for a range given to a built-in, or a number given to `factorial`. No signal stops those."""
         if type(numbers) is range:
             self.charge(max(0, (numbers.stop - numbers.start) // numbers.step) // 4)
         elif type(numbers) is int and numbers > 0:
@@ -151,14 +161,14 @@ class Meter:
         return numbers
 
     def width(self, size: Any) -> Any:
-        """The length of what a call such as `ljust` or `bytes` is about to make."""
+        """Charge for the length of what a call such as `ljust` or `bytes` is about to make."""
         if type(size) is int and size > 0:
             self.charge(size // 8)
         return size
 
-    def _overdrawn(self, site: int) -> None:
+    def _out_of_steps(self, site: int) -> None:
         """Allow a few more steps, to see whether a `while` loop returns to a state that it was in."""
-        if self.stopped or self.left < -200:
+        if self.stopped or self.left < -_EXTRA_STEPS:
             self.stop(self.stopped or ResourceExhausted("steps"))
         if self.sites[site].loop:
             frame = sys._getframe(2)
@@ -171,7 +181,7 @@ class Meter:
 
     @contextlib.contextmanager
     def clock(self, seconds: float, *, kill: bool) -> Iterator[None]:
-        """A backstop in CPU time for work that steps do not count. `kill` ends a process that ignores it."""
+        """Limit the CPU time of work that steps do not count. `kill` ends a process that ignores it."""
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             yield
             return

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.instrument import Metering
@@ -10,9 +10,18 @@ from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
 from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
 Mode = Literal["raw", "example", "condition"]
-"""Who is running. An example's calls face the whole contract, and a condition's only the preconditions."""
+"""Whose code is running. Calls from an example are checked in full, calls from a condition only against
+the preconditions, and the candidate's own (`raw`) calls not at all."""
 Observer = Callable[[str, tuple[Any, ...], dict[str, Any]], None]
 """Takes the name of a unit and the arguments of a call to it."""
+
+
+class Escaped(NamedTuple):
+    """An exception that came out of a unit. It `is_expected` if the unit's `raises` calls for it."""
+
+    error: BaseException
+    unit: str
+    is_expected: bool
 
 
 class RunState:
@@ -26,13 +35,12 @@ class RunState:
         self.steps = EXAMPLE_STEPS
         """The budget of each call and each condition."""
         self.reached: Counter[str] = Counter()
-        """How often each clause was put to the test."""
+        """How often each clause was checked."""
         self.declared: set[type] = set()
         """The classes that the spec names."""
         self.inspectors: dict[type, Callable[[Any], None]] = {}
         """For each of the spec's classes, what checks an instance's attributes and invariants."""
-        self.escaped: tuple[BaseException, str, bool] | None = None
-        """The last exception out of a unit, the unit, and whether its contract called for it."""
+        self.escaped: Escaped | None = None
         self.observer: Observer | None = None
         """Told of each call that an example is about to make."""
         self.spellings: dict[type, str] = {}
@@ -73,13 +81,18 @@ class RunState:
             raise Violation("side-effect", f"the code tried to {self.effects[0]}", name)
         return outcome
 
+    def inspect(self, value: Any) -> None:
+        """Check the attributes and invariants of `value`, if its class is one of the spec's."""
+        if inspector := self.inspectors.get(type(value)):
+            inspector(value)
+
     def spell(self, kind: type) -> str | None:
-        """How code beside the spec's `types` names a class."""
+        """The name of a class where the spec's `types` are in scope, if it has one."""
         within = (name for name, module in self.modules.items() if vars(module).get(kind.__name__) is kind)
         return self.spellings.get(kind) or next((f"{name}.{kind.__name__}" for name in within), None)
 
     def show(self, value: Any) -> str:
-        """A value or an exception, for a message."""
+        """Write a value or an exception briefly, for a message."""
         before, self.mode = self.mode, "raw"
         self.meter.grant(self.steps)
         try:

@@ -53,11 +53,12 @@ def same(
         return left.seen is right.seen or pairwise(left.drain().seen, right.drain().seen)
     if type(left) is type(right) and (view := state_of(left, strict)) is not None:
         return again(view, state_of(right, strict))
-    return (left == right) is True or _is_true_scalar(left == right)
+    equal = left == right
+    return is_bool(equal) and bool(equal)
 
 
 def state_of(value: Any, strict: bool = True) -> Any:
-    """What can be seen of an object that `==` says too little about, or None."""
+    """The visible state of an object whose own `==` says too little, or None."""
     kind: Any = type(value)
     by_identity = kind.__eq__ is object.__eq__
     if hasattr(kind, "__specc_view__"):
@@ -89,12 +90,8 @@ class Approx:
 
 
 def is_bool(value: Any) -> bool:
-    """Python's or NumPy's."""
+    """Whether it is a bool of Python or of NumPy."""
     return isinstance(value, bool) or (type(value).__module__ == "numpy" and "bool" in type(value).__name__)
-
-
-def _is_true_scalar(value: Any) -> bool:
-    return is_bool(value) and bool(value)
 
 
 def _is_number(value: Any) -> bool:

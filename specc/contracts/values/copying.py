@@ -34,7 +34,7 @@ class ReplayIterator:
         return type(self)(self.source, self.seen, self.position)
 
     def send(self, *_: Any) -> None:
-        """Its source has been read ahead, so nothing could reach it in time."""
+        """Refuse, since the generator has been read ahead and nothing could reach it in time."""
         fault = InvalidSpec(
             "unsupported", "specc reads a generator ahead, so it cannot check `send` or `throw`"
         )
@@ -62,7 +62,7 @@ class AsyncReplayIterator(ReplayIterator):
 
 
 def replayable(value: Any, *, drain: bool = True) -> Any:
-    """`value`, with a `ReplayIterator` in place of an iterator that it is or that it lists."""
+    """Wrap an iterator in a `ReplayIterator`, or each iterator in a list or a tuple."""
     kind = type(value)
     if kind in SCALARS:
         return value
@@ -76,7 +76,7 @@ def replayable(value: Any, *, drain: bool = True) -> Any:
 
 
 def is_iterator(value: Any) -> bool:
-    """One that is nothing more, as a file in memory and a class of the spec are."""
+    """Whether it is only an iterator. In-memory files and the spec's classes do not count."""
     kind = type(value)
     return hasattr(kind, "__next__") and not hasattr(kind, "__specc_view__") and kind not in BUFFERS
 

@@ -1,4 +1,7 @@
-"""Inputs as plain data that can be edited, shrunk, shown and built afresh for each run."""
+"""A plan describes an argument as plain data, from which a new value is built for each call.
+
+Most values are their own plans. An iterator's plan is a `Stream`, and an instance's is a `Recipe`.
+"""
 
 import dataclasses
 import datetime
@@ -22,7 +25,8 @@ SCALARS = frozenset(
 )
 BUFFERS: dict[type, type] = {io.StringIO: str, io.BytesIO: bytes}
 """Files in memory, and what each holds."""
-_HUGE = 10**300
+_LARGEST_CELL = 10**6
+"""Numbers in arrays stay below this, or the examples' own, so that sums and products do not overflow."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def is_scalar(value: Any) -> bool:
 
 
 def array_kind(value: Any) -> str | None:
-    """`ndarray`, `Series` or `DataFrame`, told without importing NumPy or pandas."""
+    """`ndarray`, `Series`, `DataFrame` or None. It does not import NumPy or pandas."""
     kind = type(value)
     known = kind.__name__ in ("ndarray", "Series", "DataFrame")
     return kind.__name__ if known and kind.__module__.partition(".")[0] in ("numpy", "pandas") else None
@@ -94,34 +98,32 @@ def parts_of(value: Any) -> Parts | None:
         return Parts(list(value.steps), lambda steps: Recipe(value.cls, tuple(steps)))
     if kind is Step:
         return _record(value.arguments, lambda **arguments: Step(value.method, arguments))
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return _record(dict(zip(value._fields, value, strict=True)), kind)
-    if dataclasses.is_dataclass(kind):
-        return _record(
-            {item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}, kind
-        )
-    if fields := plain_fields(value):
+    if (fields := constructor_fields(value)) is not None:
         return _record(fields, kind)
     return _array_parts(value) if array_kind(value) else None
 
 
 def plain_parameters(kind: Any) -> tuple[str, ...]:
-    """What the constructor takes, for an ordinary class in `types`."""
+    """The constructor's parameters, if `kind` is an ordinary class in the spec's `types`."""
     code = getattr(kind.__init__, "__code__", None)
     if code is None or not kind.__module__.startswith("_specc_") or hasattr(kind, "__specc_view__"):
         return ()
-    return (
-        ()
-        if code.co_posonlyargcount > 1
-        else tuple(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
-    )
+    if code.co_posonlyargcount > 1:
+        return ()
+    return tuple(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
 
 
-def plain_fields(value: Any) -> Case | None:
-    """The arguments that make an instance of such a class again, if it keeps those and nothing else."""
-    names = plain_parameters(type(value))
-    kept = {key.lstrip("_"): item for key, item in getattr(value, "__dict__", {}).items()} if names else {}
-    return {name: kept[name] for name in names} if names and kept.keys() == set(names) else None
+def constructor_fields(value: Any) -> Case | None:
+    """The arguments that rebuild a named tuple, a dataclass, or an instance that keeps only its arguments."""
+    kind = type(value)
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    if dataclasses.is_dataclass(kind):
+        return {item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}
+    if not (names := plain_parameters(kind)):
+        return None
+    kept = {key.lstrip("_"): item for key, item in getattr(value, "__dict__", {}).items()}
+    return {name: kept[name] for name in names} if kept.keys() == set(names) else None
 
 
 def walk_plan(value: Any) -> Iterator[Any]:
@@ -141,20 +143,11 @@ def map_plan(value: Any, change: Callable[[Any], Any]) -> Any:
     return parts.rebuild([map_plan(item, change) for item in parts.items]) if parts else change(value)
 
 
-def size_of(plan: Any) -> tuple[float, int]:
-    """The largest number in a plan, and the greatest length."""
-    largest, longest, pending = 0.0, 0, [plan]
-    while pending:
-        kind = type(value := pending.pop())
-        if kind in (int, float, Decimal, Fraction):
-            if value == value and (size := float(min(abs(value), _HUGE))) > largest:
-                largest = size
-        elif kind is str or kind is bytes:
-            longest = max(longest, len(value))
-        elif parts := parts_of(value):
-            longest = max(longest, len(parts.items))
-            pending += parts.items
-    return largest, longest
+def map_case(case: Case, kind: type, change: Callable[[Any], Any]) -> Case:
+    """`case`, with `change` applied to every scalar of one type in its arguments."""
+    return {
+        key: map_plan(case[key], lambda each: change(each) if type(each) is kind else each) for key in case
+    }
 
 
 def _record(fields: Case, build: Callable[..., Any]) -> Parts:
@@ -162,7 +155,7 @@ def _record(fields: Case, build: Callable[..., Any]) -> Parts:
 
 
 def _array_parts(value: Any) -> Parts | None:
-    """Rows. Whatever is rebuilt keeps the columns and dtypes, and numbers that cannot overflow them."""
+    """Take an array or a frame apart into rows. Whatever is rebuilt keeps the columns and dtypes."""
     kind = array_kind(value)
     if kind == "ndarray":
         if not value.ndim:
@@ -178,20 +171,21 @@ def _array_parts(value: Any) -> Parts | None:
     frame = value.to_frame() if kind == "Series" else value
     labelled = not frame.index.equals(pandas.RangeIndex(len(frame)))
     columns = [frame.iloc[:, index].tolist() for index in range(frame.shape[1])]
-    before = list(zip(*columns, *([frame.index.tolist()] if labelled else []), strict=True))
+    if labelled:
+        columns.append(frame.index.tolist())
+    before = list(zip(*columns, strict=True))
 
     def table(rows: list[Any]) -> Any:
         _check_cells(rows, before)
-        if any(len(row) != len(columns) + labelled for row in rows):
+        if any(len(row) != len(columns) for row in rows):
             raise ValueError("a row has the wrong length")
         cells = {
             i: pandas.Series([row[i] for row in rows], dtype=dtype) for i, dtype in enumerate(frame.dtypes)
         }
         built = pandas.DataFrame(cells).set_axis(frame.columns, axis=1)
         if labelled:
-            built.index = pandas.Index(
-                [row[-1] for row in rows], dtype=frame.index.dtype, name=frame.index.name
-            )
+            labels = [row[-1] for row in rows]
+            built.index = pandas.Index(labels, dtype=frame.index.dtype, name=frame.index.name)
             if frame.index.is_unique and not built.index.is_unique:
                 raise ValueError("a label is repeated")
         return built.iloc[:, 0].rename(value.name) if kind == "Series" else built
@@ -201,7 +195,9 @@ def _array_parts(value: Any) -> Parts | None:
 
 def _check_cells(rows: list[Any], before: list[Any]) -> None:
     known = [cell for cell in walk_plan(before) if not parts_of(cell)]
-    limit = max([10**6, *(abs(cell) for cell in known if type(cell) in (int, float) and cell == cell)])
+    limit = max(
+        [_LARGEST_CELL, *(abs(cell) for cell in known if type(cell) in (int, float) and cell == cell)]
+    )
     kinds = set(map(type, known))
     for cell in walk_plan(rows):
         if type(cell) in (int, float) and abs(cell) > limit:

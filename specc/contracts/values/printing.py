@@ -1,6 +1,5 @@
-"""Values and calls as Python that can be pasted."""
+"""Writes values and calls as Python that can be pasted."""
 
-import dataclasses
 import enum
 import inspect
 import math
@@ -11,7 +10,7 @@ from typing import Any
 
 from specc.contracts.values.compare import Approx, state_of
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
-from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, plain_fields
+from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, constructor_fields
 
 Speller = Callable[[type], str | None]
 """How the spec's own namespace names a class, if it does."""
@@ -25,15 +24,10 @@ def call_shape(signature: inspect.Signature, case: Case) -> tuple[list[Any], dic
     for name, parameter in signature.parameters.items():
         kind = parameter.kind
         if name not in case:
-            later = [
-                signature.parameters[key].kind
-                for key in list(signature.parameters)[len(positional) + 1 :]
-                if key in case
-            ]
-            if kind <= parameter.POSITIONAL_OR_KEYWORD and {
-                parameter.POSITIONAL_ONLY,
-                parameter.VAR_POSITIONAL,
-            } & set(later):
+            rest = list(signature.parameters.values())[len(positional) + 1 :]
+            later = {each.kind for each in rest if each.name in case}
+            later_need_position = later & {parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL}
+            if kind <= parameter.POSITIONAL_OR_KEYWORD and later_need_position:
                 positional.append(parameter.default)
             else:
                 by_name = True
@@ -61,7 +55,7 @@ class ValuePrinter:
         self.taken: set[str] = set()
 
     def value(self, value: Any) -> str:
-        """One expression."""
+        """Write one value as an expression."""
         kind = type(value)
         if kind is int:
             return repr(value) if value.bit_length() < 10_000 else hex(value)
@@ -72,14 +66,15 @@ class ValuePrinter:
         if kind is list:
             return f"[{self.items(value)}]"
         if kind is tuple:
-            return f"({self.items(value)}{',' * (len(value) == 1)})"
+            return f"({self.items(value)},)" if len(value) == 1 else f"({self.items(value)})"
         if kind is dict:
-            return (
-                "{" + ", ".join(f"{self.value(key)}: {self.value(item)}" for key, item in value.items()) + "}"
-            )
+            entries = (f"{self.value(key)}: {self.value(item)}" for key, item in value.items())
+            return "{" + ", ".join(entries) + "}"
         if kind is set or kind is frozenset:
+            if not value:
+                return f"{kind.__name__}()"
             text = "{" + ", ".join(sorted(map(self.value, value))) + "}"
-            return f"{kind.__name__}()" if not value else text if kind is set else f"frozenset({text})"
+            return text if kind is set else f"frozenset({text})"
         return self._plan(value) or self._array(value) or self._object(value)
 
     def items(self, values: Any) -> str:
@@ -87,7 +82,7 @@ class ValuePrinter:
         return ", ".join(map(self.value, values))
 
     def arguments(self, signature: inspect.Signature, case: Case) -> str:
-        """What stands between the brackets of a call."""
+        """Write the arguments of a call, without its brackets."""
         positional, named = call_shape(signature, case)
         return ", ".join(
             [*map(self.value, positional), *(f"{key}={self.value(item)}" for key, item in named.items())]
@@ -106,33 +101,32 @@ class ValuePrinter:
         self.lines.append(f"{name} = {made}")
         for step in (step for step in recipe.steps[1:] if step.ran):
             line = self.methods[f"{recipe.cls}.{step.method}"].written(self, step.arguments, name)
-            self.lines += (
-                ["try:", f"    {line}", f"except {step.raised}:", "    pass"] if step.raised else [line]
-            )
+            if step.raised:
+                self.lines += ["try:", f"    {line}", f"except {step.raised}:", "    pass"]
+            else:
+                self.lines.append(line)
         return name
 
     def _plan(self, value: Any) -> str | None:
-        if isinstance(value, ReplayIterator):
-            more = ", ..." * (len(value.seen) >= DRAIN_CAP)
-            return f"iter([{self.items(value.seen)}{more}])"
-        if isinstance(value, Stream):
-            if self.methods is None:
-                return f"Stream({self.value(value.items)}{', True' * value.is_async})"
-            listed = f"[{self.items(value.items)}]"
-            return (
-                f"(await __import__('asyncio').sleep(0, item) for item in {listed})"
-                if value.is_async
-                else f"iter({listed})"
-            )
-        if isinstance(value, Recipe):
-            return (
-                self.instance(value)
-                if self.methods is not None
-                else f"Recipe({value.cls!r}, {self.value(value.steps)})"
-            )
-        if isinstance(value, Step):
-            return f"Step({value.method!r}, {self.value(value.arguments)})"
-        return f"approx({self.value(value.expected)})" if isinstance(value, Approx) else None
+        match value:
+            case ReplayIterator():
+                more = ", ..." if len(value.seen) >= DRAIN_CAP else ""
+                return f"iter([{self.items(value.seen)}{more}])"
+            case Stream(items, is_async) if self.methods is None:
+                return f"Stream({self.value(items)}, True)" if is_async else f"Stream({self.value(items)})"
+            case Stream(items, is_async=True):
+                return f"(await __import__('asyncio').sleep(0, item) for item in [{self.items(items)}])"
+            case Stream(items):
+                return f"iter([{self.items(items)}])"
+            case Recipe(cls, steps) if self.methods is None:
+                return f"Recipe({cls!r}, {self.value(steps)})"
+            case Recipe():
+                return self.instance(value)
+            case Step(method, arguments):
+                return f"Step({method!r}, {self.value(arguments)})"
+            case Approx():
+                return f"approx({self.value(value.expected)})"
+        return None
 
     def _array(self, value: Any) -> str | None:
         kind = array_kind(value)
@@ -173,19 +167,11 @@ class ValuePrinter:
         if kind in BUFFERS and not value.closed:
             return f"{self.name(kind)}({value.getvalue()!r})"
         if kind is deque:
-            return (
-                f"{self.name(kind)}([{self.items(value)}]{f', {value.maxlen}' * (value.maxlen is not None)})"
-            )
-        if dataclasses.is_dataclass(kind) or (isinstance(value, tuple) and hasattr(value, "_fields")):
-            names = getattr(value, "_fields", None) or [
-                item.name for item in dataclasses.fields(value) if item.init
-            ]
-            fields = ", ".join(f"{name}={self.value(getattr(value, name))}" for name in names)
-            return f"{self.name(kind)}({fields})"
-        if kept := plain_fields(value):
-            return (
-                f"{self.name(kind)}({', '.join(f'{name}={self.value(item)}' for name, item in kept.items())})"
-            )
+            limit = "" if value.maxlen is None else f", {value.maxlen}"
+            return f"{self.name(kind)}([{self.items(value)}]{limit})"
+        if (fields := constructor_fields(value)) is not None:
+            arguments = ", ".join(f"{name}={self.value(item)}" for name, item in fields.items())
+            return f"{self.name(kind)}({arguments})"
         if kind.__repr__ is object.__repr__:
             state = state_of(value)
             return f"<{kind.__name__}{f' {self.value(state)}' if state else ''}>"
@@ -208,10 +194,10 @@ class ValuePrinter:
 
 
 def scrubbed(text: str) -> str:
-    """Without the addresses and private package names that change from run to run."""
+    """Remove the addresses and private package names that change from run to run."""
     return re.sub(r" at 0x[0-9a-fA-F]+|_specc_\d+\.", "", text)
 
 
 def brief(text: str, limit: int = 200) -> str:
-    """Short enough for a message."""
+    """Cut text so that it fits in a message."""
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

@@ -1,4 +1,4 @@
-"""Whether a value has a type, all the way down."""
+"""Checks a value, and everything inside it, against a type annotation."""
 
 import dataclasses
 import functools
@@ -49,17 +49,17 @@ def _annotation_code(text: str) -> types.CodeType:
 
 
 def buffers_for(annotation: Any) -> tuple[type, ...]:
-    """The files in memory that a type such as `TextIO` or `IO[bytes]` stands for. None, for another type."""
+    """The classes of in-memory files that a type such as `TextIO` or `IO[bytes]` stands for, if any."""
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
-    text = origin in (io.StringIO, io.TextIOBase, typing.TextIO) or (
-        origin is typing.IO and bytes not in arguments
-    )
-    data = origin in (io.BytesIO, typing.BinaryIO) or (origin is typing.IO and str not in arguments)
-    return (io.StringIO,) * text + (io.BytesIO,) * data
+    if origin in (io.StringIO, io.TextIOBase, typing.TextIO) or (origin is typing.IO and str in arguments):
+        return (io.StringIO,)
+    if origin in (io.BytesIO, typing.BinaryIO) or (origin is typing.IO and bytes in arguments):
+        return (io.BytesIO,)
+    return (io.StringIO, io.BytesIO) if origin is typing.IO else ()
 
 
 def is_union(annotation: Any) -> bool:
-    """In either spelling."""
+    """Whether it is `X | Y` or `Union[X, Y]`."""
     return get_origin(annotation) in (typing.Union, types.UnionType)
 
 
@@ -81,7 +81,7 @@ def fields_of(annotation: Any) -> dict[str, Any] | None:
 
 @functools.cache
 def optional_keys(kind: Any) -> frozenset[str]:
-    """Of a `TypedDict`. Its own list misses `NotRequired` where annotations are postponed."""
+    """The optional keys of a `TypedDict`. Its own list misses `NotRequired` in postponed annotations."""
     if not typing.is_typeddict(kind):
         return frozenset()
     marks = {key: get_origin(hint) for key, hint in typing.get_type_hints(kind, include_extras=True).items()}
@@ -103,8 +103,8 @@ def _hints(kind: Any) -> dict[str, Any]:
 class TypeChecker:
     """One check of values against types.
 
-    A result may be an int where a float is due. A generated input may not, and there each type
-    variable stands for one type.
+    A result may be an int where the type says float. A generated input may not, and in an input each
+    type variable stands for one type.
     """
 
     def __init__(
@@ -115,14 +115,14 @@ class TypeChecker:
         self.is_input = is_input
         self.variables: dict[Any, type] = {}
         self.offender: tuple[Any, Any] | None = None
-        """The innermost value that did not fit, and the type that was due."""
+        """The innermost value that did not fit, and the type that it should have had."""
 
     def fits(self, value: Any, annotation: Any) -> bool:
         """Whether `value` has the type."""
         if type(value) is annotation and annotation in SCALARS:
             return True
         annotation = unwrapped(annotation, self.namespace)
-        if _is_plainly(value, annotation):
+        if _obviously_fits(value, annotation):
             return True
         if is_union(annotation):
             fitting = any(self.fits(value, option) for option in get_args(annotation))
@@ -197,7 +197,7 @@ class TypeChecker:
     def _is_instance(self, value: Any, origin: type) -> bool:
         kind = type(value)
         if origin in BUILT_INS:
-            wider = {float: (int,), complex: (int, float)}.get(origin, ()) if not self.is_input else ()
+            wider = () if self.is_input else {float: (int,), complex: (int, float)}.get(origin, ())
             return kind is origin or kind in wider or (kind in self.declared and issubclass(kind, origin))
         if getattr(origin, "_is_protocol", False):
             members = [name for name, member in vars(origin).items() if inspect.isfunction(member)]
@@ -207,7 +207,7 @@ class TypeChecker:
         return isinstance(value, origin)
 
     def _is_undeclared(self, kind: type) -> bool:
-        """A class of the candidate's own that could pass for something else."""
+        """Whether the candidate defined this class itself, in a way that lets it pass for another."""
         if kind in SCALARS or kind in BUILT_INS or kind in self.declared:
             return False
         equality: object = kind.__eq__
@@ -224,7 +224,7 @@ class TypeChecker:
         )
 
 
-def _is_plainly(value: Any, annotation: Any) -> bool:
+def _obviously_fits(value: Any, annotation: Any) -> bool:
     """The quick answer for the commonest cases: a scalar, or a list of one kind of them."""
     if type(value) is list and type(annotation) is types.GenericAlias and annotation.__origin__ is list:
         item = annotation.__args__[0]

@@ -48,9 +48,9 @@ def sequences(origin: Any, items: Strategy, limits: Narrowing) -> Strategy:
             width = len(drawn if limits.is_square else drawn[0])
             filler = max(drawn, key=len)
             drawn = [(row + filler * width)[:width] for row in drawn]
-        return (
-            sorted(drawn, reverse=limits.is_descending) if limits.is_sorted or limits.is_descending else drawn
-        )
+        if limits.is_sorted or limits.is_descending:
+            return sorted(drawn, reverse=limits.is_descending)
+        return drawn
 
     return st.one_of([built_from(built_from(lists, arranged), make) for make in SEQUENCES[origin]])
 
@@ -68,25 +68,23 @@ def mappings(origin: Any, keys: Strategy, values: Strategy, limits: Narrowing, f
 
 
 def callbacks(
-    domain: Domain, arguments: tuple[Any, ...], free: Callable[[Any], Strategy], writer: ValuePrinter
+    domain: Domain, arguments: tuple[Any, ...], strategy_for: Callable[[Any], Strategy], printer: ValuePrinter
 ) -> Strategy:
-    """Pure functions, with source that can be pasted. `free` gives the strategy of a type."""
+    """Pure functions, with source that can be pasted. Each picks one of a few answers by its arguments."""
     takes, gives = arguments or (..., Any)
     gives = unwrapped(gives, domain.namespace)
     awaits = (get_origin(gives) or gives) in (abc.Awaitable, abc.Coroutine)
     gives = (get_args(gives) or [Any])[-1] if awaits else gives
 
     def lookup(answers: list[Any]) -> str:
-        listed = writer.value(answers)
-        return (
-            listed[1:-1]
-            if len(answers) == 1
-            else f"{listed}[int.from_bytes(repr(args).encode()) % 101 % {len(answers)}]"
-        )
+        listed = printer.value(answers)
+        if len(answers) == 1:
+            return listed[1:-1]
+        return f"{listed}[int.from_bytes(repr(args).encode()) % 101 % {len(answers)}]"
 
-    bodies = st.lists(free(int if gives is Any else gives), min_size=1, max_size=3).map(lookup)
+    bodies = st.lists(strategy_for(int if gives is Any else gives), min_size=1, max_size=3).map(lookup)
     if isinstance(takes, list) and takes and gives in (Any, unwrapped(takes[0], domain.namespace)):
-        bodies |= st.sampled_from(["args[0]", *(["-args[0]", "args[0] % 3"] if takes[0] is int else [])])
+        bodies |= st.sampled_from(["args[0]", "-args[0]", "args[0] % 3"] if takes[0] is int else ["args[0]"])
     head = "lambda *args" if isinstance(takes, list) else "lambda *args, **named"
 
     def function(body: str) -> Any:
@@ -97,7 +95,7 @@ def callbacks(
 
 
 def tables_like(plans: list[Any], origin: Any, fits: Callable[[Any], bool]) -> list[Strategy]:
-    """For each array or frame in `plans`: the same columns and dtypes, with other rows."""
+    """Strategies for arrays and frames with the columns and dtypes of those in `plans`, and other rows."""
     found = [each for each in walk_plan(plans) if array_kind(each) and fits(each) and each.size]
     if not found and origin.__name__ == "ndarray":
         found = list(filter(fits, map(sys.modules["numpy"].array, ([0.5], [1], [True]))))[:1]
@@ -115,14 +113,14 @@ def _like(samples: list[Any]) -> Strategy:
 
 
 def lists_of(items: Strategy, limits: Narrowing, unique_by: Callable[[Any], Any] | None) -> Strategy:
-    """With a length within the limits."""
+    """Lists whose length is within the limits."""
     if items.is_empty:
         return st.builds(list)
     return st.lists(items, min_size=limits.shortest, max_size=limits.longest, unique_by=unique_by)
 
 
 def built_from(parts: Strategy, build: Callable[[Any], Any]) -> Strategy:
-    """Leaves out the parts from which nothing can be built."""
+    """Map `build` over a strategy, leaving out the values for which it raises."""
 
     def attempt(drawn: Any) -> Any:
         try:

@@ -20,13 +20,13 @@ from specc.search.targets import ClassTarget, Target
 
 
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
-    """Up to `count` inputs, the small ones first. They are not tried here."""
+    """Draw up to `count` inputs, the small ones first. They are not tried here."""
     cases: list[Case] = []
     with _isolated(), contextlib.suppress(Unsatisfiable):
         try:
             if isinstance(target, ClassTarget):
                 machine = hypothesis.seed(seed)(_machine(target, strategies, cases.append))
-                stateful.run_state_machine_as_test(machine, settings=_settings(count // 3 + 1))
+                stateful.run_state_machine_as_test(machine, settings=_settings(count))
             else:
                 given = hypothesis.given(case=strategies.cases(target.domain))(
                     lambda case: cases.append(case)

@@ -58,21 +58,21 @@ class Narrowing:
         elif kind in ("contains", "rising"):
             setattr(self, kind, (*getattr(self, kind), value))
         elif kind == "kinds":
-            issubclass(int, value)
+            issubclass(int, value)  # This raises unless `value` is a class or several.
             self.kinds = value
         elif kind.startswith("is_"):
             setattr(self, kind, True)
 
     def _add_length(self, kind: str, length: int) -> None:
         if kind in ("Gt", "GtE", "Eq"):
-            self.shortest = max(self.shortest, length + (kind == "Gt"))
+            self.shortest = max(self.shortest, length + 1 if kind == "Gt" else length)
         if kind in ("Lt", "LtE", "Eq"):
-            most = length - (kind == "Lt")
+            most = length - 1 if kind == "Lt" else length
             self.longest = most if self.longest is None else min(self.longest, most)
 
 
 Narrowings = defaultdict[str, Narrowing]
-"""By the path of their hints."""
+"""The limits on each part of a parameter, by the path to that part."""
 
 
 def narrowings(

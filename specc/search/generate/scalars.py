@@ -50,9 +50,8 @@ def scalar_strategy(kind: Any, limits: Narrowing, inner: Narrowing) -> Strategy 
         whole = _mixed(st.timedeltas, limits, [(-span, span) for span in spans], spans[1])
         return whole | whole.map(lambda span: datetime.timedelta(span.days, span.seconds))
     if isinstance(kind, type) and issubclass(kind, pathlib.PurePath):
-        return st.lists(st.sampled_from(["a", "b.txt", "..", "/", ".c", "d e"]), max_size=4).map(
-            lambda p: kind(*p)
-        )
+        segment = st.sampled_from(["a", "b.txt", "..", "/", ".c", "d e"])
+        return st.lists(segment, max_size=4).map(lambda segments: kind(*segments))
     simple: dict[Any, Strategy] = {bool: st.booleans(), type(None): st.none()}
     return simple.get(kind)
 
@@ -60,13 +59,16 @@ def scalar_strategy(kind: Any, limits: Narrowing, inner: Narrowing) -> Strategy 
 def _mixed(
     between: Callable[..., Strategy], limits: Narrowing, windows: list[tuple[Any, Any]], reach: Any
 ) -> Strategy:
-    """Values in each window that the limits leave open, and next to each limit."""
+    """Draw from each window, clipped to the limits, and from within `reach` of each limit."""
     low, high = limits.low, limits.high
     with contextlib.suppress(OverflowError):
-        windows += [] if low is None else [(low, low + reach)]
+        if low is not None:
+            windows.append((low, low + reach))
     with contextlib.suppress(OverflowError):
-        windows += [] if high is None else [(high - reach, high)]
-    windows += [] if low is None or high is None else [(low, high)]
+        if high is not None:
+            windows.append((high - reach, high))
+    if low is not None and high is not None:
+        windows.append((low, high))
     clipped = [(a if low is None else max(a, low), b if high is None else min(b, high)) for a, b in windows]
     return st.one_of([between(start, end) for start, end in clipped if start <= end])
 
@@ -74,14 +76,13 @@ def _mixed(
 def _integers(limits: Narrowing, scale: int = 1, widest: int = 10**20) -> Strategy:
     """Integers that meet the limits once they are divided by `scale`."""
     step, shift = (limits.multiple, limits.remainder) if scale == 1 else (1, 0)
-    low, high = (
-        None if bound is None or bound in (math.inf, -math.inf) else (Fraction(bound) * scale - shift) / step
-        for bound in (limits.low, limits.high)
-    )
-    whole = Narrowing(
-        None if low is None else math.floor(low) + 1 if limits.low_is_open else math.ceil(low),
-        None if high is None else math.ceil(high) - 1 if limits.high_is_open else math.floor(high),
-    )
+    whole = Narrowing()
+    if limits.low not in (None, math.inf, -math.inf):
+        low = (Fraction(limits.low) * scale - shift) / step
+        whole.low = math.floor(low) + 1 if limits.low_is_open else math.ceil(low)
+    if limits.high not in (None, math.inf, -math.inf):
+        high = (Fraction(limits.high) * scale - shift) / step
+        whole.high = math.ceil(high) - 1 if limits.high_is_open else math.floor(high)
     windows = [(-size * scale, size * scale) for size in (3, 10, 100, 10_000, widest)]
     return _mixed(st.integers, whole, windows, 10 * scale).map(lambda number: number * step + shift)
 
@@ -90,25 +91,22 @@ def _fractional(
     limits: Narrowing, convert: Callable[[Fraction], Any], denominators: tuple[int, ...]
 ) -> Strategy:
     def over(denominator: int) -> Strategy:
-        return _integers(limits, denominator, 10**9).map(
-            lambda number: convert(Fraction(number, denominator))
-        )
+        numerators = _integers(limits, denominator, 10**9)
+        return numerators.map(lambda numerator: convert(Fraction(numerator, denominator)))
 
     return st.one_of([over(denominator) for denominator in denominators])
 
 
 def _texts(limits: Narrowing, inner: Narrowing) -> Strategy:
     if limits.pattern is not None:
-        return st.from_regex(limits.pattern, fullmatch=True, alphabet=_characters(limits.pattern.pattern))
+        characters = "".join(sorted({*_ALPHABETS[-1], *limits.pattern.pattern}))
+        return st.from_regex(limits.pattern, fullmatch=True, alphabet=characters)
     alphabets = _ALPHABETS if inner.among is None else ["".join(c for c in inner.among if len(c) == 1)]
     middle = "".join(limits.contains)
     around = len(limits.prefix) + len(middle) + len(limits.suffix)
-    shortest, longest = max(0, limits.shortest - around), limits.longest and max(0, limits.longest - around)
+    shortest = max(0, limits.shortest - around)
+    longest = None if limits.longest is None else max(0, limits.longest - around)
     texts = st.one_of([st.text(alphabet, min_size=shortest, max_size=longest) for alphabet in alphabets])
     return texts.map(
         lambda text: limits.prefix + text[: len(text) // 2] + middle + text[len(text) // 2 :] + limits.suffix
     )
-
-
-def _characters(pattern: str) -> str:
-    return "".join(sorted({*_ALPHABETS[-1], *pattern}))

@@ -53,12 +53,13 @@ class Strategies:
     def __init__(self, session: Session, seeds: Mapping[str, Sequence[Case]]) -> None:
         self._session = session
         self._seeds = seeds
-        self._open: list[Any] = []
+        self._enclosing: list[Any] = []
         """The types under construction, to bound recursive ones."""
-        self._place: tuple[Domain, str]
+        self._current: tuple[Domain, str]
+        """The parameter whose strategy is being built."""
 
     def cases(self, domain: Domain) -> Strategy:
-        """Whole inputs, from each region. Raises `InvalidSpec` for a parameter with no strategy."""
+        """The strategy for whole inputs. Raises `InvalidSpec` if a parameter's type has none."""
         plain = {key: self._parameter(domain, key, defaultdict(Narrowing)) for key in domain.annotations}
         return st.one_of([self._region(domain, hints, plain) for hints in domain.regions or [()]])
 
@@ -72,19 +73,15 @@ class Strategies:
             needs = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & set(domain.variables)
             if needs <= set(order[: order.index(hint.name)]):
                 usable[hint.name].append((hint, compiled(tree, domain.run, plain=True)))
-                related |= {hint.name} if needs else set()
+                if needs:
+                    related.add(hint.name)
 
         def narrowed(key: str, drawn: Case) -> Strategy:
             try:
                 strategy = self._parameter(domain, key, narrowings(usable[key], domain.namespace, drawn))
                 return plain[key] if strategy.is_empty else strategy
-            except (
-                HypothesisException,
-                ArithmeticError,
-                TypeError,
-                ValueError,
-            ):  # the hints do not suit the type
-                return plain[key]
+            except (HypothesisException, ArithmeticError, TypeError, ValueError):
+                return plain[key]  # The hints do not suit the type.
 
         fixed = {key: narrowed(key, {}) if usable[key] else plain[key] for key in order if key not in related}
 
@@ -92,7 +89,7 @@ class Strategies:
         def case(draw: st.DrawFn) -> Case:
             drawn: Case = {}
             for key in order:
-                if key not in domain.optional or draw(st.integers(0, 3)):
+                if key not in domain.optional or draw(st.integers(0, 3)):  # Mostly, pass optional arguments.
                     drawn[key] = draw(fixed[key] if key in fixed else narrowed(key, drawn))
             return {key: drawn[key] for key in plain if key in drawn}
 
@@ -101,16 +98,16 @@ class Strategies:
     def _parameter(self, domain: Domain, key: str, limits: Narrowings) -> Strategy:
         if key in domain.inputs:
             return own_strategy(domain, key)
-        outer, self._place = getattr(self, "_place", None), (domain, key)
+        outer, self._current = getattr(self, "_current", None), (domain, key)
         try:
-            strategy = self._of(domain.annotations[key], limits, "")
+            strategy = self._for_type(domain.annotations[key], limits, "")
         except NoStrategy as error:
             message = f"specc cannot make values of the type {error} for `{key}`"
             raise InvalidSpec("no-strategy", message, domain.name).with_help(
                 f"give a Hypothesis strategy under `inputs`, such as `{key}: st.sampled_from([...])`"
             ) from None
         finally:
-            self._place = outer or self._place
+            self._current = outer or self._current
         parameter = domain.signature.parameters[key]
         if parameter.kind is parameter.VAR_KEYWORD and domain.annotations[key].startswith("dict["):
             return strategy.map(
@@ -118,36 +115,33 @@ class Strategies:
             )
         return strategy
 
-    def _of(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
-        namespace = self._place[0].namespace
+    def _for_type(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
+        namespace = self._current[0].namespace
         annotation = unwrapped(annotation, namespace)
-        if self._open.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
+        if self._enclosing.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
             return st.nothing()
         check = TypeChecker(namespace, self._session.run.declared, is_input=True)
         if options := [each for each in limits[path].among or () if check.fits(each, annotation)]:
             return st.sampled_from(options)
-        self._open.append(annotation)
+        self._enclosing.append(annotation)
         try:
             return self._resolved(annotation, limits, path, check)
         finally:
-            self._open.pop()
+            self._enclosing.pop()
 
     def _resolved(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
         origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
         if origin is Any or origin is object:
-            return self._of(
-                int | str | float | bool | None | list[int] if len(self._open) < 3 else int | str,
-                limits,
-                path,
-            )
+            anything = int | str | float | bool | None | list[int] if len(self._enclosing) < 3 else int | str
+            return self._for_type(anything, limits, path)
         if is_union(annotation):
             wanted = [each for each in arguments if _may_be(each, limits[path].kinds)]
-            return st.one_of([self._of(each, limits, path) for each in wanted or arguments])
+            return st.one_of([self._for_type(each, limits, path) for each in wanted or arguments])
         if isinstance(annotation, typing.TypeVar):
-            if choices := [self._of(each, limits, path) for each in annotation.__constraints__]:
+            if choices := [self._for_type(each, limits, path) for each in annotation.__constraints__]:
                 chosen = st.shared(st.sampled_from(range(len(choices))), key=annotation)
                 return chosen.flatmap(choices.__getitem__)
-            return self._of(int if check.fits(0, annotation) else annotation.__bound__, limits, path)
+            return self._for_type(int if check.fits(0, annotation) else annotation.__bound__, limits, path)
         if origin is typing.Literal:
             return st.sampled_from(arguments)
         if (scalar := scalar_strategy(origin, limits[path], limits[path + "*"])) is not None:
@@ -159,25 +153,28 @@ class Strategies:
         padded: tuple[Any, ...] = (*arguments, Any, Any)
         first, second = padded[:2]
         if origin in SEQUENCES:
-            return sequences(origin, self._of(first, limits, path + "*"), limits[path])
+            return sequences(origin, self._for_type(first, limits, path + "*"), limits[path])
         if origin in MAPPINGS:
             second = int if origin is Counter else second
-            keys, values = self._of(first, limits, path + "*"), self._of(second, limits, path + ":")
+            keys, values = (
+                self._for_type(first, limits, path + "*"),
+                self._for_type(second, limits, path + ":"),
+            )
             factory = get_origin(second) or second
             return mappings(origin, keys, values, limits[path], factory if factory in BUILT_INS else None)
         if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
             kinds: list[type] = type.__subclasses__(base)
             return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
         if buffers := buffers_for(annotation):
-            return self._free(BUFFERS[buffers[0]]).map(buffers[0])
+            return self._unlimited(BUFFERS[buffers[0]]).map(buffers[0])
         if origin is abc.Callable:
             return self._callback(arguments)
         if isinstance(origin, type):
             return self._instance(annotation, limits, path, check)
         raise NoStrategy(type_name(annotation))
 
-    def _free(self, annotation: Any) -> Strategy:
-        return self._of(annotation, defaultdict(Narrowing), "")
+    def _unlimited(self, annotation: Any) -> Strategy:
+        return self._for_type(annotation, defaultdict(Narrowing), "")
 
     def _instance(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
         origin = get_origin(annotation) or annotation
@@ -200,11 +197,11 @@ class Strategies:
             ends = st.integers(-20, 20)
             return st.builds(range, ends, ends, st.sampled_from([1, 1, 2, 3, -1, -2]))
         if check.fits(0, annotation) and not origin.__module__.startswith("numpy"):
-            return self._free(int)
+            return self._unlimited(int)
         if origin.__module__ in ("builtins", "datetime", "uuid", "ipaddress") and origin is not type:
             return st.from_type(origin)
         if subclasses := [kind for kind in origin.__subclasses__() if kind in self._session.run.declared]:
-            return st.one_of([self._free(kind) for kind in subclasses])
+            return st.one_of([self._unlimited(kind) for kind in subclasses])
         if names := plain_parameters(origin):
             hints = typing.get_type_hints(origin.__init__)
             fields = {name: hints.get(name, Any) for name in names}
@@ -217,9 +214,8 @@ class Strategies:
             return self.cases(contract).map(lambda case: Step(contract.spec.name, case))
 
         first, *others = self._session.classes[name].methods
-        changing = [
-            steps(each) for each in others if not each.is_property and self._open.count(self._open[-1]) < 2
-        ]
+        is_nested = self._enclosing.count(self._enclosing[-1]) > 1
+        changing = [steps(each) for each in others if not each.is_property and not is_nested]
         later = lists_of(st.one_of(changing), Narrowing(longest=4), None)
         return st.builds(lambda start, more: Recipe(name, (start, *more)), steps(first), later)
 
@@ -231,23 +227,25 @@ class Strategies:
         build: Callable[[Any], Any],
         optional: Collection[str] = (),
     ) -> Strategy:
-        each = {name: self._of(hint, limits, f"{path}.{name}") for name, hint in fields.items()}
+        each = {name: self._for_type(hint, limits, f"{path}.{name}") for name, hint in fields.items()}
         spare = {name: each.pop(name) for name in sorted(optional)}
-        keys, rising = {str(name): name for name in each}, limits[path].rising
+        keys = {str(name): name for name in each}
+        rising = limits[path].rising
+        pairs = [(keys[low], keys[high]) for low, high in rising if low in keys and high in keys]
 
         def ordered(values: dict[Any, Any]) -> Any:
-            for low, high in ((keys[a], keys[b]) for a, b in rising * len(rising) if a in keys and b in keys):
+            for low, high in pairs * len(rising):  # A chain of fields needs several passes to be sorted.
                 values[low], values[high] = sorted((values[low], values[high]))
             return build({name: values[name] for name in fields if name in values})
 
         return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
 
     def _callback(self, arguments: tuple[Any, ...]) -> Strategy:
-        writer = ValuePrinter(self._session.run.spell, self._session.contracts)
-        return callbacks(self._place[0], arguments, self._free, writer)
+        printer = ValuePrinter(self._session.run.spell, self._session.contracts)
+        return callbacks(self._current[0], arguments, self._unlimited, printer)
 
     def _tables(self, annotation: Any, origin: Any, check: TypeChecker) -> Strategy:
-        domain, key = self._place
+        domain, key = self._current
         own = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
         if not (like := tables_like(own, origin, lambda table: check.fits(table, annotation))):
             raise NoStrategy(f"{origin.__name__}, as no example shows its columns,")
@@ -264,12 +262,10 @@ def own_strategy(domain: Domain, key: str) -> Strategy:
             strategy.validate()
             return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else value)
     except Exception as error:
-        raise InvalidSpec(
-            "bad-strategy", f"the strategy of `{key}` raised {domain.run.show(error)}", clause
-        ) from None
-    fault = InvalidSpec(
-        "bad-strategy", f"`inputs` gives `{key}` {domain.run.show(strategy)}, not a strategy", clause
-    )
+        message = f"the strategy of `{key}` raised {domain.run.show(error)}"
+        raise InvalidSpec("bad-strategy", message, clause) from None
+    message = f"`inputs` gives `{key}` {domain.run.show(strategy)}, not a strategy"
+    fault = InvalidSpec("bad-strategy", message, clause)
     raise fault.with_help("for fixed values, write `st.sampled_from([...])`")
 
 

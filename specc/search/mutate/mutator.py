@@ -1,7 +1,7 @@
-"""Makes a new input by editing and splicing inputs that were valid."""
+"""Makes a new input by changing a valid one, and by splicing in pieces of others."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import Any
 
@@ -11,7 +11,7 @@ from specc.contracts.values.plans import (
     Step,
     array_kind,
     is_scalar,
-    map_plan,
+    map_case,
     parts_of,
     walk_plan,
 )
@@ -19,149 +19,161 @@ from specc.search.boundaries import Constants
 from specc.search.mutate.scalars import ScalarMutator
 
 Place = tuple[Any, ...]
-"""A parameter, and the way into it."""
+"""A parameter's name, followed by the path to a piece of its value."""
+
+# No weight here is finely tuned. Small changes are the commonest, since they tend to keep an input valid.
+CHANGES_PER_MUTATION = (1, 1, 1, 2, 2, 3, 5)
+OMIT_CHANCE = 0.1  # Leaving out an optional argument can only give one new value, its default.
+RELATE_CHANCE = 0.2  # Two arguments that change separately are hardly ever equal or related.
+NEST_CHANCE = 0.3  # A whole argument in place of a `None` makes a tree deeper than any that was drawn.
+SPLICE_CHANCE = 0.08  # A donor has been tried before, so it only adds a new combination.
+INTERPOLATE_CHANCE = 0.06  # A number between two valid ones is likely to be valid, even in a narrow range.
+REARRANGE_CHANCE = 0.6  # A container changes its order or length this often, and otherwise an item.
+TUPLE_REARRANGE_CHANCE = 0.2  # Most tuples have a fixed length.
+EVERY_ITEM_CHANCE = 0.08  # The same change to every item keeps the rows of a matrix equally long.
+SIBLING_CHANCE = 0.7  # A new item is usually made from another in its container, so that they are alike.
+LONGEST_RESIZE = 1000  # A comparison with a larger number is not taken to be about a length.
+MOST_DONORS = 200  # For each place. The first half stays, so that the examples' pieces are never lost.
+DONOR_ITEMS = 12  # Only the first items of a container become donors, so that one input cannot fill a place.
 
 
 class Mutator:
-    """An edit may raise, or give the wrong types. The search then tries another."""
+    """A mutation may raise, or give a value of the wrong type. The search then tries another."""
 
     def __init__(self, random: Random, constants: Constants, optional: Sequence[str]) -> None:
         self._random = random
-        self._tweaks = ScalarMutator(random, constants)
+        self._scalars = ScalarMutator(random, constants)
         self._optional = optional
         self._donors: defaultdict[Place, list[Any]] = defaultdict(list)
 
-    def remember(self, case: Case) -> None:
+    def add_donor(self, case: Case) -> None:
         """Keep the pieces of an input, to put in the same places of others."""
         for key, value in case.items():
             self._keep((key,), value)
 
-    def edited(self, case: Case, pinned: Sequence[str]) -> Case:
-        """One edit, or a few. `pinned` parameters only take values that they had elsewhere."""
+    def mutate(self, case: Case, pinned: Collection[str]) -> Case:
+        """Make a few random changes. A `pinned` parameter only takes values that it had in other inputs."""
         random, case = self._random, dict(case)
-        self._tweaks.around = _scalars_in(case)
-        for _ in range(random.choice((1, 1, 1, 2, 2, 3, 5))):
+        lengths = [len(value) for value in case.values() if type(value) in (str, list, tuple, dict, set)]
+        self._scalars.nearby = _scalars_in(case) + lengths
+        for _ in range(random.choice(CHANGES_PER_MUTATION)):
             key = random.choice([*case, *(key for key in self._optional if key not in case)])
-            if key in self._optional and key in case and random.random() < 0.1:
+            if key in self._optional and key in case and random.random() < OMIT_CHANCE:
                 del case[key]
             elif key in pinned or key not in case:
                 case[key] = random.choice(self._donors[key,])
-            elif len(case) > 1 and random.random() < 0.2:
+            elif len(case) > 1 and random.random() < RELATE_CHANCE:
                 self._relate(case, key)
             else:
                 case[key] = self._value((key,), case[key])
         return case
 
-    def guided(self, case: Case, operands: Sequence[tuple[Any, Any]]) -> Case:
-        """An edit that may turn one of the comparisons that this input led to."""
+    def flip_comparison(self, case: Case, operands: Sequence[tuple[Any, Any]]) -> Case:
+        """Pick a comparison that this input led to, and move one of its operands to the other."""
         random = self._random
         have, want = random.sample(random.choice(operands), 2)
         if type(want) is int:
             want += random.choice((0, 0, 1, -1))
-        alike = [value for value in _scalars_in(case, lengths=False) if type(value) is type(have)]
         if type(have) is str:
-            times = random.choice((1, -1))
-            return _mapped(
-                case, lambda value: value.replace(have, want, times) if type(value) is str else value
-            )
-        sized = [
-            key for key, value in case.items() if type(value) in (str, list, tuple) and len(value) == have
-        ]
-        if sized and type(want) is int and 0 <= want <= 1000 and (not alike or random.random() < 0.7):
-            return {
-                **case,
-                **{key: ((case[key] or random.choice(self._donors[key,])) * want)[:want] for key in sized},
-            }
-        chosen = have if have in alike else random.choice(alike)
-        new = want if chosen == have else chosen + random.choice((1, -1)) * (want - have)
+            count = random.choice((1, -1))  # The first occurrence, or all of them.
+            return map_case(case, str, lambda text: text.replace(have, want, count))
+        alike = [value for value in _scalars_in(case) if type(value) is type(have)]
+        sized = [key for key in case if type(case[key]) in (str, list, tuple) and len(case[key]) == have]
+        may_be_length = sized and type(want) is int and 0 <= want <= LONGEST_RESIZE
+        if may_be_length and (not alike or random.random() < 0.7):
+            resized = dict(case)
+            for key in sized:
+                items = case[key] or random.choice(self._donors[key,])
+                resized[key] = (items * want)[:want]
+            return resized
+        # An operand that is not in the input was computed from it, so shift some number by the gap.
+        old = have if have in alike else random.choice(alike)
+        new = want if old == have else old + random.choice((1, -1)) * (want - have)
         everywhere = random.random() < 0.5
-        return _mapped(
-            case,
-            lambda value: (
-                new
-                if type(value) is type(chosen) and value == chosen and (everywhere or random.random() < 0.7)
-                else value
-            ),
-        )
+
+        def change(value: Any) -> Any:
+            return new if value == old and (everywhere or random.random() < 0.7) else value
+
+        return map_case(case, type(old), change)
 
     def _relate(self, case: Case, key: str) -> None:
-        """Make two parameters equal, swapped or nested, or change both in the same way."""
+        """Change two arguments in the same way, or make one a part of the other, swapped, equal or close."""
         random = self._random
         other = random.choice([each for each in case if each != key])
-        choice = random.random()
-        if choice < 0.35 or _layouts(case[key]) != _layouts(case[other]):
+        [how] = random.choices(("change both", "swap", "equal", "close"), weights=(35, 15, 15, 35))
+        if how == "change both" or _layouts(case[key]) != _layouts(case[other]):
             state = random.getstate()
             for each in (key, other):
                 random.setstate(state)
                 case[each] = self._value((each,), case[each])
         elif type(case[key]) is not type(case[other]):
-            case[key] = random.choice(
-                [each for each in walk_plan(case[other]) if type(each) is type(case[key])]
-            )
-        elif choice < 0.5:
+            pieces = [each for each in walk_plan(case[other]) if type(each) is type(case[key])]
+            case[key] = random.choice(pieces)
+        elif how == "swap":
             case[key], case[other] = case[other], case[key]
         else:
-            case[key] = case[other] if choice < 0.65 else self._value((key,), case[other])
+            case[key] = case[other] if how == "equal" else self._value((key,), case[other])
 
     def _value(self, place: Place, value: Any) -> Any:
-        random = self._random
-        if value is None and len(place) > 1 and self._donors[place[:1]] and random.random() < 0.3:
-            return random.choice(self._donors[place[:1]])  # how a tree grows deeper than any that was drawn
+        random, donors = self._random, self._donors[place]
+        if value is None and len(place) > 1 and self._donors[place[:1]] and random.random() < NEST_CHANCE:
+            return random.choice(self._donors[place[:1]])
         parts = parts_of(value)
         unchangeable = parts is None and (value is None or callable(value) or not is_scalar(value))
-        if self._donors[place] and (unchangeable or random.random() < 0.08):
-            return random.choice(self._donors[place])
-        if type(value) in (int, float) and self._donors[place] and random.random() < 0.06:
-            donor = random.choice(self._donors[place])
+        if donors and (unchangeable or random.random() < SPLICE_CHANCE):
+            return random.choice(donors)
+        if type(value) in (int, float) and donors and random.random() < INTERPOLATE_CHANCE:
+            donor = random.choice(donors)
             if type(donor) is not type(value):
                 return donor
-            low, high = sorted((value, donor))  # both were valid
+            low, high = sorted((value, donor))
             return random.randint(low, high) if type(value) is int else round(random.uniform(low, high), 9)
         if parts is None:
-            return self._tweaks.scalar(value)
-        items, choice = parts.items, random.random()
-        if type(value) is Recipe and choice < 0.6:
-            return parts.rebuild([items[0], *self._tweaks.sequence(items[1:], lambda: self._step(place))])
-        if items and (choice > 0.6 or not parts.resizable or (type(value) is tuple and choice > 0.2)):
-            chosen = range(len(items)) if choice > 0.92 else [random.randrange(len(items))]
-            state = random.getstate() if len(chosen) > 1 else None
-            for index in chosen:
-                if state:  # the same edit for every item keeps a matrix a matrix
-                    random.setstate(state)
-                items[index] = self._value(_inside(place, value, index), items[index])
+            return self._scalars.scalar(value)
+        items, roll = parts.items, random.random()
+        rearrange = roll < (TUPLE_REARRANGE_CHANCE if type(value) is tuple else REARRANGE_CHANCE)
+        if type(value) is Recipe and rearrange:  # `__init__` stays first.
+            return parts.rebuild([items[0], *self._scalars.sequence(items[1:], lambda: self._step(place))])
+        if not items or (rearrange and parts.resizable):
+            items = self._scalars.sequence(items, lambda: self._item(_inside(place, value, 0), parts.items))
             return parts.rebuild(items)
-        return parts.rebuild(
-            self._tweaks.sequence(items, lambda: self._item(_inside(place, value, 0), items))
-        )
+        if roll > 1 - EVERY_ITEM_CHANCE:
+            state = random.getstate()
+            for index, item in enumerate(items):
+                random.setstate(state)
+                items[index] = self._value(_inside(place, value, index), item)
+        else:
+            index = random.randrange(len(items))
+            items[index] = self._value(_inside(place, value, index), items[index])
+        return parts.rebuild(items)
 
     def _item(self, place: Place, siblings: list[Any]) -> Any:
-        random = self._random
-        if siblings and random.random() < 0.7:
-            return self._value(place, random.choice(siblings))
-        return random.choice(self._donors[place])
+        if siblings and self._random.random() < SIBLING_CHANCE:
+            return self._value(place, self._random.choice(siblings))
+        return self._random.choice(self._donors[place])
 
     def _step(self, place: Place) -> Step:
-        """Any call that was seen, often with an argument that this sequence already uses."""
+        """Pick any call that was seen, and usually give it an argument that this sequence already uses."""
         step: Step = self._random.choice(self._donors[*place, None])
         if not step.arguments or self._random.random() < 0.3:
             return Step(step.method, step.arguments)
         key = self._random.choice(list(step.arguments))
-        alike = [value for value in self._tweaks.around if type(value) is type(step.arguments[key])]
+        alike = [value for value in self._scalars.nearby if type(value) is type(step.arguments[key])]
         return Step(step.method, {**step.arguments, key: self._random.choice(alike or [step.arguments[key]])})
 
     def _keep(self, place: Place, value: Any) -> None:
         donors = self._donors[place]
-        if len(donors) < 200:
+        if len(donors) < MOST_DONORS:
             donors.append(value)
         else:
-            donors[self._random.randrange(100, 200)] = value
-        parts = parts_of(value)
-        for index, item in enumerate(parts.items[:12] if parts else ()):
-            self._keep(_inside(place, value, index), item)
+            donors[self._random.randrange(MOST_DONORS // 2, MOST_DONORS)] = value
+        if parts := parts_of(value):
+            for index, item in enumerate(parts.items[:DONOR_ITEMS]):
+                self._keep(_inside(place, value, index), item)
 
 
 def _inside(place: Place, container: Any, index: int) -> Place:
-    """Items of a list share a place. Each field of a record or a short tuple has its own."""
+    """The items of a list share a place. Each of the first fields of a record or a tuple has its own."""
     if type(container) is Step:
         return (container.method, list(container.arguments)[index])
     if type(container) is Recipe:
@@ -179,16 +191,5 @@ def _layouts(plan: Any) -> set[str]:
     }
 
 
-def _scalars_in(case: Case, *, lengths: bool = True) -> list[Any]:
-    found = []
-    for value in (each for plan in case.values() for each in walk_plan(plan)):
-        if is_scalar(value):
-            found.append(value)
-    sizes = [
-        len(value) for value in case.values() if lengths and type(value) in (str, list, tuple, dict, set)
-    ]
-    return found + sizes
-
-
-def _mapped(case: Case, change: Any) -> Case:
-    return {key: map_plan(value, change) for key, value in case.items()}
+def _scalars_in(case: Case) -> list[Any]:
+    return [each for plan in case.values() for each in walk_plan(plan) if is_scalar(each)]

@@ -1,4 +1,7 @@
-"""Small random changes to numbers, text and dates."""
+"""Small random changes to numbers, text, dates and the order of items.
+
+Each method picks evenly from a table of changes, so a change that is listed twice is twice as likely.
+"""
 
 import calendar
 import datetime
@@ -15,17 +18,17 @@ from specc.search.boundaries import EDGES, Constants
 from specc.search.generate.scalars import ODD_CHARACTERS
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
-_OFFSETS = (0, 1, -5, 5.5, 14, -12)
-"""Of time zones, in hours."""
+_ZONE_HOURS = (0, 1, -5, 5.5, 14, -12)
+ODD_CHARACTER_CHANCE = 0.04  # Many preconditions rule such characters out, so more would waste mutations.
 
 
 class ScalarMutator:
-    """`around` holds the other scalars of the input that is being edited, and the lengths in it."""
+    """`nearby` holds the scalars of the input that is being mutated, and the lengths of its arguments."""
 
     def __init__(self, random: Random, constants: Constants) -> None:
         self.random = random
         self.constants = constants
-        self.around: list[Any] = []
+        self.nearby: list[Any] = []
         self._characters: Sequence[str] = sorted({char for text in constants[str] for char in text}) or ["a"]
 
     def scalar(self, value: Any) -> Any:
@@ -39,22 +42,20 @@ class ScalarMutator:
             return self.text(value.decode("latin-1")).encode("latin-1", "replace")
         if kind in (datetime.date, datetime.datetime, datetime.timedelta):
             return self._moment(value)
-        changes: dict[type, Callable[[Any], Any]] = {
-            int: self.integer,
-            str: self.text,
-            bool: lambda was: not was,
-        }
-        return changes[kind](value) if kind in changes else value
+        if kind is int:
+            return self.integer(value)
+        if kind is str:
+            return self.text(value)
+        return not value if kind is bool else value
 
     def known(self, kind: type) -> Any:
-        """A value from this input, from the literals, or from the edges of the type."""
-        nearby = [value for value in self.around if type(value) is kind]
-        return self.random.choice(
-            self.random.choice([each for each in (nearby, self.constants[kind], EDGES[kind]) if each])
-        )
+        """Pick a value from this input, from the literals, or from the boundary values of the type."""
+        nearby = [value for value in self.nearby if type(value) is kind]
+        pools = [pool for pool in (nearby, self.constants[kind], EDGES[kind]) if pool]
+        return self.random.choice(self.random.choice(pools))
 
     def sequence(self, items: list[Any], new: Callable[[], Any]) -> list[Any]:
-        """Another arrangement or length. `new` makes an item."""
+        """Change the order or the length of `items`. `new` makes an item."""
         random, size = self.random, len(items)
         if not items:
             return [new() for _ in range(random.choice((1, 1, 2, 3)))]
@@ -88,7 +89,7 @@ class ScalarMutator:
         return random.choice(changes)()
 
     def integer(self, value: int) -> int:
-        """A neighbour, a relative, or a number with a special form."""
+        """Pick a number near `value` or computed from it, a small number, or one near a power."""
         random = self.random
         nudge = random.choice((0, 0, 1, -1))
         changes: tuple[Callable[[], int], ...] = (
@@ -116,13 +117,13 @@ class ScalarMutator:
         return random.choice(changes)()
 
     def text(self, value: str) -> str:
-        """Changed by characters, by words, by case, or in a number that it holds."""
+        """Change some characters, some words, the case, or a number in the text."""
         random = self.random
         start = random.randint(0, len(value))
         end = random.randint(start, min(len(value), start + random.choice((1, len(value)))))
         case = random.choice((str.upper, str.lower, str.swapcase, str.title))
         changes: tuple[Callable[[], str], ...] = (
-            *[lambda: "".join(self.sequence(list(value), lambda: self._character(value)))] * 5,
+            *[lambda: self._respelled(value, value)] * 5,
             lambda: self._reworded(value),
             lambda: self._reworded(value),
             lambda: self._renumbered(value),
@@ -138,6 +139,9 @@ class ScalarMutator:
         )
         return random.choice(changes)()
 
+    def _respelled(self, text: str, context: str) -> str:
+        return "".join(self.sequence(list(text), lambda: self._character(context)))
+
     def _character(self, text: str) -> str:
         random = self.random
         own = random.choice(text or "a")
@@ -151,7 +155,8 @@ class ScalarMutator:
             " ",
             random.choice(_CLASSES),
         )
-        return random.choice(ODD_CHARACTERS if random.random() < 0.04 else random.choice(pools))
+        is_odd = random.random() < ODD_CHARACTER_CHANCE
+        return random.choice(ODD_CHARACTERS if is_odd else random.choice(pools))
 
     def _reworded(self, text: str) -> str:
         random = self.random
@@ -159,15 +164,15 @@ class ScalarMutator:
         words = text.split(gap)
 
         def word() -> str:
-            letters = self.sequence(list(random.choice(words)), lambda: self._character(text))
-            return random.choice(("".join(letters), "".join(letters), self.known(str)))
+            changed = self._respelled(random.choice(words), text)
+            return random.choice((changed, changed, self.known(str)))
 
         return gap.join(self.sequence(words, word))
 
     def _renumbered(self, text: str) -> str:
         numbers = list(re.finditer(r"[0-9]{1,18}", text))
         if not numbers:
-            return "".join(self.sequence(list(text), lambda: self._character(text)))
+            return self._respelled(text, text)
         found = self.random.choice(numbers)
         digits = str(self.integer(int(found[0]))).zfill(self.random.choice((0, len(found[0]))))
         return text[: found.start()] + digits + text[found.end() :]
@@ -188,19 +193,17 @@ class ScalarMutator:
             ),
         )
         changed = random.choice(changes)()
-        return (
-            round(changed, 9)
-            if kind is float
-            else round(changed, 6)
-            if kind is Decimal and changed % Decimal("1e-6")
-            else changed
-        )
+        if kind is Decimal and changed % Decimal("1e-6"):
+            return round(changed, 6)
+        return round(changed, 9) if kind is float else changed
 
     def _moment(self, value: Any) -> Any:
         random = self.random
         seconds = random.choice((1, 60, 3600, 86400, 86400, 7 * 86400, 30 * 86400, 365 * 86400))
         if getattr(value, "tzinfo", None) and random.random() < 0.3:
-            return value.replace(tzinfo=datetime.timezone(datetime.timedelta(hours=random.choice(_OFFSETS))))
+            return value.replace(
+                tzinfo=datetime.timezone(datetime.timedelta(hours=random.choice(_ZONE_HOURS)))
+            )
         if type(value) is datetime.timedelta or random.random() < 0.6:
             return value + datetime.timedelta(seconds=seconds * random.randint(-3, 3))
         year = random.choice((value.year, value.year, 1900, 2000, 2023, 2024, 2100))
