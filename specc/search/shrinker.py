@@ -1,5 +1,6 @@
 """Makes a failing input small, whichever source it came from."""
 
+import contextlib
 import datetime
 import enum
 import itertools
@@ -131,7 +132,9 @@ def _simpler_scalars(value: Any) -> Iterator[Any]:
     elif kind in (float, Decimal, Fraction) and value == value and abs(value) != float("inf"):
         whole = int(value)
         yield from map(kind, _simpler_integers(whole))
-        roundings = (kind(whole), round(value, 1), round(value, 2), round(value, 4))
+        roundings = [kind(whole)]
+        with contextlib.suppress(ArithmeticError):  # A `Decimal` refuses a result with too many digits.
+            roundings += [round(value, digits) for digits in (1, 2, 4)]
         yield from (each for each in roundings if len(str(each)) < len(str(value)))
         if value != whole:
             yield from (value - whole + each for each in _simpler_integers(whole))

@@ -1,5 +1,7 @@
 """Writes values and calls as Python that can be pasted."""
 
+import cmath
+import datetime
 import enum
 import inspect
 import math
@@ -61,8 +63,10 @@ class ValuePrinter:
             return repr(value) if value.bit_length() < 10_000 else hex(value)
         if kind is float:
             return repr(value) if math.isfinite(value) else f"float('{value}')"
-        if kind is str or kind is bool or value is None:
+        if kind in (str, bool, bytes, bytearray) or value is None:
             return repr(value)
+        if kind is complex and not cmath.isfinite(value):
+            return f"complex({self.value(value.real)}, {self.value(value.imag)})"
         if kind is list:
             return f"[{self.items(value)}]"
         if kind is tuple:
@@ -166,6 +170,8 @@ class ValuePrinter:
             return f"{self.name(kind)}({factory}{self.value(dict(value))})"
         if kind in BUFFERS and not value.closed:
             return f"{self.name(kind)}({value.getvalue()!r})"
+        if kind is datetime.timezone:
+            return repr(value).replace("datetime.", "__import__('datetime').")
         if kind is deque:
             limit = "" if value.maxlen is None else f", {value.maxlen}"
             return f"{self.name(kind)}([{self.items(value)}]{limit})"
@@ -180,7 +186,7 @@ class ValuePrinter:
         if not bracket or head.rpartition(".")[2] != kind.__name__:
             return text
         if (zone := getattr(value, "tzinfo", None)) is not None and kind.__module__ == "datetime":
-            rest = rest.replace("datetime.", "__import__('datetime').") if repr(zone) in rest else rest
+            rest = rest.replace(repr(zone), self.value(zone))
         return f"{self.name(kind)}({rest}"
 
     def name(self, kind: type) -> str:
