@@ -18,6 +18,9 @@ from specc.search.generate.scalars import Strategy
 from specc.search.generate.strategies import Strategies
 from specc.search.targets import ClassTarget, Target
 
+_CONSTANTS_CACHE: dict[Any, Any] = {}
+"""Hypothesis's own cache may hold constants that it collected for other tests in this process."""
+
 
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
     """Draw up to `count` inputs, the small ones first. They are not tried here."""
@@ -99,13 +102,19 @@ def _settings(count: int) -> hypothesis.settings:
 
 @contextlib.contextmanager
 def _isolated() -> Iterator[None]:
-    """Hypothesis mixes in constants from whatever modules are loaded, which would change seeded inputs."""
-    internals: Any = providers
-    harvest = getattr(internals, "_get_local_constants", None)
-    internals._get_local_constants = lambda: internals.Constants()
+    """Stop Hypothesis from drawing the constants of loaded modules, which would change seeded inputs.
+
+    It has no setting for that, so this replaces two private names, and raises if they have gone.
+    """
+    internals = vars(providers)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        originals = {name: internals[name] for name in ("_get_local_constants", "CONSTANTS_CACHE")}
+        internals.update(_get_local_constants=internals["Constants"], CONSTANTS_CACHE=_CONSTANTS_CACHE)
+    except KeyError as missing:
+        message = f"specc does not work with Hypothesis {hypothesis.__version__}, which lacks {missing}"
+        raise RuntimeError(f"{message}: upgrade specc, or install an older Hypothesis") from None
+    try:
+        with warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        internals._get_local_constants = harvest
+        internals.update(originals)
