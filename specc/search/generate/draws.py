@@ -1,4 +1,4 @@
-"""Seeded inputs from Hypothesis. Call sequences come from its stateful testing."""
+"""Seeded inputs from Hypothesis."""
 
 import contextlib
 import random
@@ -7,17 +7,20 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import hypothesis
-from hypothesis import stateful
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture import providers
 
 from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.values.plans import Case, Recipe, Step
+from specc.search.generate.composites import lists_of
+from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy
 from specc.search.generate.strategies import Strategies
 from specc.search.targets import ClassTarget, Target
 
+_CALLS = Narrowing(shortest=6, longest=12)
+"""The length of a drawn sequence. It is checked after each call, so a long one covers the shorter ones."""
 _CONSTANTS_CACHE: dict[Any, Any] = {}
 """Hypothesis's own cache may hold constants that it collected for other tests in this process."""
 
@@ -25,18 +28,16 @@ _CONSTANTS_CACHE: dict[Any, Any] = {}
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
     """Draw up to `count` inputs, the small ones first. They are not tried here."""
     cases: list[Case] = []
-    with _isolated(), contextlib.suppress(Unsatisfiable):
+    with _isolated():
         try:
             if isinstance(target, ClassTarget):
-                machine = hypothesis.seed(seed)(_machine(target, strategies, cases.append))
-                stateful.run_state_machine_as_test(machine, settings=_settings(count))
+                strategy = _call_sequences(target, strategies)
             else:
-                given = hypothesis.given(case=strategies.cases(target.domain))(
-                    lambda case: cases.append(case)
-                )
-                hypothesis.seed(seed)(_settings(count)(given))()
+                strategy = strategies.cases(target.domain)
+            collect = hypothesis.given(case=strategy)(lambda case: cases.append(case))
+            hypothesis.seed(seed)(_settings(count)(collect))()
         except Unsatisfiable:
-            raise
+            pass
         except Exception as error:
             message = f"drawing inputs for {target.name} raised {target.session.run.show(error)}"
             raise InvalidSpec("bad-strategy", message, target.name) from None
@@ -53,41 +54,28 @@ def shrink_with_hypothesis(strategy: Strategy, fails: Callable[[Any], bool], oth
     return otherwise
 
 
-def _machine(target: Target, strategies: Strategies, keep: Callable[[Case], None]) -> Any:
-    """A state machine with a rule for each method. A call often repeats an earlier call's arguments."""
+def _call_sequences(target: Target, strategies: Strategies) -> Strategy:
+    """A call often takes an argument from one of the last few calls, as `get` needs the key of a `put`."""
 
-    def start(machine: Any, case: Case) -> None:
-        machine.steps = [Step("__init__", case)]
-
-    def rule(name: str, cases: Strategy) -> Any:
-        def call(machine: Any, case: Case, back: int) -> None:
-            earlier = machine.steps[-back % len(machine.steps)].arguments if back else {}
+    def sequence(start: Case, calls: list[tuple[str, Case, int]]) -> Case:
+        steps = [Step("__init__", start)]
+        for method, case, back in calls:
+            earlier = steps[-back % len(steps)].arguments if back else {}
             shared = next((key for key in case if key in earlier), None)
-            machine.steps.append(Step(name, case if shared is None else {**case, shared: earlier[shared]}))
-
-        call.__name__ = f"call_{name}"
-        return stateful.rule(case=cases, back=st.integers(0, 4))(call)
-
-    def teardown(machine: Any) -> None:
-        if machine.steps:
-            keep({"self": Recipe(target.name, tuple(machine.steps))})
+            steps.append(Step(method, case if shared is None else {**case, shared: earlier[shared]}))
+        return {"self": Recipe(target.name, tuple(steps))}
 
     first, *methods = target.session.classes[target.name].methods
-    rules = {f"call_{each.spec.name}": rule(each.spec.name, strategies.cases(each)) for each in methods}
-    members = {
-        "steps": [],
-        "start": stateful.initialize(case=strategies.cases(first))(start),
-        "teardown": teardown,
-    }
-    idle = {"idle": stateful.rule()(lambda machine: None)}
-    return type("Calls", (stateful.RuleBasedStateMachine,), members | (rules or idle))
+    choices = [
+        st.tuples(st.just(each.spec.name), strategies.cases(each), st.integers(0, 4)) for each in methods
+    ]
+    return st.builds(sequence, strategies.cases(first), lists_of(st.one_of(choices), _CALLS, None))
 
 
 def _settings(count: int) -> hypothesis.settings:
     """Every setting, so that no profile changes the inputs."""
     return hypothesis.settings(
         max_examples=count,
-        stateful_step_count=12,
         phases=[hypothesis.Phase.generate],
         database=None,
         derandomize=False,
