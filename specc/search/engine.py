@@ -232,19 +232,12 @@ class Search:
     def _shrink(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:
         """Find the smallest input whose ending `matches`. Hypothesis shrinks the values under `inputs`."""
         start = self._meter.spent
-        seen: set[str] = set()
 
         def fails(smaller: Case) -> bool:
             limit = SHRINK_STEPS if self._costs.is_small(smaller) else LARGE_SHRINK_STEPS
             if self._meter.spent - start >= limit or self._costs.should_skip(smaller):
                 return False
             return self.target.fits(smaller) and matches(self._runner.run(smaller))
-
-        def is_progress(smaller: Case) -> bool:
-            if (stored := self.target.session.stored(smaller)) in seen:
-                return False
-            seen.add(stored)
-            return fails(smaller)
 
         def fails_with(key: str, value: Any) -> bool:
             self.target.learn({key: value})
@@ -255,8 +248,7 @@ class Search:
             if key in case:
                 test = functools.partial(fails_with, key)
                 case = {**case, key: shrink_with_hypothesis(own_strategy(domain, key), test, case[key])}
-        seen.add(self.target.session.stored(case))
-        return shrink(case, is_progress, domain.optional, tries)
+        return shrink(case, fails, domain.optional, tries, self.target.session.stored)
 
     def _smallest_failure(self, case: Case, failure: CheckFailure) -> CheckFailure:
         def is_same_failure(ending: EarlyExit | None) -> bool:

@@ -21,9 +21,12 @@ _SIMPLEST_MOMENT = {"year": 2024, "month": 1, "day": 1, "hour": 0, "minute": 0, 
 """The year is a leap year, so that every day of the year exists in it."""
 
 
-def shrink(case: Case, fails: Callable[[Case], bool], optional: Sequence[str], tries: int) -> Case:
-    """Return the smallest input that still `fails`, calling that at most `tries` times."""
+def shrink(
+    case: Case, fails: Callable[[Case], bool], optional: Sequence[str], tries: int, key: Callable[[Case], str]
+) -> Case:
+    """Return the smallest input that still `fails`, within `tries`. No `key` is tried twice, so it ends."""
     start = 0
+    seen = {key(case)}
     while True:
         for index, change in itertools.islice(enumerate(_simpler_cases(case, optional)), start, None):
             if tries <= 0:
@@ -33,6 +36,9 @@ def shrink(case: Case, fails: Callable[[Case], bool], optional: Sequence[str], t
             except Exception:
                 continue
             tries -= 1
+            if (text := key(smaller)) in seen:
+                continue
+            seen.add(text)
             if fails(smaller):
                 case, start = smaller, index  # The changes before this one have just been tried.
                 break

@@ -5,7 +5,7 @@ import sys
 import zlib
 from decimal import Decimal
 
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from specc.contracts.values.plans import walk_plan
@@ -41,15 +41,16 @@ def test_the_result_still_fails_and_is_no_larger(case, rarity, tries):
         calls.append(other)
         return is_failing(other)
 
-    result = shrink(case, fails, ["b"], tries)
+    result = shrink(case, fails, ["b"], tries, written)
     assert is_failing(result)
     assert all(new <= old for new, old in zip(measures(result), measures(case), strict=True))
     assert len(calls) <= tries
     assert written(case) == before
 
 
-@SEEDED
+@settings(SEEDED, max_examples=60)
 @given(CASES, st.integers(1, 3))
+@example({"a": {0: [], 1: []}}, 1)
 def test_it_ends_by_itself_and_never_returns_to_an_earlier_input(case, rarity):
     accepted = [written(case)]
 
@@ -59,7 +60,7 @@ def test_it_ends_by_itself_and_never_returns_to_an_earlier_input(case, rarity):
             accepted.append(written(other))
         return is_chosen(other, rarity)
 
-    assert written(shrink(case, fails, ["b"], sys.maxsize)) == accepted[-1]
+    assert written(shrink(case, fails, ["b"], sys.maxsize, written)) == accepted[-1]
 
 
 @SEEDED
@@ -68,4 +69,4 @@ def test_a_list_that_fails_for_one_large_item_shrinks_to_the_least_such_item(oth
     def fails(case):
         return any(item >= least for item in case["items"])
 
-    assert shrink({"items": [*others, least + more]}, fails, [], 100_000) == {"items": [least]}
+    assert shrink({"items": [*others, least + more]}, fails, [], 100_000, written) == {"items": [least]}
