@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLAMP = "def clamp(value: int, low: int, high: int) -> int:\n    return max(low, min(value, high))\n"
 TUTORIAL = ROOT / "docs/guides/tutorial.md"
+ARCHITECTURE = ROOT / "docs/architecture.md"
 
 
 def page_id(page):
@@ -111,6 +112,17 @@ def test_every_page_that_the_code_names_exists():
     assert [name for name in named if not (ROOT / name).exists()] == []
 
 
+def test_the_architecture_page_names_every_package_and_only_real_files():
+    text = ARCHITECTURE.read_text("utf-8")
+    packages = [path.parent.name for path in (ROOT / "specc").glob("*/__init__.py")]
+    assert [name for name in packages if f"| `{name}`" not in text] == []
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text)
+    assert len(paths) >= 20
+    assert [
+        path for path in paths if not (ROOT / "specc" / path).exists() and not (ROOT / path).exists()
+    ] == []
+
+
 def run_command(line, folder):
     """Run a shell command in a project whose model always writes `clamp`. Return what it printed."""
     environment = {
@@ -166,3 +178,26 @@ def test_quoted_output_is_real(page, tutorial_project, tmp_path):
             for step in re.split(r"^\$ ", text, flags=re.M)[1:]:
                 line, _, quoted = step.partition("\n")
                 assert_output(quoted, run_command(line, folder))
+
+
+@pytest.mark.slow
+def test_the_recipes_for_adding_a_check(tmp_path):
+    """Follow the architecture page in a copy of specc, which `python -m` imports from the working folder."""
+    shutil.copytree(ROOT / "specc", tmp_path / "specc")
+    for info, text in blocks(ARCHITECTURE):
+        if "title=" in info:
+            save_file(info, text, tmp_path)
+    results = tmp_path / "specc/gate/results.py"
+    registry = tmp_path / "specc/gate/checks/__init__.py"
+    for name in ("length", "loads"):
+        results.write_text(results.read_text().replace('"holdout"', f'"{name}", "holdout"', 1))
+        listed = registry.read_text().replace('"holdout":', f'"{name}": check_{name}, "holdout":')
+        registry.write_text(f"from specc.gate.checks.{name} import check_{name}\n{listed}")
+    (tmp_path / "specs").mkdir()
+    shutil.copy(ROOT / "specs/intervals/bounds.yaml", tmp_path / "specs")
+    (tmp_path / "short.py").write_text(CLAMP)
+    (tmp_path / "long.py").write_text(CLAMP + "\n" * 500)
+
+    assert "length passed, loads passed" in run_command("python -m specc adopt bounds short.py", tmp_path)
+    refused = run_command("python -m specc verify bounds long.py --only length  # exits with 1", tmp_path)
+    assert "error[too-long]" in refused
