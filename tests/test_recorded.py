@@ -39,7 +39,7 @@ MASKS = [
     (r'(sandbox: |"sandbox": ")[^"<\n]+', r"\1LEVEL"),
     (r"tokens in(.*), [^,\n]+ in all", r"tokens in\1, TIME in all"),
     # The counts of the two checks that search: in text, in JSON, in a module's page and in the report.
-    (r"\b\d[\d,]* (input|path|time)s?\b", r"N \1s"),
+    (r"\b\d+(?:,\d{3})* (input|path|time)s?\b", r"N \1s"),
     (r", \d[\d,]* set aside", ""),
     (r'("name": "(?:properties|symbolic)", "result": "\w+", "count": )\d+', r'\1"N"'),
     (r'("(?:dropped|expensive)": )\d+', r'\1"N"'),
