@@ -37,7 +37,6 @@ class Outcome:
 
 
 CLOSED = Outcome((), "killed", "the sandbox is closed")
-CANCELLED = Outcome((), "killed", "the job was cancelled")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from specc.sandbox.workspace import STARTUP_SECONDS, Workspace, startup_log
 
 _GRACE_SECONDS = 10  # for the fork server to end its children
 _POLL_SECONDS = 0.005  # between two looks at a spawned process
-_CANCEL_SECONDS = 0.02  # between two looks at whether a forked job is cancelled
 
 
 class RunnerError(Exception):
@@ -43,7 +42,7 @@ class ForkRunner:
             self.close()
         return not self._closed
 
-    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> ProcessExit:
+    def run(self, folder: Path, backstop: float) -> ProcessExit:
         """Run the job that waits in `folder`, until its process is gone."""
         connection, server_end = socket.socketpair()
         try:
@@ -52,7 +51,7 @@ class ForkRunner:
                     connection.sendall(os.fsencode(folder))
                     socket.send_fds(self._control, [b"."], [server_end.fileno()])
                 _receive(connection, len(job_files.STARTED), STARTUP_SECONDS)
-                return _wait_for_exit(connection, backstop, cancel)
+                return _wait_for_exit(connection, backstop)
         except OSError as error:
             self.close()
             raise RunnerError(
@@ -73,23 +72,14 @@ class ForkRunner:
             self._workspace.end(self._server)
 
 
-def _wait_for_exit(connection: socket.socket, backstop: float, cancel: threading.Event | None) -> ProcessExit:
-    deadline = time.monotonic() + backstop
-    while not _is_overdue(deadline, cancel):
-        with suppress(TimeoutError):
-            return ProcessExit(
-                *job_files.decode(
-                    _receive(connection, job_files.PACKET_BYTES, _CANCEL_SECONDS if cancel else backstop)
-                )
-            )
+def _wait_for_exit(connection: socket.socket, backstop: float) -> ProcessExit:
+    with suppress(TimeoutError):
+        return ProcessExit(*job_files.decode(_receive(connection, job_files.PACKET_BYTES, backstop)))
+    # The job is overdue. Closing the connection makes the fork server kill it.
     with suppress(OSError):  # it has just ended by itself
         connection.shutdown(socket.SHUT_WR)
     code, cpu = job_files.decode(_receive(connection, job_files.PACKET_BYTES, STARTUP_SECONDS))
     return ProcessExit(code, cpu, overdue=True)
-
-
-def _is_overdue(deadline: float, cancel: threading.Event | None) -> bool:
-    return time.monotonic() >= deadline or bool(cancel and cancel.is_set())
 
 
 def _receive(connection: socket.socket, size: int, seconds: float) -> bytes:
@@ -113,7 +103,7 @@ class SpawnRunner:
     def usable(self) -> bool:
         return not self._closed
 
-    def run(self, folder: Path, backstop: float, cancel: threading.Event | None = None) -> ProcessExit:
+    def run(self, folder: Path, backstop: float) -> ProcessExit:
         """Run the job that waits in `folder`, until its process is gone."""
         with self._lock:
             if self._closed:
@@ -121,7 +111,7 @@ class SpawnRunner:
             process = self._workspace.spawn("specc.sandbox.child", self._preload, folder)
             self._running.add(process)
         try:
-            ended = self._wait(process, folder / job_files.REQUEST, backstop, cancel)
+            ended = self._wait(process, folder / job_files.REQUEST, backstop)
         finally:
             self._end(process)
         if (folder / job_files.REQUEST).exists():
@@ -143,16 +133,14 @@ class SpawnRunner:
                 self._running.remove(process)
                 self._workspace.end(process)
 
-    def _wait(
-        self, process: subprocess.Popen[bytes], request: Path, backstop: float, cancel: threading.Event | None
-    ) -> ProcessExit:
+    def _wait(self, process: subprocess.Popen[bytes], request: Path, backstop: float) -> ProcessExit:
         deadline = time.monotonic() + STARTUP_SECONDS
         started = False
         while (ended := self._poll(process)) is None:
             if not started and not request.exists():
                 started = True
                 deadline = time.monotonic() + backstop
-            if _is_overdue(deadline, cancel):
+            if time.monotonic() >= deadline:
                 cleanup.kill(process.pid)
                 return ProcessExit(process.wait(), overdue=True)
             time.sleep(_POLL_SECONDS)

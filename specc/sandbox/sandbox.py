@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from specc.sandbox import cleanup, job_files, levels
-from specc.sandbox.outcome import CANCELLED, CLOSED, Limits, Outcome
+from specc.sandbox.outcome import CLOSED, Limits, Outcome
 from specc.sandbox.paths import VisiblePaths, visible_paths
 from specc.sandbox.read_outcome import read_outcome
 from specc.sandbox.runners import ForkRunner, RunnerError, SpawnRunner
@@ -59,18 +59,12 @@ class Sandbox:
                 self._runner(preload)
 
     def run(
-        self,
-        job: str,
-        payload: Any,
-        *,
-        preload: tuple[str, ...] = (),
-        limits: Limits = _DEFAULT_LIMITS,
-        cancel: threading.Event | None = None,
+        self, job: str, payload: Any, *, preload: tuple[str, ...] = (), limits: Limits = _DEFAULT_LIMITS
     ) -> Outcome:
         """Call `job`, a "module:function", as `function(payload, channel)` in a confined child.
 
         Each entry of `preload` is a "module" to import or a "module:function" to call beforehand,
-        unconfined. Jobs with the same `preload` share that work. Setting `cancel` ends the job.
+        unconfined. Jobs with the same `preload` share that work.
         """
         try:
             with self._lock:
@@ -80,7 +74,7 @@ class Sandbox:
                 folder = self._open_workspace().folder()
             try:
                 self._write_job(folder, job, payload, limits)
-                outcome = read_outcome(folder, runner.run(folder, limits.backstop, cancel), limits)
+                outcome = read_outcome(folder, runner.run(folder, limits.backstop), limits)
             except RunnerError as error:
                 outcome = read_outcome(folder, error, limits)
             finally:
@@ -88,9 +82,7 @@ class Sandbox:
                     cleanup.remove(str(folder))
         except OSError as error:  # a full disk, or a folder that `close` removed under the job
             outcome = Outcome((), "crashed", f"the sandbox could not run the job: {error}")
-        if self._closed:
-            return CLOSED
-        return CANCELLED if cancel and cancel.is_set() else outcome
+        return CLOSED if self._closed else outcome
 
     def close(self) -> None:
         """End all jobs at once and leave nothing behind. Their outcomes, and later ones, are "killed"."""

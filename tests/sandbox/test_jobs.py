@@ -1,13 +1,12 @@
 """Messages, endings and limits, in every mode."""
 
 import math
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from specc.sandbox import Limits, Outcome, Sandbox
-from tests.sandbox.support import JOB, linux_only, run, sent
+from specc.sandbox import Outcome, Sandbox
+from tests.sandbox.support import linux_only, run, sent
 
 
 def test_messages_arrive_in_order_and_unchanged(sandbox):
@@ -115,11 +114,3 @@ def test_an_unusable_temporary_folder_is_a_crash_that_names_it(project, temporar
         outcome = run(sandbox, "send(1)")
     assert outcome.ending == "crashed"
     assert str(temporary) in outcome.detail
-
-
-def test_a_job_can_be_cancelled_and_the_next_one_runs(sandbox):
-    cancel = threading.Event()
-    threading.Timer(0.2, cancel.set).start()
-    outcome = sandbox.run(JOB, "while True: pass", limits=Limits(seconds=600), cancel=cancel)
-    assert outcome == Outcome((), "killed", "the job was cancelled")
-    assert sent(sandbox, "send(1)") == [1]
