@@ -18,7 +18,7 @@ from specc.synth.task import Effort, Outcome, UnitCode
 class RejectedUnit:
     """A unit of a module that was not accepted. Its code is empty if no reply held any."""
 
-    draft: UnitCode
+    draft: UnitCode  # the field's name is a key of the saved JSON
     effort: Effort
     prose: str
     contract: str

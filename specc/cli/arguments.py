@@ -70,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
     audit = command("audit", "look for wrong code that the spec would still accept", _MODEL, FOLDERS, _GATE)
     names(audit)
     audit.add_argument("--against", metavar="FILE", help="compare with another implementation")
-    audit.add_argument("--opinions", type=_count, metavar="N", help="compare with N fresh model samples")
+    audit.add_argument("--opinions", type=_positive, metavar="N", help="compare with N fresh model samples")
 
     diff = command("diff", "show what changed in meaning and behaviour since a git ref", FOLDERS, _GATE)
     help = "the git ref, by default HEAD; `REF...` means the merge base of REF and HEAD"
@@ -102,8 +102,8 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
 

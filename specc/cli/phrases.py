@@ -26,7 +26,6 @@ def describe_checks(report: "Report") -> str:
 
 
 def checks_data(report: "Report | None") -> list[dict[str, object]]:
-    """The `checks` of a JSON result."""
     if report is None:
         return []
     return [

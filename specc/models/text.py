@@ -39,7 +39,6 @@ def encodable(text: str) -> str:
 
 
 def chat_messages(request: Request) -> list[dict[str, str]]:
-    """The messages as chat protocols take them."""
     return [{"role": message.role, "content": encodable(message.content)} for message in request.messages]
 
 

@@ -96,8 +96,8 @@ def _fetch(repository: str, files: list[str], folder: Path, progress: StatusCall
     for name in tensors:
         download(name, source)
     progress(f"converting {repository} to GGUF, once")
-    convert(source, source / "draft", progress)
-    (source / "draft").replace(folder / "q4_0.gguf")
+    convert(source, source / "unfinished", progress)
+    (source / "unfinished").replace(folder / "q4_0.gguf")
     shutil.rmtree(source)
 
 

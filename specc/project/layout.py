@@ -17,17 +17,14 @@ def module_path(settings: Settings, name: str) -> str:
 
 
 def tests_folder(settings: Settings) -> str:
-    """`build/tests`."""
     return _join(settings.artifacts, "tests")
 
 
 def docs_folder(settings: Settings) -> str:
-    """`build/docs`."""
     return _join(settings.artifacts, "docs")
 
 
 def evidence_folder(settings: Settings) -> str:
-    """`build/evidence`."""
     return _join(settings.artifacts, "evidence")
 
 

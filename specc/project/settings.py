@@ -59,7 +59,6 @@ class Option(NamedTuple):
     """One setting. A flag needs no `type` of its own: `load_settings` reads its text and reports errors."""
 
     name: str
-    default: object
     type: Callable[[object], object]
     metavar: str
     help: str
@@ -77,7 +76,7 @@ class Option(NamedTuple):
         return _PREFIX + self.name.upper()
 
 
-OPTIONS = {f.name: Option(f.name, f.default, **f.metadata) for f in fields(Settings) if f.metadata}
+OPTIONS = {f.name: Option(f.name, **f.metadata) for f in fields(Settings) if f.metadata}
 
 
 def load_settings(cwd: Path, flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:

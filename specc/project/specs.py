@@ -1,5 +1,6 @@
 """Selecting specs by the names that a user gives, and loading them with the specs that they use."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
@@ -92,13 +93,8 @@ class _SpecFiles:
     def __init__(self, settings: Settings, paths: Mapping[str, str]) -> None:
         self.root = settings.root
         self.paths = paths
-        self._read: dict[str, tuple[bytes, str]] = {}
-
-    def data(self, name: str) -> bytes:
-        return self._entry(name)[0]
-
-    def hash(self, name: str) -> str:
-        return self._entry(name)[1]
+        self.data = functools.cache(self._read)
+        self.hash = functools.cache(lambda name: sha256(self.data(name)).hexdigest())
 
     def match(self, summary: SpecSummary | None) -> bool:
         """Whether `summary` was made from the files as they are now."""
@@ -106,15 +102,13 @@ class _SpecFiles:
             name in self.paths and self.hash(name) == hashed for name, hashed in summary.sources.items()
         )
 
-    def _entry(self, name: str) -> tuple[bytes, str]:
-        if name not in self._read:
-            path = self.paths[name]
-            data = disk.read(self.root, path)
-            if data is None:
-                message = f"cannot read {path}: it leads to no file"
-                raise SpeccError(Finding("spec", "cannot-read", message, path=path))
-            self._read[name] = data, sha256(data).hexdigest()
-        return self._read[name]
+    def _read(self, name: str) -> bytes:
+        path = self.paths[name]
+        data = disk.read(self.root, path)
+        if data is None:
+            message = f"cannot read {path}: it leads to no file"
+            raise SpeccError(Finding("spec", "cannot-read", message, path=path))
+        return data
 
 
 def _load(files: _SpecFiles, names: Sequence[str]) -> tuple[dict[str, "Spec"], list[Finding]]:

@@ -125,7 +125,6 @@ def _require_consistent(settings: Settings, evidence: Evidence, files: Mapping[s
 
 
 def _listed(settings: Settings, name: str, *, overwrite: bool) -> Mapping[str, str]:
-    """The files that the module's present evidence lists."""
     try:
         evidence = evidence_files.read_evidence(settings, name)
     except SpeccError:

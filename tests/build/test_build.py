@@ -121,6 +121,15 @@ def test_a_changed_contract_is_first_tried_on_the_present_code(built):
     assert built.evidence("num.clamp")["units"]["clamp"]["tokens_in"] == units["clamp"]["tokens_in"]
 
 
+def test_keep_is_suggested_only_for_a_changed_description(built):
+    built.edit("specs/num/clamp.yaml", "nearest", "closest")
+    reworded = built.run("build", "--format", "json")
+    forced = built.run("build", "--force", "--format", "json")
+    assert reworded.rules[-1] == forced.rules[-1] == "no-model"
+    assert "--keep" in reworded.findings[-1]["help"]
+    assert "--keep" not in forced.findings[-1]["help"]
+
+
 def test_a_changed_description_goes_to_the_model_unless_it_is_kept(built):
     built.edit("specs/num/clamp.yaml", "nearest", "closest")
     assert build(built, "--keep").code == 0

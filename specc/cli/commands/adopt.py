@@ -1,5 +1,3 @@
-"""`specc adopt`."""
-
 from argparse import Namespace
 
 from specc.build.adopting import adopt

@@ -1,5 +1,3 @@
-"""`specc audit`."""
-
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext

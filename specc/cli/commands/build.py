@@ -1,5 +1,3 @@
-"""`specc build`."""
-
 import time
 from argparse import Namespace
 from collections import Counter

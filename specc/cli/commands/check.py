@@ -1,5 +1,3 @@
-"""`specc check`."""
-
 from argparse import Namespace
 
 from specc.cli.console import Console, Exit

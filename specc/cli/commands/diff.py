@@ -1,5 +1,3 @@
-"""`specc diff`."""
-
 from argparse import Namespace
 from dataclasses import replace
 

@@ -1,5 +1,3 @@
-"""`specc draft`."""
-
 import shlex
 from argparse import Namespace
 

@@ -1,5 +1,3 @@
-"""`specc lint`."""
-
 from argparse import Namespace
 
 from specc.build.linting import lint

@@ -1,5 +1,3 @@
-"""`specc report`."""
-
 from argparse import Namespace
 from pathlib import Path
 

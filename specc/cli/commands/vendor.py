@@ -1,5 +1,3 @@
-"""`specc vendor`."""
-
 from argparse import Namespace
 from pathlib import Path
 

@@ -1,5 +1,3 @@
-"""`specc verify`."""
-
 from argparse import Namespace
 
 from specc.build.verifying import verify

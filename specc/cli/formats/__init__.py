@@ -43,7 +43,6 @@ def location(finding: Finding) -> str:
 
 
 def label(finding: Finding) -> str:
-    """`error`, `warning`, `note` or `breaking`."""
     return "breaking" if finding.breaking else finding.severity
 
 
