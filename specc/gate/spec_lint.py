@@ -11,6 +11,7 @@ from specc.gate.results import Candidate
 from specc.jobs.protocol import JobCrash
 from specc.jobs.spec_faults import LINT, LintReply, LintRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, relative
+from specc.pycode.parsing import parse
 from specc.spec.faults import in_order
 from specc.spec.graph import needed_by
 from specc.spec.model import Class, Spec
@@ -71,7 +72,7 @@ def _marked_statements(spec: Spec, clause: str, source: str) -> list[str]:
     """Each statement after a call of `__at__`, which tells the job where it is."""
     return [
         f"{_mark(spec, clause, node.lineno)}\n{ast.unparse(node)}"
-        for node in ast.parse(source).body
+        for node in parse(source).body
         if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")
     ]
 

@@ -5,11 +5,10 @@ import copy
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from specc.contracts.conditions.expressions import parse_expression
 from specc.contracts.lowered import Hint
 from specc.lower.facts import facts
 from specc.pycode.nodes import names_in
-from specc.pycode.parsing import parse
+from specc.pycode.parsing import parse, parse_expression
 
 MAX_REGIONS = 6
 
@@ -24,12 +23,17 @@ def regions(
     """Where all of `required` hold: with none of `raising`, and with each of them."""
     reader = _Reader(helpers)
     subjects = {name: (name, "") for name in parameters}
-    inside = [reader.read(parse_expression(text), True, subjects) for text in required]
-    calm = [reader.read(parse_expression(text), False, subjects) for text in raising]
+    inside = [reader.read(_condition(text), True, subjects) for text in required]
+    calm = [reader.read(_condition(text), False, subjects) for text in raising]
     found = _all_of([*inside, *calm])
     for text in raising:
-        found += _all_of([*inside, reader.read(parse_expression(text), True, subjects)])[:2]
+        found += _all_of([*inside, reader.read(_condition(text), True, subjects)])[:2]
     return [] if found == [()] else list(dict.fromkeys(found))
+
+
+def _condition(text: str) -> ast.expr:
+    """The brackets let a condition span lines and end in a comment."""
+    return parse_expression(f"(\n{text}\n)")
 
 
 def _all_of(choices: Sequence[list[Region]]) -> list[Region]:

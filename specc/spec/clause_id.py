@@ -47,7 +47,8 @@ class ClauseId(str):
     @property
     def owner(self) -> "ClauseId":
         """`Cache.get`, for `Cache.get/raises/0`."""
-        return ClauseId("/".join(self.split("/")[: 2 if self.is_in_law else 1]))
+        parts = self.split("/")
+        return ClauseId("/".join(parts[:2]) if self.is_in_law else parts[0])
 
     @property
     def unit(self) -> "ClauseId":

@@ -316,6 +316,34 @@ def test_says_nothing_of_changed_arguments_or_of_inputs_that_code_makes(gate):
     )
 
 
+@pytest.mark.parametrize(
+    ("helpers", "keys"),
+    [
+        ("LARGEST = Size.LARGE", "preconditions: x > 0"),
+        ("", "preconditions: x != Size.LARGE"),
+        ("", "inputs: {x: st.just(Size.LARGE)}"),
+        ("", "examples: f(Size.LARGE) == 1"),
+        ("", "preconditions: x.LARGE > 0  # !condition-raised"),
+        ("def no(): raise AttributeError('LARGE')", "preconditions: no()  # !condition-raised"),
+    ],
+)
+def test_only_a_missing_constant_of_a_class_is_left_to_the_real_code(gate, helpers, keys):
+    found(
+        gate,
+        f"""
+        helpers: "{helpers or "import math"}"
+        classes:
+          - signature: "class Size"
+            attributes: {{width: int}}
+            examples: Size().width == 0
+        functions:
+          - signature: "def f(x: int) -> int"
+            postconditions: result > 0
+            {keys}
+        """,
+    )
+
+
 @pytest.mark.slow
 def test_arrays_and_frames(gate):
     pytest.importorskip("pandas")
@@ -343,6 +371,10 @@ def test_arrays_and_frames(gate):
             examples: rows(pd.DataFrame(dict(a=[1]))) > 0
           - signature: "def width(frame: pd.DataFrame) -> int"  # !no-strategy
             postconditions: result >= 0
+          - signature: "def blank() -> pd.DataFrame"
+            examples: len(blank()) == 0
+          - signature: "def height(frame: pd.DataFrame) -> int"
+            examples: height(blank()) == 0
         """,
     )
 

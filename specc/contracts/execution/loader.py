@@ -46,4 +46,4 @@ def _execute(name: str, source: str, module: ModuleType, run: RunState) -> None:
     except ResourceExhausted:
         raise Violation("endless", f"importing {name} does not finish") from None
     if error is not None:
-        raise Violation("import-failed", f"importing {name} raised {run.show(error)}")
+        raise Violation("import-failed", f"importing {name} raised {run.show(error)}") from error

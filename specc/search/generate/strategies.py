@@ -47,6 +47,10 @@ class NoStrategy(Exception):
     """Nothing is known about how to make this type."""
 
 
+class NoExampleTable(NoStrategy):
+    """A table can be made only from an example that shows its columns."""
+
+
 class Strategies:
     """`seeds` are the examples' inputs, from which arrays and frames take their columns and dtypes."""
 
@@ -248,7 +252,7 @@ class Strategies:
         domain, key = self._current
         own = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
         if not (like := tables_like(own, origin, lambda table: check.fits(table, annotation))):
-            raise NoStrategy(f"{origin.__name__}, as no example shows its columns,")
+            raise NoExampleTable(f"{origin.__name__}, as no example shows its columns,")
         return st.one_of(like)
 
 

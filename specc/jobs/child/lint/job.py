@@ -25,6 +25,7 @@ from specc.jobs.child.lint.inputs import parameter_faults, try_conditions
 from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, is_known, lacks_member, stub
 from specc.jobs.protocol import ProblemReport, describe_death
 from specc.jobs.spec_faults import LINT, LintReply, LintRequest
+from specc.search.generate.strategies import NoExampleTable
 from specc.search.targets import targets_of
 from specc.spec.clause_id import ClauseId
 
@@ -241,7 +242,7 @@ class _Linter:
         faults = list(parameter_faults(session, domain, self._seeds, self._context.module.seed))
         for fault in faults:
             # An example that needs real code may show the columns of a table that the others do not.
-            if not (has_example and "no example shows" in fault.message):
+            if not (has_example and isinstance(fault.__context__, NoExampleTable)):
                 self._add(fault, domain.name, None)
         if not faults:
             try_conditions(session, domain, self._seeds, self._context, has_example=has_example)

@@ -1,6 +1,5 @@
 """Evaluates what it can of a spec whose units have no code yet."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -35,7 +34,8 @@ def is_known(value: Any) -> bool:
 
 def lacks_member(problem: CheckFailure) -> bool:
     """Whether the problem comes from reading a constant of a class, which a stub does not have."""
-    return bool(re.search(r"AttributeError: (type object |\w+(,|$))", problem.message))
+    error = problem.__cause__ or problem.__context__
+    return isinstance(error, AttributeError) and isinstance(error.obj, type)
 
 
 def evaluate(
