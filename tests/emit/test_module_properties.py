@@ -1,6 +1,5 @@
-import random
-
-import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from specc.emit.module import assemble
 from specc.pycode.digest import code_digest
@@ -23,23 +22,26 @@ SHAPES = [
 ]
 
 
-def unit_code(name, chance):
-    lines, value = [], str(chance.randint(1, 2))
-    for helper in chance.sample(HELPERS, chance.randint(0, 3)):
+PROSE = st.lists(st.sampled_from([*"\"\\\n \t\r'#é\0", '"""', "word " * 9]), max_size=9).map("".join)
+
+
+@st.composite
+def unit_code(draw, name):
+    lines, value = [], draw(st.sampled_from("12"))
+    for helper in draw(st.lists(st.sampled_from(HELPERS), max_size=3, unique=True)):
         shapes = SHAPES[:-1] if "'" in value else SHAPES
-        line, value = (part.format(name=helper, value=value) for part in chance.choice(shapes))
+        line, value = (part.format(name=helper, value=value) for part in draw(st.sampled_from(shapes)))
         lines.append(line)
     return "\n".join([*lines, f"def {name}():", f"    return {value}", ""])
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_units_written_apart_share_a_module(seed):
-    chance = random.Random(seed)
-    prose = "".join(chance.choices([*"\"\\\n \t\r'#é\0", '"""', "word " * 9], k=9))
+@settings(max_examples=25, deadline=None, database=None, derandomize=True)
+@given(prose=PROSE, changed=st.sampled_from(NAMES), data=st.data())
+def test_units_written_apart_share_a_module(prose, changed, data):
     spec = spec_of(
         *(function(f"def {name}() -> int", prose) for name in NAMES), types="_K = 0", description=prose
     )
-    code = {name: unit_code(name, chance) for name in NAMES}
+    code = {name: data.draw(unit_code(name)) for name in NAMES}
 
     source = assemble(spec, code)
     parts = split(spec, source)
@@ -47,9 +49,8 @@ def test_units_written_apart_share_a_module(seed):
     assert assemble(spec, parts) == source and not leftovers(spec, source)
     assert all(code_digest(name, parts[name]) == code_digest(name, code[name]) for name in NAMES)
 
-    changed = chance.choice(NAMES)
     kept = set(NAMES) - {changed}
-    code[changed] = unit_code(changed, chance)
+    code[changed] = data.draw(unit_code(changed))
     source = assemble(spec, {**parts, changed: code[changed]}, keep=kept)
     after = split(spec, source)
     assert_same_answers(source, code)

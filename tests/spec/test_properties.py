@@ -1,9 +1,9 @@
-"""Seeded properties of the reader."""
-
-import random
+"""Properties of the spec reader."""
 
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from specc.spec.fingerprint import meaning
 from tests.spec.support import HEAD, WHOLE, load, sound
@@ -29,19 +29,23 @@ PIECES = [
 ]
 
 
-def damaged(text, rng):
-    lines = text.split("\n")
-    for _ in range(rng.randint(1, 3)):
-        index, other = rng.randrange(len(lines)), rng.choice(lines)
-        line = lines[index]
-        cut = rng.randint(0, len(line))
-        inserted = line[:cut] + rng.choice(PIECES) + line[cut + rng.randint(0, 2) :]
+@st.composite
+def damaged_specs(draw):
+    lines = WHOLE.split("\n")
+    for index in draw(st.lists(st.sampled_from(range(len(lines))), min_size=1, max_size=3)):
+        line, other = lines[index], draw(st.sampled_from(lines))
+        cut = draw(st.integers(0, len(line)))
+        inserted = line[:cut] + draw(st.sampled_from(PIECES)) + line[cut + draw(st.integers(0, 2)) :]
         swapped = line.partition(":")[0] + ":" + other.partition(":")[2]
-        lines[index] = rng.choice([inserted, inserted, swapped, line[:cut], line[2:], f"{line}\n{other}", ""])
+        lines[index] = draw(
+            st.sampled_from([inserted, swapped, line[:cut], line[2:], f"{line}\n{other}", ""])
+        )
     return "\n".join(lines)
 
 
-def check_damaged(text):
+@settings(max_examples=200, deadline=None, database=None, derandomize=True)
+@given(damaged_specs())
+def test_a_damaged_spec_gives_a_spec_or_placed_errors(text):
     spec, findings = load(text)
     assert (spec is None) == any(finding.severity == "error" for finding in findings)
     assert all(finding.line <= text.count("\n") + text.count("\r") + 1 for finding in findings)
@@ -49,19 +53,12 @@ def check_damaged(text):
         assert meaning(spec) and spec.clauses() and all(each.node for _, each in spec.callables())
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_damaged_spec_gives_a_spec_or_placed_errors(seed):
-    rng = random.Random(seed)
-    for _ in range(50):
-        check_damaged(damaged(WHOLE, rng))
-
-
 @pytest.mark.parametrize("style", [None, '"', "'", "|"])
-def test_any_string_survives_any_correct_quoting(style):
-    rng = random.Random(0)
-    for _ in range(40):
-        example = f"f(1) == {''.join(rng.choices(PIECES, k=4))!r}"
-        document = yaml.safe_load(HEAD)
-        document["functions"][0]["examples"] = [example]
-        text = yaml.safe_dump(document, default_style=style, default_flow_style=rng.random() < 0.3)
-        assert sound(text).functions[0].examples[0].code.text == example
+@settings(max_examples=40, deadline=None, database=None, derandomize=True)
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=6), flow=st.booleans())
+def test_any_string_survives_any_correct_quoting(style, pieces, flow):
+    example = f"f(1) == {''.join(pieces)!r}"
+    document = yaml.safe_load(HEAD)
+    document["functions"][0]["examples"] = [example]
+    text = yaml.safe_dump(document, default_style=style, default_flow_style=flow)
+    assert sound(text).functions[0].examples[0].code.text == example
