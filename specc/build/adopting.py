@@ -9,7 +9,6 @@ from specc.build.code_files import built_code, load_candidate, read_code, reloca
 from specc.build.linting import require_valid_specs
 from specc.build.results import ModuleResult, Status
 from specc.build.verifying import one_spec
-from specc.emit.module import code_digest, leftovers, split
 from specc.findings import Finding, syntax_finding
 from specc.gate.checks.static import check_rules
 from specc.gate.gate import Gate
@@ -20,7 +19,9 @@ from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
 from specc.project.status import ModuleState, read_status
+from specc.pycode.digest import code_digest
 from specc.spec.model import Spec
+from specc.spec.unit_code import leftovers, split
 from specc.synth.loop import module_of
 from specc.synth.repair import rules_file
 from specc.synth.task import SUPPLIED, Effort, Task, UnitCode

@@ -9,7 +9,7 @@ from specc.gate.spec_lint import spec_faults
 from specc.project.settings import Settings
 from specc.project.specs import lint_specs
 from specc.spec.model import Spec
-from specc.spec.scope import missing_dependencies
+from specc.spec.name_checks import missing_dependencies
 
 
 def lint(settings: Settings, names: Sequence[str]) -> tuple[list[str], list[Finding]]:

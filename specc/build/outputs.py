@@ -7,17 +7,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
-from specc.emit.module import code_digest, split
+from specc.emit.generated_tests import tests_source
 from specc.emit.pages import index_page, module_page
 from specc.emit.support_file import support_name, support_source
-from specc.emit.test_module import tests_source
-from specc.emit.units import Module
 from specc.gate.results import Candidate, Report, Result
 from specc.project import evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
+from specc.pycode.digest import code_digest
 from specc.spec.fingerprint import contract, meaning, prose
 from specc.spec.names import members
+from specc.spec.unit_code import ModuleUnits, split
 from specc.synth.task import Effort, UnitCode
 
 _TOOLS = ("specc", "hypothesis", "crosshair-tool", "ruff", "ty")
@@ -106,7 +106,7 @@ def _versions() -> dict[str, str]:
 
 
 def _check_records(candidate: Candidate, report: Report) -> Iterator[CheckRecord]:
-    module = Module(candidate.spec, candidate.source)
+    module = ModuleUnits(candidate.spec, candidate.source)
     for result in report.results:
         record = CheckRecord(
             result.check,

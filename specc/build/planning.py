@@ -7,13 +7,13 @@ from enum import Enum
 from specc.build import orphans, rejected
 from specc.build.code_files import read_code
 from specc.build.results import BuildOptions
-from specc.emit.module import split
 from specc.project import disk
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.status import ProjectStatus
 from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
+from specc.spec.unit_code import split
 from specc.synth.knowledge import ProjectKnowledge
 from specc.synth.task import SUPPLIED, Task, UnitCode
 

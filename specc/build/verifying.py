@@ -19,7 +19,7 @@ from specc.project.specs import read_specs, select
 from specc.project.status import ProjectStatus
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
-from specc.spec.scope import missing_dependencies
+from specc.spec.name_checks import missing_dependencies
 
 
 def verify(

@@ -36,7 +36,8 @@ def law_text(law: Law) -> str:
     """A law, with its prose above it as a comment."""
     lines = comment(law.says.text).splitlines()
     if law.holds:
-        lines += [f"for all {law.for_all.text.strip()}"] if law.for_all.text.strip() else []
+        if for_all := law.for_all.text.strip():
+            lines.append(f"for all {for_all}")
         lines += [f"given {condition.text.strip()}" for condition in law.given]
         lines.append(law.holds.text.strip())
     return "\n".join(lines)

@@ -40,14 +40,16 @@ def tests_source(
     fatal: Mapping[str, Mapping[str, str]],
 ) -> str:
     """`out` is the path from the tests to the packages. `past` and `fatal` hold inputs by target."""
-    values = {
-        "support": support_name(),
-        "spec": lower(spec, used),
-        "out": out,
-        "inputs": inputs,
-        "seed": seed,
-    }
-    parts = [_HEAD.format(path=for_header(spec.path), name=spec.name, **values)]
+    head = _HEAD.format(
+        path=for_header(spec.path),
+        name=spec.name,
+        support=support_name(),
+        spec=lower(spec, used),
+        out=out,
+        inputs=inputs,
+        seed=seed,
+    )
+    parts = [head]
     for key in EXAMPLE_SECTIONS:
         if due := len(spec.clauses_in(key)):
             parts.append(f"def test_{key}():\n    assert SUITE.examples({key!r}) == {due}\n")
@@ -57,7 +59,10 @@ def tests_source(
     }
     for target, name in tests.items():
         stored = "".join(f"        {case!a},\n" for case in past.get(target, ()))
-        arguments = [ascii(target), *([f"past=[\n{stored}    ]"] if stored else [])]
-        arguments += [f"fatal={dict(fatal[target])!a}"] if fatal.get(target) else []
+        arguments = [ascii(target)]
+        if stored:
+            arguments.append(f"past=[\n{stored}    ]")
+        if crashing := fatal.get(target):
+            arguments.append(f"fatal={dict(crashing)!a}")
         parts.append(f"def test_{name}():\n    assert SUITE.search({', '.join(arguments)}) > 0\n")
     return "\n\n".join(parts)

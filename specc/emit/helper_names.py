@@ -76,7 +76,7 @@ def _alternatives(name: str) -> Iterator[str]:
 
 
 def _meaning(unit: str, code: Outline, name: str) -> Hashable:
-    """Equal for two helpers that can be one: the same all the way down, and holding no state."""
+    """Equal for helpers that can be merged: they and all that they use are the same, and hold no state."""
     statements, names = code.reach(name)
     changed = {changed for statement in code.statements for changed in statement.changes_when_called}
     stateful = any(changed.intersection(each.binds) or _starts_empty(each) for each in statements)

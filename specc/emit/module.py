@@ -1,4 +1,4 @@
-"""The text of a module: put together from the code of its units, and taken apart again.
+"""The text of a module, put together from the code of its units.
 
 A unit's *code* is self-contained source: its imports, its helpers and constants, and its `def` or `class`.
 Nothing here runs it.
@@ -10,14 +10,11 @@ from specc.emit.docstrings import docstring, escaped, for_header
 from specc.emit.formatting import formatted, ordered
 from specc.emit.helper_names import make_private, separate
 from specc.emit.signatures import conform
-from specc.pycode.digest import code_digest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, Import, imports_of, relative
 from specc.pycode.outline import Outline, render
 from specc.spec.model import Spec, Unit
 from specc.spec.names import exports
-from specc.spec.unit_code import ModuleUnits, leftovers, outline_of_types, split, unit_at
-
-__all__ = ["assemble", "code_digest", "leftovers", "split", "unit_at"]
+from specc.spec.unit_code import ModuleUnits, outline_of_types
 
 _SPARE_IMPORTS = "# ruff: noqa: F401"
 """`types` is emitted as written, and may import a name for conditions or examples alone."""

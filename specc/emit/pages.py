@@ -57,12 +57,12 @@ def module_page(spec: Spec, evidence: Evidence) -> str:
 
 
 def _section(title: str, body: str) -> str:
-    return body and f"## {title}\n\n{body}"
+    return f"## {title}\n\n{body}" if body else ""
 
 
 def _names(title: str, names: Iterable[str]) -> str:
     listed = ", ".join(names)
-    return listed and f"{title} {listed}."
+    return f"{title} {listed}." if listed else ""
 
 
 def _link(here: str, there: str) -> str:
@@ -79,8 +79,9 @@ def _listing(items: Iterable[str]) -> str:
 def _unit(unit: Unit, name: str, level: str) -> Iterator[str]:
     yield from (f"{level} {code(name)}", block(unit.signature.text), prose(unit.description))
     yield from (f"{title}:\n\n{_listing(clauses)}" for title, clauses in sections(unit).items())
-    for method in unit.methods if isinstance(unit, Class) else ():
-        yield from _unit(method, f"{name}.{method.name}", f"{level}#")
+    if isinstance(unit, Class):
+        for method in unit.methods:
+            yield from _unit(method, f"{name}.{method.name}", f"{level}#")
 
 
 def _checked(spec: Spec, evidence: Evidence) -> Iterator[str]:

@@ -12,10 +12,10 @@ from specc.jobs.protocol import JobCrash
 from specc.jobs.spec_faults import LINT, LintReply, LintRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, relative
 from specc.pycode.parsing import parse
-from specc.spec.faults import in_order
 from specc.spec.graph import needed_by
 from specc.spec.model import Class, Spec
 from specc.spec.names import exports
+from specc.spec.report import in_order
 
 
 def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Finding]:

@@ -1,1 +1,1 @@
-"""From a spec to prompts, and to the Python that checks it."""
+"""A spec in the form that `specc.contracts` evaluates."""

@@ -19,7 +19,7 @@ def classes_of(spec: Spec) -> dict[str, Class]:
 
 
 def init_of(cls: Class, known: Known) -> Function:
-    """Its own. Or else a record takes its fields, a subclass what its base takes, and any other nothing."""
+    """The one that the class lists, or else one that takes a record's fields or its base's parameters."""
     if own := next((method for method in cls.methods if method.name == "__init__"), None):
         return own
     if not is_record(cls.node) and (bases := list(_bases(cls, known))):
@@ -27,9 +27,10 @@ def init_of(cls: Class, known: Known) -> Function:
             init_of(*bases[0]), postconditions=(), examples=(), holdout=(), complexity=None
         )
     fields = _fields(cls, known)
-    named = [text for text, is_named in fields.values() if is_named]
-    listed = ["self", *(text for text, is_named in fields.values() if not is_named), *["*"] * bool(named)]
-    return Function("__init__", Code(f"def __init__({', '.join([*listed, *named])}) -> None"))
+    listed = ["self", *(text for text, keyword_only in fields.values() if not keyword_only)]
+    if named := [text for text, keyword_only in fields.values() if keyword_only]:
+        listed += ["*", *named]
+    return Function("__init__", Code(f"def __init__({', '.join(listed)}) -> None"))
 
 
 def _bases(cls: Class, known: Known) -> Iterator[tuple[Class, Known]]:
@@ -43,10 +44,10 @@ def _fields(cls: Class, known: Known) -> dict[str, tuple[str, bool]]:
     fields: dict[str, tuple[str, bool]] = {}
     for base in reversed(list(_bases(cls, known))):
         fields |= _fields(*base)
-    is_named = any(_has_option(each, "kw_only=True") for each in cls.node.decorator_list)
-    for name, code in cls.attributes if is_record(cls.node) else ():
-        if "ClassVar" not in code.text:
-            fields[name] = f"{name}: {code.text}", is_named
+    keyword_only = any(_has_option(each, "kw_only=True") for each in cls.node.decorator_list)
+    for name, code in cls.attributes:
+        if is_record(cls.node) and "ClassVar" not in code.text:
+            fields[name] = f"{name}: {code.text}", keyword_only
     return fields
 
 

@@ -37,7 +37,8 @@ def facts(node: ast.expr, truth: bool) -> Iterator[Fact]:
             kind = type(op).__name__ if truth else _OPPOSITE.get(type(op).__name__, "")
             yield from _compared(left, kind, right)
             yield from _compared(right, _MIRRORED.get(kind, ""), left)
-            yield from [(right, "", "contains", left)] * (kind == "In")
+            if kind == "In":
+                yield right, "", "contains", left
         case ast.Name() | ast.Attribute():
             yield node, "", "len GtE" if truth else "len LtE", ast.Constant(int(truth))
         case _ if not truth:
@@ -77,15 +78,14 @@ def _compared(left: ast.expr, kind: str, right: ast.expr) -> Iterator[Fact]:
         case ast.BinOp(inner, ast.Add() | ast.Sub() as op, shift), "Lt" | "LtE" | "Gt" | "GtE" | "Eq", _:
             adds = isinstance(op, ast.Add)
             yield from _compared(inner, kind, ast.BinOp(right, ast.Sub() if adds else ast.Add(), shift))
-            yield from _compared(shift, kind, ast.BinOp(right, ast.Sub(), inner)) if adds else ()
+            if adds:
+                yield from _compared(shift, kind, ast.BinOp(right, ast.Sub(), inner))
         case ast.Call(ast.Name("abs"), [inner]), "Lt" | "LtE", _:
             yield from _compared(inner, kind, right)
             yield from _compared(inner, _MIRRORED[kind], ast.UnaryOp(ast.USub(), right))
-        case (ast.Call(ast.Name("min"), [part]), "Gt" | "GtE", _) | (
-            ast.Call(ast.Name("max"), [part]),
-            "Lt" | "LtE",
-            _,
-        ):
+        case ast.Call(ast.Name("min"), [part]), "Gt" | "GtE", _:
+            yield part, "*", kind, right
+        case ast.Call(ast.Name("max"), [part]), "Lt" | "LtE", _:
             yield part, "*", kind, right
         case ast.Call(ast.Name("len"), [part]), "NotEq", ast.Constant(0):
             yield part, "", "len GtE", ast.Constant(1)

@@ -14,6 +14,9 @@ from specc.spec.model import Class, Code, Example, Function, Law, Spec
 from specc.spec.names import exports
 from specc.spec.syntax import parameters_source
 
+_WIDTH = 84
+"""A value that would be wider than this, with its indentation, is written over several lines."""
+
 
 def lower(spec: Spec, specs: Mapping[str, Spec]) -> str:
     """An expression in `support`. `specs` holds at least those that `spec` uses, directly or not."""
@@ -21,6 +24,7 @@ def lower(spec: Spec, specs: Mapping[str, Spec]) -> str:
 
 
 def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Module:
+    """A spec that is only used is not lowered `whole`: it keeps just what a call into it needs."""
     helpers = spec.helpers.text
     related = [*(specs[name] for name in needed_by(specs, spec)), spec] if spec.classes else []
     known = {name: cls for each in related for name, cls in classes_of(each).items()}
@@ -115,7 +119,7 @@ def _source(value: Any, depth: int) -> str:
 def _bracketed(opening: str, parts: Any, closing: str, depth: int, comma: str = ",") -> str:
     items = list(parts)
     flat = f"{opening}{f'{comma} '.join(items)}{closing}"
-    if comma and "\n" not in flat and len(flat) + 4 * depth < 84:
+    if comma and "\n" not in flat and len(flat) + 4 * depth < _WIDTH:
         return flat
     margin = "    " * depth
     return "".join(

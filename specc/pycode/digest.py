@@ -1,4 +1,4 @@
-"""A fingerprint of what a unit's author wrote, which assembly does not change."""
+"""A hash of a unit's code that stays the same when the code is put into a module. Evidence stores it."""
 
 import ast
 import hashlib
@@ -25,9 +25,9 @@ def code_digest(name: str, code: str) -> str:
     tree = original.source.tree
     for node in tree.body:
         if isinstance(node, Definition) and node.name == name:
-            _forget_signature(node, original.bound)
+            _strip_signature(node, original.bound)
     for inner in ast.walk(tree):
-        _forget_prose(inner)
+        _strip_prose(inner)
     bare = Outline(unparse(tree), [name])
     statements, mentioned = bare.reach(name)
     names = {each.binds: f"_imported_{each.origin.encode().hex()}" for each in bare.imports}
@@ -37,7 +37,7 @@ def code_digest(name: str, code: str) -> str:
     return hashlib.sha256(canonical(text).encode()).hexdigest()
 
 
-def _forget_signature(node: Definition, helpers: Collection[str]) -> None:
+def _strip_signature(node: Definition, helpers: Collection[str]) -> None:
     node.decorator_list = [
         each for each in node.decorator_list if any(use.name in helpers for use in global_uses(each))
     ]
@@ -55,13 +55,13 @@ def _forget_signature(node: Definition, helpers: Collection[str]) -> None:
             attributes[attribute_name(member)] = member.value
             continue
         if isinstance(member, Def) and (not member.name.startswith("_") or member.name.endswith("__")):
-            _forget_signature(member, helpers)
+            _strip_signature(member, helpers)
         others.append(member)
     values = [(name, value) for name in sorted(attributes) if (value := attributes[name])]
     node.body = [*(ast.Assign([ast.Name(name)], value, lineno=0) for name, value in values), *others]
 
 
-def _forget_prose(node: ast.AST) -> None:
+def _strip_prose(node: ast.AST) -> None:
     """Drop a node's docstrings and the annotations of its `def` line, and sort the imports in its body."""
     if isinstance(node, Def):
         node.returns = None

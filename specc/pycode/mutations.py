@@ -1,7 +1,8 @@
-"""Code with one small change: what `audit` tries as mistakes, and the attempt loop as repairs."""
+"""Code mutations: small changes that `audit` tries as mutants, and the attempt loop as repairs."""
 
 import ast
 import copy
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from specc.pycode.parsing import parse, unparse
 from specc.pycode.source import Source
 
 KINDS = ("bound", "operator", "constant", "negation", "call", "name", "term", "statement")
-"""In the order in which edits come: the likeliest slips first."""
+"""In the order in which edits come: the most common mistakes first."""
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _Placed = ast.expr | ast.stmt
@@ -54,7 +55,11 @@ _CONFUSED = (
 _SIBLINGS = [group.split() for group in _CONFUSED.split(", ")]
 _NOT_CODE = ("annotation", "returns", "decorator_list", "type_params", "bases", "pattern", "type")
 _DROPPABLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.Delete, ast.Break, ast.Continue, ast.Raise, ast.Return)
-_LONGEST = 60
+# In characters: how much code a description shows, how late in that a difference may come, and how much is
+# shown before one that comes later.
+_EXCERPT = 60
+_LATEST_DIFFERENCE = 45
+_CONTEXT = 20
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ def small_edits(source: str, only: Collection[int] | None = None) -> Iterator[Ed
     text = Source(source)
     changes = [
         (KINDS.index(kind), text.span(node), index, node, new)
-        for index, (node, kind, new) in enumerate(_everywhere(text.tree, {}))
+        for index, (node, kind, new) in enumerate(_changes_within(text.tree, {}))
         if only is None or node.lineno in only
     ]
     seen = {ast.dump(text.tree)}
@@ -115,17 +120,21 @@ def _replaced(text: Source, span: tuple[int, int], new: str, is_expression: bool
 
 
 def _described(old: str, new: str) -> str:
-    """Two long texts are shown from just before they part."""
-    parting = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), 0)
-    start = parting - 20 if parting > _LONGEST - 15 else 0
-    was, now = (
-        "..." * bool(start) + each[start : start + _LONGEST] + "..." * (len(each) > start + _LONGEST)
-        for each in (old, new)
-    )
+    """Two long texts are shown from shortly before their first difference."""
+    shared = len(os.path.commonprefix([old, new]))
+    differs_late = _LATEST_DIFFERENCE < shared < min(len(old), len(new))
+    start = shared - _CONTEXT if differs_late else 0
+    was, now = _excerpt(old, start), _excerpt(new, start)
     return f"`{was}` left out" if new == "pass" else f"`{now}` in place of `{was}`"
 
 
-def _everywhere(node: ast.AST, types: Mapping[str, str]) -> Iterator[tuple[_Placed, str, ast.AST]]:
+def _excerpt(text: str, start: int) -> str:
+    before = "..." if start else ""
+    after = "..." if len(text) > start + _EXCERPT else ""
+    return before + text[start : start + _EXCERPT] + after
+
+
+def _changes_within(node: ast.AST, types: Mapping[str, str]) -> Iterator[tuple[_Placed, str, ast.AST]]:
     """Each change of a node and of those in it. `types` has the annotations of the parameters in scope."""
     match node:
         case ast.Assert() | ast.arguments() | ast.Assign([ast.Name("__all__" | "__slots__")]):
@@ -146,7 +155,7 @@ def _everywhere(node: ast.AST, types: Mapping[str, str]) -> Iterator[tuple[_Plac
             if field == "test" and isinstance(node, ast.If):
                 yield from ((child, "term", ast.Constant(each)) for each in (False, True))
             if field not in _NOT_CODE and isinstance(child, ast.AST):
-                yield from _everywhere(child, types)
+                yield from _changes_within(child, types)
 
 
 def _changes(node: ast.AST, types: Mapping[str, str]) -> Iterator[_Change]:
@@ -183,19 +192,19 @@ def _of_expression(node: ast.expr) -> Iterator[_Change]:
         case ast.Compare(_, ops):
             for index, op in enumerate(ops):
                 if type(op) in _BOUNDS:
-                    yield "bound", _with(node, ops=_put(ops, index, _BOUNDS[type(op)]()))
+                    yield "bound", _copy_with(node, ops=_spliced(ops, index, _BOUNDS[type(op)]()))
                 for other in _OPERATORS[type(op)]:
-                    yield "operator", _with(node, ops=_put(ops, index, other()))
+                    yield "operator", _copy_with(node, ops=_spliced(ops, index, other()))
         case ast.BinOp(left, op, right):
-            yield from (("operator", _with(node, op=other())) for other in _OPERATORS.get(type(op), ()))
+            yield from (("operator", _copy_with(node, op=other())) for other in _OPERATORS.get(type(op), ()))
             joins = isinstance(op, ast.Add) and (_is_sequence(left) or _is_sequence(right))
             if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv) or joins:
-                yield "operator", _with(node, left=right, right=left)
+                yield "operator", _copy_with(node, left=right, right=left)
             yield from (("term", left), ("term", right))
         case ast.BoolOp(op, values):
-            yield "operator", _with(node, op=_OPERATORS[type(op)][0]())
-            for rest in (_put(values, index) for index in range(len(values))):
-                yield "term", _with(node, values=rest) if rest[1:] else rest[0]
+            yield "operator", _copy_with(node, op=_OPERATORS[type(op)][0]())
+            for rest in (_spliced(values, index) for index in range(len(values))):
+                yield "term", _copy_with(node, values=rest) if rest[1:] else rest[0]
         case ast.UnaryOp(_, operand):
             yield "negation", operand
         case ast.IfExp(_, body, orelse):
@@ -203,40 +212,53 @@ def _of_expression(node: ast.expr) -> Iterator[_Change]:
         case ast.Subscript(_, ast.Slice() as cut):
             for field in ("lower", "upper"):
                 for end in _shifted(getattr(cut, field)):
-                    yield "bound", _with(node, slice=_with(cut, **{field: end}))
-            yield from [("term", node.value)] if isinstance(node.ctx, ast.Load) else []
+                    yield "bound", _copy_with(node, slice=_copy_with(cut, **{field: end}))
+            if isinstance(node.ctx, ast.Load):
+                yield "term", node.value
         case ast.Subscript(_, ast.Name() as index):
-            yield from (("bound", _with(node, slice=each)) for each in _shifted(index))
+            yield from (("bound", _copy_with(node, slice=each)) for each in _shifted(index))
         case ast.Tuple(items, ast.Load()) | ast.List(items, ast.Load()) | ast.Set(items) if items[1:]:
-            yield from (("term", _with(node, elts=_put(items, index))) for index in range(len(items)))
+            yield from (
+                ("term", _copy_with(node, elts=_spliced(items, index))) for index in range(len(items))
+            )
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             for index, loop in enumerate(node.generators):
                 if loop.ifs:
-                    yield "term", _with(node, generators=_put(node.generators, index, _with(loop, ifs=[])))
+                    yield (
+                        "term",
+                        _copy_with(
+                            node, generators=_spliced(node.generators, index, _copy_with(loop, ifs=[]))
+                        ),
+                    )
         case ast.JoinedStr(parts):
-            yield from (("constant", _with(node, values=_put(parts, index))) for index in range(len(parts)))
+            yield from (
+                ("constant", _copy_with(node, values=_spliced(parts, index))) for index in range(len(parts))
+            )
 
 
 def _of_call(node: ast.Call) -> Iterator[_Change]:
     callee, args = node.func, node.args
     field = "id" if isinstance(callee, ast.Name) else "attr"
     name = getattr(callee, field, "")
-    for other in (other for group in _SIBLINGS if name in group for other in group if other != name):
-        yield "call", _with(node, func=_with(callee, **{field: other}))
+    for group in _SIBLINGS:
+        for other in group:
+            if name in group and other != name:
+                yield "call", _copy_with(node, func=_copy_with(callee, **{field: other}))
     if name == "range":
-        for index, end in ((i, end) for i, arg in enumerate(args[:2]) for end in _shifted(arg)):
-            yield "bound", _with(node, args=_put(args, index, end))
-        yield from [("bound", _with(node, args=[ast.Constant(1), *args]))] if len(args) == 1 else []
+        for index, arg in enumerate(args[:2]):
+            yield from (("bound", _copy_with(node, args=_spliced(args, index, end))) for end in _shifted(arg))
+        if len(args) == 1:
+            yield "bound", _copy_with(node, args=[ast.Constant(1), *args])
         return
     if name == "len":
         yield from (("bound", each) for each in _shifted(node))
         return
     if name == "sorted" and all(keyword.arg != "reverse" for keyword in node.keywords):
-        yield "call", _with(node, keywords=[*node.keywords, ast.keyword("reverse", ast.Constant(True))])
+        yield "call", _copy_with(node, keywords=[*node.keywords, ast.keyword("reverse", ast.Constant(True))])
     for index in range(len(node.keywords)):
-        yield "call", _with(node, keywords=_put(node.keywords, index))
+        yield "call", _copy_with(node, keywords=_spliced(node.keywords, index))
     if len(args) == 2 and name not in ("min", "max", "isinstance"):
-        yield "call", _with(node, args=args[::-1])
+        yield "call", _copy_with(node, args=args[::-1])
     if isinstance(callee, ast.Attribute):
         yield "call", callee.value
     plain = (arg for arg in args if not isinstance(arg, ast.Starred | ast.GeneratorExp))
@@ -247,7 +269,7 @@ def _of_call(node: ast.Call) -> Iterator[_Change]:
 def _of_statement(node: ast.stmt) -> Iterator[_Change]:
     match node:
         case ast.AugAssign(target, op, value):
-            yield from (("operator", _with(node, op=other())) for other in _OPERATORS.get(type(op), ()))
+            yield from (("operator", _copy_with(node, op=other())) for other in _OPERATORS.get(type(op), ()))
             yield "operator", ast.copy_location(ast.Assign([target], value), node)
         case ast.Break():
             yield "statement", ast.Continue()
@@ -272,11 +294,11 @@ def _is_sequence(node: ast.expr) -> bool:
     return False
 
 
-def _put(items: Sequence[Any], index: int, *new: Any) -> list[Any]:
+def _spliced(items: Sequence[Any], index: int, *new: Any) -> list[Any]:
     return [*items[:index], *new, *items[index + 1 :]]
 
 
-def _with(node: _Node, **fields: object) -> _Node:
+def _copy_with(node: _Node, **fields: object) -> _Node:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed

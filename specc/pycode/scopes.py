@@ -252,7 +252,3 @@ def quoted_types(annotation: ast.AST) -> list[ast.Constant]:
         case ast.Subscript() | ast.Tuple() | ast.List() | ast.BinOp():
             return [found for child in ast.iter_child_nodes(annotation) for found in quoted_types(child)]
     return []
-
-
-# Old import paths, until their last users have moved.
-from specc.pycode.source import identifiers as identifiers  # noqa: E402

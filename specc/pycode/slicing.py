@@ -142,12 +142,3 @@ def _root(node: ast.expr) -> ast.expr:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node
-
-
-# Old import paths, until their last users have moved.
-from specc.pycode.nodes import names_in as names_in  # noqa: E402
-
-
-def statements_behind(names: Iterable[str], statements: Iterable[ast.stmt]) -> list[ast.stmt]:
-    """See `Dependencies.cautious_slice`."""
-    return Dependencies(statements).cautious_slice(names)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from specc.pycode.nodes import Definition
-from specc.pycode.parsing import parse as parse
+from specc.pycode.parsing import parse
 
 Splice = tuple[int, int, str]
 """Two offsets into a text, and what replaces the text between them."""
@@ -124,8 +124,3 @@ class Source:
             elif line.strip():
                 break
         return last
-
-
-# Old import paths, until their last users have moved.
-from specc.pycode.nodes import is_filler as is_filler, is_text as is_text  # noqa: E402, I001
-from specc.pycode.parsing import unparse as unparse  # noqa: E402

@@ -43,7 +43,9 @@ class Node:
     @property
     def items(self) -> "list[Node]":
         """The items of a list. A single value counts as a list of one."""
-        return self.value if isinstance(self.value, list) else [self] if self.value else []
+        if isinstance(self.value, list):
+            return self.value
+        return [self] if self.value else []
 
     @property
     def text(self) -> str:
@@ -136,10 +138,15 @@ def _compose(lines: list[str]) -> tuple[yaml.Node | None, list[YamlMistake]]:
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first.
             return None, [_too_deep(error.problem_mark).mistake]
         return None, [explain(error, lines)]
-    mistakes, errors = [], 0
-    for mistake in silent_mistakes(root, lines) if root else ():
+    if root is None:
+        return None, []
+    mistakes = []
+    errors = 0
+    for mistake in silent_mistakes(root, lines):
         mistakes.append(mistake)
-        if (errors := errors + (mistake.severity == "error")) == MAX_FINDINGS:
+        if mistake.severity == "error":
+            errors += 1
+        if errors == MAX_FINDINGS:
             break
     return root, mistakes
 
@@ -227,7 +234,9 @@ class _Converter:
             index = next(i for i in range(index + 1, len(self.lines)) if self.lines[i].strip())
             column = len(self.lines[index]) - len(self.lines[index].lstrip())
         elif anchor := _ANCHOR.match(self.lines[index], column):
-            column = anchor.end() + bool(node.style and index + 1 not in self.repaired)
+            column = anchor.end()
+            if node.style and index + 1 not in self.repaired:
+                column += 1  # The text starts after its opening quote.
         last = node.end_mark.line - (node.end_mark.column == 0)
         folded = node.style != "|" and last > index
         if folded or (node.style != "|" and "\n" in text.strip()):

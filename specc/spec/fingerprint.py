@@ -12,7 +12,7 @@ import re
 import tokenize
 from collections.abc import Collection
 
-from specc.pycode.canonical import canonical as canonical
+from specc.pycode.canonical import canonical
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
 from specc.spec.model import Code, Law, Spec, Unit
@@ -64,10 +64,14 @@ def _data(value: object, key: str = "", without: Collection[str] = ()) -> object
 
 def _comments(source: str) -> list[tuple[int, str]]:
     """Each comment, with the number of logical lines before it."""
-    found, lines = [], 0
-    for token in tokenize.generate_tokens(io.StringIO(source).readline) if "#" in source else ():
-        lines += token.type == tokenize.NEWLINE
-        if token.type == tokenize.COMMENT:
+    if "#" not in source:
+        return []
+    found = []
+    lines = 0
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.NEWLINE:
+            lines += 1
+        elif token.type == tokenize.COMMENT:
             found.append((lines, token.string.rstrip()))
     return found
 

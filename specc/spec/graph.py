@@ -108,7 +108,7 @@ def _check_clashes(spec: "Spec", offered: Mapping[str, Sequence[str]], report: S
 
 
 def _search(uses: Uses, names: Iterable[str]) -> tuple[list[str], list[list[str]]]:
-    """Depth first from `names`: the specs as they are finished, and a cycle through each tangle."""
+    """Depth first from `names`: the specs as they are finished, and one cycle for each group that has any."""
     finished: dict[str, None] = {}
     cycles: list[list[str]] = []
     in_cycle: set[str] = set()

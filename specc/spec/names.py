@@ -2,8 +2,7 @@
 
 import ast
 
-# ruff: noqa: E402, I001
-from specc.pycode.imports import imported_modules as imported_modules
+from specc.pycode.imports import imported_modules
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import defined_names
 from specc.spec.model import Class, Spec, Unit
@@ -32,16 +31,3 @@ def exports(spec: Spec) -> list[str]:
 def members(unit: Unit) -> tuple[Unit, ...]:
     """A unit, and then its methods."""
     return (unit, *unit.methods) if isinstance(unit, Class) else (unit,)
-
-
-# Old import paths, until their last users have moved.
-from specc.pycode.nodes import (
-    Def as Def,
-    Definition as Definition,
-    Placed as Placed,
-    in_scope as in_scope,
-    parameters as parameters,
-    last_name as last_name,
-    base_names as base_names,
-)
-from specc.pycode.scopes import bindings as bindings, bound_names as bound_names

@@ -27,7 +27,7 @@ def declared_with(unit: Unit) -> set[str]:
 
 
 def restricted(spec: Spec, present: Collection[str]) -> tuple[Spec, set[str]]:
-    """The spec of the `present` units, and those of them whose inputs cannot be chosen yet.
+    """The spec of the `present` units, and those of them whose valid inputs depend on an absent unit.
 
     Clauses that name another unit are left out. Laws keep their places, so that their ids stay the same.
     """

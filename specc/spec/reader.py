@@ -31,7 +31,7 @@ class ReadResult(NamedTuple):
 
 
 def parse_spec(data: bytes, name: str, path: str) -> tuple[Spec | None, list[Finding]]:
-    """The spec in `data`, or None if it has an error. `scope.check_names` checks the names in it."""
+    """The spec in `data`, or None if it has an error. `check_names` checks the names in it."""
     spec, report, _ = read_spec(data, name, path)
     return None if report.failed else spec, report.findings
 

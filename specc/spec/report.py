@@ -1,4 +1,4 @@
-"""Making the findings that are about a spec."""
+"""Collects the findings about one spec file, each at its position."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -7,7 +7,10 @@ from specc.findings import Finding, Severity, errors_in
 
 MAX_FINDINGS = 100
 """For one file."""
+# Spelling suggestions compare a word with every choice, so both are cut short to bound the time.
 _MAX_CHOICES = 2000
+_MAX_WORD = 80
+_MIN_SIMILARITY = 0.7
 
 
 class Positioned(Protocol):
@@ -69,7 +72,8 @@ class SpecReport:
         if self.full:
             return None
         lowered = {choice.lower(): choice for choice in sorted(choices)[:_MAX_CHOICES]}
-        return next((lowered[match] for match in get_close_matches(word[:80].lower(), lowered, 1, 0.7)), None)
+        matches = get_close_matches(word[:_MAX_WORD].lower(), lowered, 1, _MIN_SIMILARITY)
+        return lowered[matches[0]] if matches else None
 
     def suggest(self, word: str, choices: Iterable[str], otherwise: str) -> str:
         """A help that offers the nearest choice, if there is one."""

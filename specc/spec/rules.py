@@ -1,4 +1,4 @@
-"""What a spec must keep to, beyond its shape, that needs no other spec."""
+"""The rules for one spec that its JSON Schema cannot express."""
 
 import ast
 from collections.abc import Iterable
@@ -91,13 +91,15 @@ def check_rules(spec: Spec, report: SpecReport, unread: set[str]) -> None:
 
 
 def _unsupported(unit: Unit) -> tuple[str, str] | None:
-    """What it is, and what to write instead. The gate must be able to make a class and to call a function."""
+    """If the gate could not construct or call the unit: what it is, and what to write instead."""
     marks = [*base_names(unit.node)] if isinstance(unit, Class) else []
     marks += map(last_name, unit.node.decorator_list)
-    marks += ["__new__"] * (unit.name == "__new__")
+    if unit.name == "__new__":
+        marks.append("__new__")
     match getattr(unit.node, "returns", None):
         case ast.Subscript(kind, ast.Tuple([_, sent, *_])) if last_name(kind) in _GENERATORS:
-            marks += ["send"] * (ast.unparse(sent).rpartition(".")[2] not in ("None", "Any", "object"))
+            if ast.unparse(sent).rpartition(".")[2] not in ("None", "Any", "object"):
+                marks.append("send")
     return next((why for mark in marks for names, why in _UNSUPPORTED.items() if mark in names.split()), None)
 
 

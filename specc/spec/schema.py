@@ -92,7 +92,7 @@ def _wrong_type(node: Node, subject: str, schema: Any, report: SpecReport) -> No
     if not node.value:
         report.add("empty-value", node, f"{subject} is empty", f"write {wanted}")
         return
-    found = "text" if node.text else "a mapping" if node.table else "a list"
+    found = {str: "text", dict: "a mapping", list: "a list"}[type(node.value)]
     help = f"write {wanted}"
     if "string" in schema["type"]:
         help += "; text that holds `: ` or starts with a bracket needs quotes around it"

@@ -1,4 +1,4 @@
-"""Taking each kind of Python out of a document. What is at fault is reported, and comes back as None."""
+"""Parses each kind of Python in a spec. For invalid text, a function reports a finding and returns None."""
 
 import ast
 import keyword

@@ -1,4 +1,4 @@
-"""Parsing the Python in a spec, and looking at text that may not be Python."""
+"""Helpers for the pieces of Python in a spec: completing them, locating their nodes, and scanning them."""
 
 import ast
 import re
@@ -62,9 +62,3 @@ def outside_strings(text: str) -> Iterator[tuple[int, str, int]]:
             depth -= character in ")]}"
             yield match.start(), character, depth
             depth += character in "([{"
-
-
-# Old import paths, until their last users have moved.
-def parse(text: str, *, awaits: bool = True) -> ast.Module:
-    """See `parse_valid`."""
-    return parse_valid(text, top_level_await=awaits)

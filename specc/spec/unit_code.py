@@ -1,4 +1,4 @@
-"""Taking a module apart into the code of its units."""
+"""Splits a module into the code of its spec's units: each definition with its helpers and imports."""
 
 import ast
 import functools
@@ -49,9 +49,9 @@ def outline_of_types(text: str) -> Outline:
 
 
 class ModuleUnits:
-    """Some source, seen through a spec.
+    """A module's source, divided among the units of a spec.
 
-    What it says about a name from `types` is ignored. With `own_privates`, a private name that it defines
+    Its statements for a name from `types` are ignored. With `own_privates`, a private name that it defines
     differently is a helper of its own. `borrowed` are the names that used specs offer.
     """
 

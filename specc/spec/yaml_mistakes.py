@@ -1,4 +1,4 @@
-"""Where YAML's own syntax breaks, splits or cuts what an author wrote, and the line as it should be."""
+"""Finds where YAML's own syntax breaks or changes what an author wrote, and suggests a corrected line."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +18,7 @@ _QUOTED = re.compile(r"""'(?:[^']|'')*'|"(?:[^"\\]|\\.)*\"""")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x85\u2028\u2029]")
 _NO_BREAK_SPACE = re.compile(r"[ -]{0,99}+(?:\w{1,99}+:)?\xa0")
 _ESCAPE = "YAML reads a backslash between double quotes as an escape of its own"
+_CURLY = "YAML does not take curly quotes as quotes"
 _COLON = "YAML reads `: ` in this text as a mapping"
 _COMMA = "YAML reads the commas and brackets inside `[...]` or `{...}` as its own"
 
@@ -105,11 +106,7 @@ def _requoted_line(line: str, number: int) -> YamlMistake | None:
     value = rest if prose else _without_comment(rest)
     column = len(head) + 1
     if value[:1] in "“‘" and value[-1:] in "”’":
-        rule, message, fixed = (
-            "curly-quotes",
-            "YAML does not take curly quotes as quotes",
-            _quote(value[1:-1]),
-        )
+        rule, message, fixed = "curly-quotes", _CURLY, _quote(value[1:-1])
     elif _QUOTED.fullmatch(value):
         rule, message, fixed = "yaml-escape", _ESCAPE, _unescaped(value)
     elif not (prose or key or head.strip() or _is_python(value)) or _left_open(value):
@@ -136,8 +133,8 @@ def _scalar_mistake(node: yaml.ScalarNode, lines: Sequence[str], prose: bool) ->
     if not (node.style or prose) and (mistake := _no_break_space(lines, [start.line])):
         return mistake
     if start.line != end.line:
-        for index in range(start.line + 1, end.line + 1) if not (node.style or prose) else ():
-            if lines[index].lstrip().startswith("- "):
+        for index in range(start.line + 1, end.line + 1):
+            if not (node.style or prose) and lines[index].lstrip().startswith("- "):
                 message = "YAML joins this line to the one above, because it is indented further"
                 help = "line it up with the other items; for a subtraction, end the line above with the `-`"
                 return YamlMistake("yaml-indent", index + 1, lines[index].index("-") + 1, message, help)

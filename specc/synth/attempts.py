@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from specc.emit.module import code_digest
 from specc.models import Model, PromptTooLong, Reply
 from specc.progress import Progress
 from specc.project.settings import Settings
+from specc.pycode.digest import code_digest
 from specc.spec.model import Spec, Unit
 from specc.synth.extract import NoCode, extract
 from specc.synth.model_client import ModelClient

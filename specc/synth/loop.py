@@ -4,13 +4,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from specc.emit.module import assemble, code_digest
+from specc.emit.module import assemble
 from specc.findings import Finding, syntax_finding
 from specc.gate.feasibility import no_result
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
 from specc.progress import Progress
-from specc.pycode.scopes import identifiers
+from specc.pycode.digest import code_digest
+from specc.pycode.source import identifiers
 from specc.spec.clause_id import ClauseId
 from specc.spec.model import Spec
 from specc.spec.partial import declared_with, restricted

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from specc.emit.module import split
 from specc.models import Price
 from specc.project.specs import read_specs
+from specc.spec.unit_code import split
 from tests.build.samples import adder, adding, adding_model, build, checked, saying, statuses
 from tests.projects import Project
 

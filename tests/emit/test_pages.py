@@ -1,12 +1,11 @@
 from dataclasses import replace
 
-from tests.lower.test_prompt import SPEC
-
 from specc.emit.pages import index_page, module_page
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord
 from specc.spec.model import Code, Law
 from tests.emit.support import codes
 from tests.emit.test_markdown import READER, shown
+from tests.synth.test_prompt import SPEC
 
 RECORD = UnitRecord("local:tiny", "", "", "", 1, 10, 20, 0.5, 1, ())
 EVIDENCE = Evidence(

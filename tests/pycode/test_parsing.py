@@ -8,7 +8,12 @@ from specc.lower.lowering import lower
 from specc.pycode.parsing import MAX_DEPTH
 from tests.spec.support import sound
 
-SPEC = "functions:\n  - signature: 'def same(x: int) -> int'\n    postconditions: result == x\n    skip: [symbolic]\n"
+SPEC = """\
+functions:
+  - signature: "def same(x: int) -> int"
+    postconditions: result == x
+    skip: [symbolic]
+"""
 
 
 def branching(count):
@@ -23,6 +28,7 @@ def test_verify_and_adopt_agree_on_a_long_chain_of_branches(project, count, code
     assert [project.run(command, "same", "given.py").code for command in ("verify", "adopt")] == [code, code]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "nested", ["x" + " + 1" * 190, "abs(" * 190 + "x" + ")" * 190, "-" * 190 + "x"], ids=len
 )
@@ -34,3 +40,4 @@ def test_the_deepest_spec_allowed_can_be_checked(project, nested):
     project.write("given.py", branching(0))
     ran = project.run("verify", "same", "given.py", "--format", "json")
     assert (ran.code, ran.findings) == (0, [])
+    assert project.run("lint").code == 0

@@ -7,10 +7,10 @@ from specc.gate.replies import result_of
 from specc.gate.results import Result
 from specc.gate.run import GateRun
 from specc.jobs.checks import SYMBOLIC, SymbolicReply, SymbolicRequest
+from specc.pycode.nodes import Definition
 from specc.pycode.parsing import parse
-from specc.pycode.slicing import statements_behind
+from specc.pycode.slicing import Dependencies
 from specc.spec.clause_id import ClauseId
-from specc.spec.names import Definition
 
 
 def check_symbolic(run: GateRun) -> list[Result]:
@@ -43,7 +43,7 @@ def _unreached_sites(run: GateRun, target: str) -> list[int] | None:
     law = run.spec.laws.get(target)
     names = re.findall(r"\w+", law.holds.text) if law and law.holds else [target]
     lines: set[int] = set()
-    for statement in statements_behind(names, parse(run.candidate.source).body):
+    for statement in Dependencies(parse(run.candidate.source).body).cautious_slice(names):
         if isinstance(statement, Definition):
             lines.update(range(statement.lineno, (statement.end_lineno or statement.lineno) + 1))
     return sorted(branch.site for branch in branches if branch.site not in reached and branch.line in lines)

@@ -1,6 +1,16 @@
 """What is done once, before the sandbox forks a child for each job."""
 
-from specc.emit.support_file import install_support
+import sys
+from types import ModuleType
+
+from specc.emit.support_file import bundled_modules, support_source
+
+
+def install_support() -> None:
+    """Run the support file, and make every later import of a module that it holds come from it."""
+    module = sys.modules["support"] = ModuleType("support")
+    exec(compile(support_source(), "<support>", "exec", dont_inherit=True), vars(module))
+    sys.modules.update(dict.fromkeys(bundled_modules(), module))
 
 
 def warm() -> None:

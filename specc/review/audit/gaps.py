@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from specc.emit.module import split
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
@@ -28,6 +27,7 @@ from specc.progress import Progress
 from specc.review.audit.results import Gap, Variant, VariantStatus
 from specc.review.differences.compare import compare, failure_text, is_rounding
 from specc.review.differences.examples import entry_for, example_for
+from specc.spec.unit_code import split
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from specc.emit.module import code_digest, split
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
 from specc.models import OverBudget
 from specc.progress import Progress
+from specc.pycode.digest import code_digest
 from specc.review.audit.results import Variant, VariantKind
+from specc.spec.unit_code import split
 from specc.synth.attempts import topic_of
 from specc.synth.loop import module_of, synthesize
 from specc.synth.model_client import ModelClient

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specc.build.code_files import load_candidate, read_code, shown_path
-from specc.emit.module import split
-from specc.emit.units import Module
 from specc.findings import Finding, SpeccError, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
@@ -24,7 +22,8 @@ from specc.review.audit.mutants import mutants_of
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
 from specc.spec.model import Spec
-from specc.spec.scope import missing_dependencies
+from specc.spec.name_checks import missing_dependencies
+from specc.spec.unit_code import ModuleUnits, split
 from specc.synth.model_client import ModelClient
 
 
@@ -87,7 +86,7 @@ def _audited(
         implementations.add_opinions(sources.client, sources.opinions)
     variants, untried = implementations.variants, 0
     if not (file or sources.opinions):
-        module = Module(spec, candidate.source)
+        module = ModuleUnits(spec, candidate.source)
         mutants, untried = mutants_of(module)
         variants = [*trivial_programs(module), *mutants]
     finder = GapFinder(gate, candidate, pool, progress)

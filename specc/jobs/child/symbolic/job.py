@@ -15,7 +15,7 @@ from specc.jobs.child.symbolic.unsupported import shared_code, uses_unsupported
 from specc.jobs.protocol import TIMED_OUT, JobCrash, ProblemReport
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
-from specc.pycode.slicing import statements_behind
+from specc.pycode.slicing import Dependencies
 from specc.search.case_runner import CaseRunner
 from specc.search.engine import Budget, Search
 from specc.search.seeds import Seeds
@@ -178,7 +178,7 @@ def _expressions(session: Session, target: str, modules: list[str]) -> list[str]
     waiting = dict(contracts)
     while True:
         names = {name for expression in own for name in names_in(parse(expression))}
-        names |= {name for each in statements_behind(names, statements) for name in names_in(each)}
+        names |= {name for each in Dependencies(statements).cautious_slice(names) for name in names_in(each)}
         called = [waiting.pop(name) for name in list(waiting) if ClauseId(name).unit in names]
         if not called:
             return own

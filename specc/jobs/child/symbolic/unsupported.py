@@ -14,7 +14,7 @@ from typing import Any
 from specc.contracts.lowered import Module
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
-from specc.pycode.slicing import statements_behind
+from specc.pycode.slicing import Dependencies
 
 _EXACT_MODULES = {"__future__", "abc", "collections.abc", "dataclasses", "enum", "typing"}
 _EXACT_BUILTINS = """
@@ -43,7 +43,7 @@ def uses_unsupported(expressions: Iterable[str], modules: Iterable[str], namespa
     """
     roots = [parse(expression) for expression in expressions]
     statements = [statement for module in modules for statement in parse(module).body]
-    needed = statements_behind((name for root in roots for name in names_in(root)), statements)
+    needed = Dependencies(statements).cautious_slice(names_in(*roots))
     nodes = [node for tree in (*roots, *needed) for node in ast.walk(tree)]
     ranges = {each.func for node in nodes for each in _walked(node) if _calls(each, "range")}
     return any(
