@@ -55,7 +55,6 @@ def entries_of(module: str, source: str, units: Collection[str] | None = None) -
 
 @functools.cache
 def built_in() -> tuple[SolvedUnit, ...]:
-    """The entries that come with specc."""
     return tuple(entry for library in LIBRARIES for entry in entries_of("", library_source(library)))
 
 

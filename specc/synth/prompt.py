@@ -165,9 +165,10 @@ def _contract(unit: Unit, limit: int = sys.maxsize, *, without: Collection[str] 
             shown = _fitting(clauses, limit) if title in (ENSURES, EXAMPLES) else clauses
             gap = "\n\n" if any("\n" in clause for clause in shown) else "\n"
             listed = gap.join(shown)
-            lines.append(
-                f"{title}:\n{textwrap.indent(listed, '  ')}" if "\n" in listed else f"{title}: {listed}"
-            )
+            if "\n" in listed:
+                lines.append(f"{title}:\n{textwrap.indent(listed, '  ')}")
+            else:
+                lines.append(f"{title}: {listed}")
     if isinstance(unit, Class):
         lines += [_contract(method, limit // 2, without=without) for method in unit.methods]
     return "\n".join([unit.signature.text, *(textwrap.indent(line, "  ") for line in lines if line)])
@@ -205,7 +206,9 @@ def _types(spec: Spec, direct: Sequence[Spec], words: set[str]) -> list[str]:
 
 
 def _imports(spec: Spec, stdlib: Collection[str] | None, small: bool) -> str:
-    declared = declared_modules(spec) - {"__future__"} | ({"asyncio"} if is_async(spec) else set())
+    declared = declared_modules(spec) - {"__future__"}
+    if is_async(spec):
+        declared |= {"asyncio"}
     if stdlib is not None:
         allowed = ", ".join(sorted({*declared, *stdlib}))
         return f"You may import only: {allowed}." if allowed else "Import nothing."

@@ -19,7 +19,7 @@ def body_of(function: Def) -> list[ast.stmt]:
 
 
 def code_in(function: Def) -> Iterator[ast.AST]:
-    """The nodes that may be edited: none of a signature, a message, an f-string or a nested function."""
+    """The nodes that may be edited. Signatures, messages, f-strings and nested functions are left out."""
     pending: list[ast.AST] = list(body_of(function))
     for node in pending:
         if not isinstance(node, Def | ast.ClassDef | ast.Raise | ast.Assert | ast.JoinedStr | ast.pattern):

@@ -29,9 +29,8 @@ def learn_rule(before: str, after: str) -> Rule | None:
     """The rule, if one small change in one or more places is all the difference."""
     try:
         old, new = ({each.name: each for each in functions(parse(code))} for code in (before, after))
-        imported = [
-            each for code in (before, after) for node in parse(code).body for each in imports_of(node)
-        ]
+        statements = [*parse(before).body, *parse(after).body]
+        imported = [each for node in statements for each in imports_of(node)]
         shared = {*vars(builtins), *sys.stdlib_module_names}
         shared |= {each.binds for each in imported if not each.module.startswith(".")}
         if old.keys() != new.keys():
@@ -68,7 +67,7 @@ def _changes(old: ast.AST, new: ast.AST, around: _Change) -> Iterator[_Change]:
             for pair in zip(ast.iter_child_nodes(old), ast.iter_child_nodes(new), strict=True)
             for found in _changes(*pair, change)
         ]
-        # Unlike changes within one expression, such as exchanged operands, are one change of it.
+        # Different changes within one expression, such as exchanged operands, count as one change of it.
         kinds = {repr([each and _without_children(each) for each in found[0]]) for found in inner}
         yield from [change] if isinstance(old, ast.expr) and len(kinds) > 1 else inner
     else:
