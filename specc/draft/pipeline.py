@@ -49,7 +49,7 @@ class DraftResult:
 
 
 def draft_specs(
-    settings: Settings, request: str, name: str | None, package: str | None, voice: Progress
+    settings: Settings, request: str, name: str | None, package: str | None, progress: Progress
 ) -> list[DraftResult]:
     """`request` is a sentence or the path of a Python file. Nothing is written before all is drafted."""
     request = encodable(request.strip())
@@ -60,12 +60,12 @@ def draft_specs(
     if name is not None or package is not None:
         spec_files.require_free(settings, f"{package}.core" if name is None else name)
     topic = f"draft-{digest(request)[:12]}"
-    with Gate(settings) as gate, ModelClient(settings, voice.log) as client:
+    with Gate(settings) as gate, ModelClient(settings, progress.log) as client:
         if not (file or client.models):
             message = "a draft from a sentence needs a model, and the model is `none`"
             raise SpeccError(Finding("model", "no-model", message, help="name one with `--model`"))
         gate.warm([], symbolic=bool(file))
-        drafter = _Drafter(gate, Proposer(client, topic, settings.seed, voice), voice)
+        drafter = _Drafter(gate, Proposer(client, topic, settings.seed, progress), progress)
         try:
             if file and name:
                 results = [drafter.from_code(file, name)]
@@ -97,11 +97,11 @@ def _check_request(request: str, file: Path | None, package: str | None) -> None
 
 
 class _Drafter:
-    def __init__(self, gate: Gate, proposer: Proposer, voice: Progress) -> None:
+    def __init__(self, gate: Gate, proposer: Proposer, progress: Progress) -> None:
         self._gate = gate
         self._settings = gate.settings
         self._proposer = proposer
-        self._voice = voice
+        self._progress = progress
 
     def package(self, request: str, package: str) -> Iterator[DraftResult]:
         modules = self._proposer.modules(request)
@@ -152,7 +152,7 @@ class _Drafter:
             for unit in draft.units:
                 context = stub_context(draft, unit) if source is None else code_context(source, unit)
                 unit.proposed += ask(unit, context)
-                self._voice.status(f"checking the draft of {unit.name}")
+                self._progress.status(f"checking the draft of {unit.name}")
                 keep_valid(checker, unit)
         filtering.prune(checker)
 

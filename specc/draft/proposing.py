@@ -85,13 +85,13 @@ an instance of `{name}`."""
 class Proposer:
     """Asks each model in turn until a reply can be used. `filtering` decides which proposals are kept."""
 
-    def __init__(self, client: ModelClient, topic: str, seed: int, voice: Progress) -> None:
+    def __init__(self, client: ModelClient, topic: str, seed: int, progress: Progress) -> None:
         self.authors: dict[str, None] = {}
         """The models whose answers were used."""
         self._client = client
         self._topic = topic
         self._seed = seed
-        self._voice = voice
+        self._progress = progress
 
     def modules(self, request: str) -> dict[str, str]:
         """The modules of a package, each with its own request."""
@@ -153,12 +153,12 @@ class Proposer:
             if model.small:
                 prompt = Prompt(_SYSTEM, text, f"```python\n{start}", max_tokens=_SMALL_REPLY_TOKENS)
             for attempt in range(tries):
-                self._voice.log(f"asking {model.name} for {about}{' again' if attempt else ''}")
+                self._progress.log(f"asking {model.name} for {about}{' again' if attempt else ''}")
                 temperature = _RETRY_TEMPERATURE if attempt else 0.0
                 try:
                     reply = self._client.ask(model, prompt, self._topic, temperature, self._seed + attempt)
                 except PromptTooLong:
-                    self._voice.log(f"that is too long for {model.name}")
+                    self._progress.log(f"that is too long for {model.name}")
                     break
                 if answer := read(statements_in_reply(reply.text, reply.truncated)):
                     self.authors[reply.model] = None

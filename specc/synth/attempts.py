@@ -59,7 +59,7 @@ class UnitAttempts:
     """Each model in turn has `settings.attempts` attempts."""
 
     def __init__(
-        self, task: Task, unit: Unit, settings: Settings, client: ModelClient, voice: Progress
+        self, task: Task, unit: Unit, settings: Settings, client: ModelClient, progress: Progress
     ) -> None:
         self.effort = task.efforts.get(unit.name, Effort())
         self.reply_problem = ""
@@ -68,7 +68,7 @@ class UnitAttempts:
         self._unit = unit
         self._settings = settings
         self._client = client
-        self._voice = voice
+        self._progress = progress
         models = [] if unit.name in task.fixed else client.models
         self._remaining = [model for model in models for _ in range(settings.attempts)]
         """The model of each attempt that is left."""
@@ -130,7 +130,7 @@ class UnitAttempts:
         self._say(f"{self._unit.name}, {which}: {message}")
 
     def _say(self, message: str) -> None:
-        self._voice.log(f"{self._task.spec.name}: {message}")
+        self._progress.log(f"{self._task.spec.name}: {message}")
 
     def _drop_model(self, model: Model) -> None:
         self._remaining = [each for each in self._remaining if each is not model]
@@ -149,9 +149,8 @@ class UnitAttempts:
 
     def _attempt(self, model: Model, spec: Spec, retry: Retry | None) -> Reply:
         name = self._unit.name
-        self._voice.status(
-            f"{self._task.spec.name}: asking {model.name} for {name}, attempt {self._made + 1}"
-        )
+        number = self._made + 1
+        self._progress.status(f"{self._task.spec.name}: asking {model.name} for {name}, attempt {number}")
         if self._settings.strategy == "test-first" and model.identity not in self._own_tests:
             self._own_tests[model.identity] = []
             with suppress(PromptTooLong):

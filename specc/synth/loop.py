@@ -29,9 +29,9 @@ MAX_COUNTEREXAMPLES = 20
 _SEARCH_CHECKS = ("properties", "symbolic")
 
 
-def synthesize(task: Task, gate: Gate, client: ModelClient, voice: Progress) -> Outcome:
+def synthesize(task: Task, gate: Gate, client: ModelClient, progress: Progress) -> Outcome:
     """Raises `OverBudget`, or `SpeccError` when a model cannot be reached."""
-    return _AttemptLoop(task, gate, client, voice).run()
+    return _AttemptLoop(task, gate, client, progress).run()
 
 
 def module_of(task: Task, spec: Spec, units: Mapping[str, UnitCode], python: str) -> str:
@@ -56,13 +56,13 @@ class _Stop(Exception):
 
 
 class _AttemptLoop:
-    def __init__(self, task: Task, gate: Gate, client: ModelClient, voice: Progress) -> None:
+    def __init__(self, task: Task, gate: Gate, client: ModelClient, progress: Progress) -> None:
         self.task = task
         self.spec = task.spec
         self.gate = gate
-        self.voice = voice
+        self.progress = progress
         self.attempts = {
-            unit.name: UnitAttempts(task, unit, gate.settings, client, voice) for unit in self.spec.units
+            unit.name: UnitAttempts(task, unit, gate.settings, client, progress) for unit in self.spec.units
         }
         self.units = dict(task.present)
         self.given_up: set[str] = set()
@@ -160,7 +160,7 @@ class _AttemptLoop:
         else:
             candidate = replace(candidate, source=source)
             report = self.gate.judge(
-                candidate, on_check=lambda check: self.voice.status(f"{spec.name}: {check}")
+                candidate, on_check=lambda check: self.progress.status(f"{spec.name}: {check}")
             )
         self._count_holdout(spec, report)
         if report.verdict == "accepted" and self.written and focus is not None:
@@ -208,7 +208,7 @@ class _AttemptLoop:
         if not self.may_repair or untouchable or unit_code in self.searched:
             return False
         self.searched.add(unit_code)
-        self.voice.status(f"{self.spec.name}: looking for a repair of {name}")
+        self.progress.status(f"{self.spec.name}: looking for a repair of {name}")
         serial = len(self.searched)
         repair = find_repair(self.gate, latest.candidate, latest.report, name, self.task.rules, serial)
         if repair is None:

@@ -38,18 +38,18 @@ class Repair(NamedTuple):
 
 
 def find_repair(
-    gate: Gate, subject: Candidate, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
+    gate: Gate, candidate: Candidate, report: Report, unit: str, rules: Sequence[Rule] = (), serial: int = 1
 ) -> Repair | None:
     """A repair that has passed screening, but not yet the gate. `serial` selects the screening's seed."""
     failed = next(result for result in report.results if result.status == "failed")
     if failed.check not in _REPAIRABLE_CHECKS:
         return None
-    subject = replace(subject, spec=_without_holdouts(subject.spec))
-    module = ModuleUnits(subject.spec, subject.source)
+    candidate = replace(candidate, spec=_without_holdouts(candidate.spec))
+    module = ModuleUnits(candidate.spec, candidate.source)
     if unit not in module.defined:
         return None
-    screen = _Screen(gate, subject, module, unit, failed, serial)
-    repairs = _RepairGenerator(module, unit, Allowed.of(subject.spec, (), gate.settings.stdlib))
+    screen = _Screen(gate, candidate, module, unit, failed, serial)
+    repairs = _RepairGenerator(module, unit, Allowed.of(candidate.spec, (), gate.settings.stdlib))
     likely = repairs.likely(rules)
     guesses = repairs.guesses()
     repair = screen.choose(*likely, guesses)
