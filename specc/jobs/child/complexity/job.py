@@ -80,7 +80,7 @@ class _GrowthTest:
         costs: dict[int, float] = {}
         growth = Growth(self._bound, costs, measure.floor, measure.floor_per_item)
         self._rounds.append({})
-        invalid_size: CheckFailure | None = None
+        why_stopped = ""
         seconds = 0.0
         for size in SIZES:
             if size > measure.largest:
@@ -88,28 +88,24 @@ class _GrowthTest:
             try:
                 measurement = self._read(probe, size)
             except (InvalidInput, InvalidSpec) as why:
-                invalid_size = invalid_size or _invalid_size(why, size)
+                why_stopped = why_stopped or _why_invalid(why, size)
                 if len(costs) >= MIN_SIZES:
                     break
                 continue
             if measurement.exhausted:
                 self._ran_out(measurement, size, seconds, costs)
-                invalid_size = InvalidSpec(
-                    "too-few-sizes", f"at n = {size} it runs out of {measurement.exhausted}"
-                )
+                why_stopped = f"at n = {size} it runs out of {measurement.exhausted}"
                 break
             self.size, seconds = size, measurement.seconds
             self._rounds[-1][size] = measurement.cost
             costs[size] = min(each[size] for each in self._rounds if size in each)
             if len(costs) >= MIN_SIZES and self._is_enough(growth, measurement):
                 break
-        if (
-            len(costs) < MIN_SIZES and measure is not Steps
-        ):  # a correct unit may need more steps than it is given
-            why_not = f": {invalid_size.message}" if invalid_size else ""
-            message = (
-                f"the growth of {self._name} cannot be measured on fewer than {MIN_SIZES} sizes{why_not}"
-            )
+        # Too few sizes are no fault for `Steps`, since a correct unit may need more steps than it is given.
+        if len(costs) < MIN_SIZES and measure is not Steps:
+            message = f"the growth of {self._name} cannot be measured on fewer than {MIN_SIZES} sizes"
+            if why_stopped:
+                message += f": {why_stopped}"
             raise InvalidSpec("too-few-sizes", message).with_help(
                 "make `call` valid and cheap for n = 2, 4, 8, ..."
             )
@@ -161,8 +157,6 @@ class _GrowthTest:
         )
 
 
-def _invalid_size(why: InvalidInput | InvalidSpec, size: int) -> CheckFailure:
-    reason = (
-        why.message if isinstance(why, CheckFailure) else "it is outside the preconditions, or must raise"
-    )
-    return InvalidSpec("too-few-sizes", f"at n = {size} {reason}")
+def _why_invalid(why: InvalidInput | InvalidSpec, size: int) -> str:
+    reason = why.message if isinstance(why, InvalidSpec) else "it is outside the preconditions, or must raise"
+    return f"at n = {size} {reason}"

@@ -201,9 +201,8 @@ class _Linter:
     def _compare_examples(self) -> None:
         show = self._session.run.show
         for (_, earlier, one), (id, later, other) in itertools.combinations(self._claims, 2):
-            with contextlib.suppress(
-                Exception, ResourceExhausted, NeedsRealCode
-            ):  # values that cannot be compared
+            # Values that cannot be compared are taken to agree.
+            with contextlib.suppress(Exception, ResourceExhausted, NeedsRealCode):
                 if disagree(one, other):
                     message = (
                         f"{other.call} is to give {show(other.stated)} here, "
