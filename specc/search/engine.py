@@ -19,7 +19,7 @@ from specc.search.mutate.mutator import Mutator
 from specc.search.shrinker import shrink
 from specc.search.targets import ClassTarget, Target
 
-SOURCES = ("examples", "boundaries", "draws", "edits", "feedback")
+SOURCES = ("examples", "boundaries", "draws", "mutations")
 
 STEPS_PER_INPUT = 3000  # A search of slow code ends early, at this many steps for each input of the budget.
 SEQUENCE_COST = 3  # A sequence of calls on a class counts as this many inputs.
@@ -89,8 +89,8 @@ class Search:
         """The steps that went into telling slow code from endless code."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
-        self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = []
-        """The inputs that reached something new, with the operands of their comparisons."""
+        self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = [(seed, []) for seed in self._seeds]
+        """The inputs to mutate: the seeds, and each that reached something new, with what it compared."""
 
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
@@ -125,7 +125,7 @@ class Search:
             yield from self._draws(min(goal - self.tried, LAST_DRAWS))
 
     def _draw_share(self) -> float:
-        if not {"edits", "feedback"} & set(self._budget.sources):
+        if "mutations" not in self._budget.sources:
             return 1
         if self.target.domain.inputs:
             return DRAW_SHARE_WITH_STRATEGIES
@@ -152,7 +152,7 @@ class Search:
 
     def _mutations(self, goal: int) -> Iterator[Case]:
         """Yield mutations until `goal` inputs have been tried, or they stop giving new valid inputs."""
-        if not {"edits", "feedback"} & set(self._budget.sources) or not (self.valid or self._seeds):
+        if "mutations" not in self._budget.sources or not self._corpus:
             return
         idle = 0
         for _ in range(MUTATIONS_PER_INPUT * (goal - self.tried)):
@@ -169,14 +169,9 @@ class Search:
             idle = idle + 1 if self.tried == before else 0
 
     def _mutation(self) -> Case:
-        random, sources = self._random, self._budget.sources
-        choice = random.random()
-        if "feedback" in sources and self._corpus and (choice < 0.5 or "edits" not in sources):
-            case, operands = random.choice(self._corpus)
-            if operands and random.random() < COMPARISON_CHANCE:
-                return self._mutator.flip_comparison(case, operands)
-        else:
-            case = random.choice((self._seeds if choice < 0.8 else self.valid) or self.valid or self._seeds)
+        case, operands = self._random.choice(self._corpus)
+        if operands and self._random.random() < COMPARISON_CHANCE:
+            return self._mutator.flip_comparison(case, operands)
         return self._mutator.mutate(case, pinned=self.target.domain.inputs)
 
     def _try(self, case: Case) -> None:
@@ -206,7 +201,7 @@ class Search:
         self.valid.append(case)
         self.covered.update(self._meter.hits)
         new_features = self._meter.features() - self._features
-        if new_features:
+        if new_features or not self._corpus:
             self._features |= new_features
             self._corpus.append((case, list(self._meter.operands.values())))
         if new_features or self.tried < FIRST_DONORS:

@@ -6,7 +6,12 @@ BODY = "return int(orders['item'].isin(stock[stock.columns[0]]).sum())"
 
 def checked(stock, **keys):
     example = f"known(pd.DataFrame({{'item': [1, 2]}}), pd.DataFrame({stock})) >= 0"
-    keys = {"types": "import pandas as pd", "examples": [example], "sources": ["examples", "edits"], **keys}
+    keys = {
+        "types": "import pandas as pd",
+        "examples": [example],
+        "sources": ["examples", "mutations"],
+        **keys,
+    }
     return check_function(SIGNATURE, BODY, budget=80, **keys)
 
 

@@ -86,9 +86,13 @@ class Mutator:
                 items = case[key] or random.choice(self._donors[key,])
                 resized[key] = (items * want)[:want]
             return resized
-        # An operand that is not in the input was computed from it, so shift some number by the gap.
-        old = have if have in alike else random.choice(alike)
-        new = want if old == have else old + random.choice((1, -1)) * (want - have)
+        old, new = have, want
+        if (
+            have not in alike
+        ):  # The operand was computed, so guess that it is a sum or a multiple of a number.
+            old = random.choice(alike)
+            scaled = type(have)(old * want / (have or 1))
+            new = random.choice((old + (want - have), old - (want - have), scaled))
         everywhere = random.random() < 0.5
 
         def change(value: Any) -> Any:
