@@ -1,6 +1,6 @@
 """What each check, and each source of inputs, catches alone, what only it catches, and what it costs.
 
-    python -m bench.ablation DATA [--tasks N] [--labels wrong,reference,right] [--rows NAME,...]
+    python -m bench.ablation DATA [--tasks N] [--labels wrong,reference,right] [--rows NAME,...] [--seed N]
 
 A row runs by itself, with the default budgets. A catch is a wrong program whose reported call replays.
 A false alarm is a reference that does not pass, or a right program that does not and has no such call.
@@ -9,8 +9,6 @@ It runs on Linux.
 
 import argparse
 import functools
-import os
-import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +16,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.cases import LABELS, Case, Program, load
+from bench.machine import cpu_seconds
+from bench.output import log, print_table
 from bench.replay import Replay, replaying
 from specc.gate.checks import CHECKS
 from specc.gate.checks.properties import check_properties
@@ -26,7 +26,7 @@ from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.search.engine import SOURCES
 
-Entry = tuple[Case, str, Program]
+LabelledProgram = tuple[Case, str, Program]
 TABLES: dict[str, dict[str, tuple[str, Sequence[str]]]] = {
     "Check": {check: (check, SOURCES) for check in CHECKS},
     "Search": {f"no-{name}": ("properties", [each for each in SOURCES if each != name]) for name in SOURCES},
@@ -37,57 +37,49 @@ TABLES: dict[str, dict[str, tuple[str, Sequence[str]]]] = {
 
 @dataclass
 class Row:
-    """Programs are known by their place in the list."""
+    """`caught` holds indexes into the list of programs."""
 
     caught: set[int] = field(default_factory=set)
-    unshown: int = 0
+    without_call: int = 0
     """Wrong programs that were rejected with no call that replays."""
-    alarms: int = 0
+    false_alarms: int = 0
     seconds: float = 0.0
 
 
-def cpu_seconds(pid: int) -> float:
-    """Used so far by a process and all its descendants."""
-    try:
-        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-        children = [
-            each for path in Path(f"/proc/{pid}/task").glob("*/children") for each in path.read_text().split()
-        ]
-    except OSError:
-        return 0.0
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(each)) for each in children)
-
-
-def measured(gate: Gate, replay: Replay, entries: list[Entry], check: str) -> Row:
+def measure(gate: Gate, replay: Replay, programs: list[LabelledProgram], check: str) -> Row:
     """Run one check on every program."""
-    subjects = [Candidate(case.spec(), program.code) for case, _, program in entries]
-    gate.judge(subjects[0], [check])  # so that loading the sandbox is not counted
-    started = cpu_seconds(os.getpid())
+    candidates = [Candidate(case.spec(), program.code) for case, _, program in programs]
+    gate.judge(candidates[0], [check])  # so that loading the sandbox is not counted
+    started = cpu_seconds()
     with ThreadPoolExecutor(gate.cores) as pool:
-        reports = list(pool.map(lambda subject: gate.judge(subject, [check]), subjects))
-    row = Row(seconds=cpu_seconds(os.getpid()) - started)
-    for index, ((_, label, _), subject, report) in enumerate(zip(entries, subjects, reports, strict=True)):
+        reports = list(pool.map(lambda candidate: gate.judge(candidate, [check]), candidates))
+    row = Row(seconds=cpu_seconds() - started)
+    for index, ((_, label, _), candidate, report) in enumerate(
+        zip(programs, candidates, reports, strict=True)
+    ):
         if report.verdict == "rejected":
-            shown = any(replay(subject.spec, subject.source, each.call) for each in report.errors)
-            row.caught.update([index] * (shown and label == "wrong"))
-            row.unshown += not shown and label == "wrong"
-            row.alarms += label == "reference" or (not shown and label == "right")
-        elif label != "wrong":
-            row.alarms += any(result.status == "incomplete" for result in report.results)
+            replays = any(replay(candidate.spec, candidate.source, each.call) for each in report.errors)
+            if label == "wrong" and replays:
+                row.caught.add(index)
+            elif label == "wrong":
+                row.without_call += 1
+            elif label == "reference" or not replays:
+                row.false_alarms += 1
+        elif label != "wrong" and any(result.status == "incomplete" for result in report.results):
+            row.false_alarms += 1
     return row
 
 
-def table(title: str, rows: dict[str, Row]) -> str:
-    """`Only it` is against the other rows of this table."""
-    lines = [
-        f"| {title} | Catches alone | Only it | Rejects with no call | False alarms | CPU s |",
-        "|---" * 6 + "|",
-    ]
+def print_rows(title: str, rows: dict[str, Row]) -> None:
+    """`Only it` counts the programs that no other row of this table catches."""
+    cells = []
     for name, row in rows.items():
         only = row.caught.difference(*(other.caught for other in rows.values() if other is not row))
-        cells = (f"`{name}`", len(row.caught), len(only), row.unshown, row.alarms, round(row.seconds))
-        lines.append(f"| {' | '.join(map(str, cells))} |")
-    return "\n".join(lines) + "\n"
+        cells.append(
+            (f"`{name}`", len(row.caught), len(only), row.without_call, row.false_alarms, round(row.seconds))
+        )
+    print_table((title, "Catches alone", "Only it", "Rejects with no call", "False alarms", "CPU s"), cells)
+    print()
 
 
 def main() -> None:
@@ -96,28 +88,30 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, help="take only the first so many")
     parser.add_argument("--labels", default=",".join(LABELS))
     parser.add_argument("--rows", help="run only these checks and sources, in this order")
+    parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    entries = [
+    programs = [
         (case, label, program)
         for case in load(args.data)[: args.tasks]
         for label, program in case.labelled(args.labels.split(","))
     ]
     print(
-        ", ".join(f"{sum(each == label for _, each, _ in entries)} {label}" for label in LABELS), end="\n\n"
+        ", ".join(f"{sum(each == label for _, each, _ in programs)} {label}" for label in LABELS), end="\n\n"
     )
     with (
         tempfile.TemporaryDirectory() as root,
         replaying() as replay,
-        Gate(Settings(Path(root))) as gate,
+        Gate(Settings(Path(root), seed=args.seed)) as gate,
     ):
         for title, plans in TABLES.items():
             rows = {}
             for name in (name for name in (args.rows.split(",") if args.rows else plans) if name in plans):
                 check, sources = plans[name]
                 gate.checks["properties"] = functools.partial(check_properties, input_sources=sources)
-                rows[name] = measured(gate, replay, entries, check)
-                print(table(title, rows), file=sys.stderr)
-            print(table(title, rows) if rows else "", flush=True)
+                rows[name] = measure(gate, replay, programs, check)
+                log(title, name, len(rows[name].caught))
+            if rows:
+                print_rows(title, rows)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ class CheckFailure(EarlyExit):
         """The input, in the form that is stored to be replayed."""
 
     def with_help(self, help: str) -> "CheckFailure":
-        """Add advice on how to fix it."""
         self.help = help
         return self
 

@@ -68,7 +68,6 @@ class Session:
         return case if type(case) is dict else None
 
     def arguments(self, domain: Domain, case: Case) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """Build new arguments for a call."""
         args, kwargs = call_shape(domain.signature, {key: self.built(plan) for key, plan in case.items()})
         return tuple(args), kwargs
 

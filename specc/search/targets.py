@@ -133,7 +133,6 @@ class LawTarget(Target):
 
 
 def targets_of(session: Session) -> dict[str, Target]:
-    """Every target of the spec, in its order."""
     spec = session.spec
     targets: list[Target] = [ClassTarget(session, cls.name) for cls in spec.classes]
     targets += [FunctionTarget(session, function.name) for function in spec.functions]

@@ -25,8 +25,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "LtE": operator.le,
     "Gt": operator.gt,
     "GtE": operator.ge,
-    "Is": operator.is_,
-    "IsNot": operator.is_not,
     "In": lambda item, within: item in within,
     "NotIn": lambda item, within: item not in within,
     "Mult": operator.mul,
@@ -108,7 +106,6 @@ class Meter:
         self.left -= steps
 
     def stop(self, why: ResourceExhausted) -> None:
-        """End the run."""
         self._granted -= self.left + 1  # This keeps `spent` as it is.
         self.left = -1
         self.stopped = why

@@ -57,7 +57,6 @@ class ValuePrinter:
         self.taken: set[str] = set()
 
     def value(self, value: Any) -> str:
-        """Write one value as an expression."""
         kind = type(value)
         if kind is int:
             return repr(value) if value.bit_length() < 10_000 else hex(value)

@@ -118,7 +118,6 @@ class TypeChecker:
         """The innermost value that did not fit, and the type that it should have had."""
 
     def fits(self, value: Any, annotation: Any) -> bool:
-        """Whether `value` has the type."""
         if type(value) is annotation and annotation in SCALARS:
             return True
         annotation = unwrapped(annotation, self.namespace)

@@ -37,7 +37,6 @@ _NOTHING_BUILT = object()
 
 
 def sequences(origin: Any, items: Strategy, limits: Narrowing) -> Strategy:
-    """Values of one of `SEQUENCES`."""
     unique = limits.is_unique or origin in (set, frozenset, abc.Set, abc.MutableSet)
     lists = lists_of(items, limits, repr if unique else None)
 

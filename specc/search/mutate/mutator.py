@@ -32,6 +32,9 @@ REARRANGE_CHANCE = 0.6  # A container changes its order or length this often, an
 TUPLE_REARRANGE_CHANCE = 0.2  # Most tuples have a fixed length.
 EVERY_ITEM_CHANCE = 0.08  # The same change to every item keeps the rows of a matrix equally long.
 SIBLING_CHANCE = 0.7  # A new item is usually made from another in its container, so that they are alike.
+UNCHANGED_CALL_CHANCE = 0.3  # Other added calls reuse an argument, since state depends on repeated keys.
+EVERYWHERE_CHANCE, OCCURRENCE_CHANCE = 0.5, 0.7  # Equal values may need to stay equal, or to come apart.
+RESIZE_CHANCE = 0.7  # An operand that equals the length of an argument usually is that length.
 LONGEST_RESIZE = 1000  # A comparison with a larger number is not taken to be about a length.
 MOST_DONORS = 200  # For each place. The first half stays, so that the examples' pieces are never lost.
 DONOR_ITEMS = 12  # Only the first items of a container become donors, so that one input cannot fill a place.
@@ -80,7 +83,7 @@ class Mutator:
         alike = [value for value in _scalars_in(case) if type(value) is type(have)]
         sized = [key for key in case if type(case[key]) in (str, list, tuple) and len(case[key]) == have]
         may_be_length = sized and type(want) is int and 0 <= want <= LONGEST_RESIZE
-        if may_be_length and (not alike or random.random() < 0.7):
+        if may_be_length and (not alike or random.random() < RESIZE_CHANCE):
             resized = dict(case)
             for key in sized:
                 items = case[key] or random.choice(self._donors[key,])
@@ -93,10 +96,10 @@ class Mutator:
             old = random.choice(alike)
             scaled = type(have)(old * want / (have or 1))
             new = random.choice((old + (want - have), old - (want - have), scaled))
-        everywhere = random.random() < 0.5
+        everywhere = random.random() < EVERYWHERE_CHANCE
 
         def change(value: Any) -> Any:
-            return new if value == old and (everywhere or random.random() < 0.7) else value
+            return new if value == old and (everywhere or random.random() < OCCURRENCE_CHANCE) else value
 
         return map_case(case, type(old), change)
 
@@ -159,7 +162,7 @@ class Mutator:
     def _step(self, place: Place) -> Step:
         """Pick any call that was seen, and usually give it an argument that this sequence already uses."""
         step: Step = self._random.choice(self._donors[*place, None])
-        if not step.arguments or self._random.random() < 0.3:
+        if not step.arguments or self._random.random() < UNCHANGED_CALL_CHANCE:
             return Step(step.method, step.arguments)
         key = self._random.choice(list(step.arguments))
         alike = [value for value in self._scalars.nearby if type(value) is type(step.arguments[key])]
