@@ -1,0 +1,1 @@
+"""Finds and ranks the questions that `specc refine` asks."""
