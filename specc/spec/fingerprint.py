@@ -19,6 +19,9 @@ from specc.spec.model import Code, Law, Spec, Unit
 from specc.spec.names import members
 from specc.spec.syntax import parameters_source, signature_source
 
+_NOT_FOR_BUILDS = ("unspecified",)
+"""Fields that no prompt, check or output depends on. Changing them makes no build stale."""
+
 
 def meaning(spec: Spec) -> str:
     """The hash of all that was parsed, prose included, but for the spec's name and path."""
@@ -57,7 +60,8 @@ def _data(value: object, key: str = "", without: Collection[str] = ()) -> object
     if isinstance(value, tuple):
         return [_data(item, key, without) for item in value]
     if dataclasses.is_dataclass(value):
-        names = (field.name for field in dataclasses.fields(value) if field.name not in without)
+        ignored = (*without, *_NOT_FOR_BUILDS)
+        names = (field.name for field in dataclasses.fields(value) if field.name not in ignored)
         return {name: data for name in names if (data := _data(getattr(value, name), name, without))}
     return value
 

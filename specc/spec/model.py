@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from specc.pycode.canonical import canonical
 from specc.pycode.parsing import parse
 from specc.spec.clause_id import ClauseId, Section
 
@@ -53,6 +54,8 @@ class Function:
     """Parameter names with their strategies, sorted by name."""
     complexity: Complexity | None = None
     skip: tuple[str, ...] = ()
+    unspecified: tuple[Code, ...] = ()
+    """Calls for which any answer that meets the contract will do. Only `specc refine` reads them."""
 
     @property
     def node(self) -> ast.FunctionDef | ast.AsyncFunctionDef:
@@ -77,6 +80,7 @@ class Class:
     examples: tuple[Example, ...] = ()
     holdout: tuple[Example, ...] = ()
     skip: tuple[str, ...] = ()
+    unspecified: tuple[Code, ...] = ()
 
     @property
     def node(self) -> ast.ClassDef:
@@ -149,6 +153,11 @@ class Spec:
         """All that can have clauses of its own, with its id: the classes, and then the callables."""
         yield from ((cls.name, cls) for cls in self.classes)
         yield from self.callables()
+
+    def is_unspecified(self, call: str) -> bool:
+        """Whether the call is listed under any `unspecified`, however it is spaced and quoted there."""
+        listed = {canonical(code.text) for _, owner in self.owners() for code in owner.unspecified}
+        return bool(listed) and canonical(call) in listed
 
     def clauses(self) -> dict[ClauseId, Code]:
         """Everything that a finding can point at, by its id."""

@@ -121,7 +121,7 @@ class _NameChecker:
         for _, annotation in cls.attributes:
             self._annotations(annotation, parse(annotation.text).body[0], generics)
         self._conditions(cls.invariants, {"self"}, cls)
-        self._examples((*cls.examples, *cls.holdout))
+        self._examples((*cls.examples, *cls.holdout, *map(Example, cls.unspecified)))
         for method in cls.methods:
             self._function(method, cls, generics)
 
@@ -132,7 +132,7 @@ class _NameChecker:
         self._conditions(function.postconditions, {*names, "result", "old"}, cls)
         for name, code in function.raises:
             self._exception(name, code)
-        self._examples((*function.examples, *function.holdout))
+        self._examples((*function.examples, *function.holdout, *map(Example, function.unspecified)))
         self._conditions((code for _, code in function.inputs), {"st"})
         if function.complexity:
             self._conditions([function.complexity.call], {"n"})

@@ -17,7 +17,17 @@ from specc.spec.snippets import code_of, is_dotted_name
 T = TypeVar("T")
 U = TypeVar("U", Class, Function)
 
-_NOT_CHECKS = {"signature", "description", "attributes", "methods", "mutates", "inputs", "complexity", "skip"}
+_NOT_CHECKS = {
+    "signature",
+    "description",
+    "attributes",
+    "methods",
+    "mutates",
+    "inputs",
+    "complexity",
+    "skip",
+    "unspecified",
+}
 
 
 class ReadResult(NamedTuple):
@@ -115,6 +125,7 @@ class _SpecReader:
             examples=self._examples(node.get("examples")),
             holdout=self._examples(node.get("holdout")),
             skip=tuple(code.text for code in _names(node.get("skip"))),
+            unspecified=self._calls(node.get("unspecified")),
         )
         self.unread |= attributes.table.keys() - dict(cls.attributes).keys()
         return cls if found else None
@@ -141,6 +152,7 @@ class _SpecReader:
             inputs=self._inputs(node.get("inputs")),
             complexity=self._complexity(node.get("complexity")),
             skip=tuple(code.text for code in _names(node.get("skip"))),
+            unspecified=self._calls(node.get("unspecified")),
         )
         return function if found else None
 
@@ -201,14 +213,17 @@ class _SpecReader:
         self.report.add("bad-name", at, f"`{name}` is not an exception's name", help)
         return False
 
+    def _calls(self, node: Node) -> tuple[Code, ...]:
+        return _kept(snippets.block(item, self.report, is_call=True) for item in node.items)
+
     def _examples(self, node: Node) -> tuple[Example, ...]:
         return _kept(map(self._example, node.items))
 
     def _example(self, node: Node) -> Example | None:
         if node.text:
-            code = snippets.block(node, self.report, must_raise=False)
+            code = snippets.block(node, self.report, is_call=False)
             return Example(code) if code else None
-        code, raises = snippets.block(node.get("call"), self.report, must_raise=True), node.get("raises")
+        code, raises = snippets.block(node.get("call"), self.report, is_call=True), node.get("raises")
         name = raises.text.strip()
         return Example(code, name) if name and self._is_exception_name(name, raises) and code else None
 

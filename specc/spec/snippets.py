@@ -49,12 +49,12 @@ def expression(node: Node, report: SpecReport) -> Code | None:
     return None
 
 
-def block(node: Node, report: SpecReport, *, must_raise: bool) -> Code | None:
-    """An example. Unless it must raise, it has a bare expression to be true."""
+def block(node: Node, report: SpecReport, *, is_call: bool) -> Code | None:
+    """An example, which has a bare expression to be true. With `is_call`, any statements will do."""
     code, tree = _parsed(node, report)
     if tree is None or not _imports_are_plain(code, tree, report):
         return None
-    if (must_raise and tree.body) or _has_bare_expression(tree):
+    if (is_call and tree.body) or _has_bare_expression(tree):
         return code
     _not_expression(code, tree, report, "add a line that must be true, such as `f(1) == 2`")
     return None

@@ -64,3 +64,15 @@ def test_a_change_reaches_only_the_hashes_that_it_bears_on(before, after, change
         for unit in old.units
         if hashed(old, unit) != hashed(new, unit.name)
     }
+
+
+def test_unspecified_calls_are_read_and_change_no_hash():
+    text = WHOLE.replace("    skip:", "    unspecified: share(7, parts=0x2)\n    skip:")
+    text = text.replace(
+        "    methods:", "    unspecified:\n      - |\n        s = Shelf(0)\n        s.full\n    methods:"
+    )
+    old, new = sound(WHOLE), sound(text)
+    assert new.is_unspecified("share(7, parts = 2)") and new.is_unspecified("s = Shelf(0); s.full")
+    assert not new.is_unspecified("share(8, parts=2)")
+    assert meaning(old) == meaning(new)
+    assert [contract(old, unit) for unit in old.units] == [contract(new, unit) for unit in new.units]
