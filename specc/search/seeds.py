@@ -1,10 +1,12 @@
 """The seed inputs of the search, which are the arguments of the calls in the examples."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from specc.contracts.examples import examples_of, run_example
 from specc.contracts.exceptions import Violation
+from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, clone
 from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind, parts_of
@@ -13,11 +15,12 @@ from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind,
 class Seeds:
     """Runs the examples, which need not pass, and keeps their inputs in `cases` by function or class."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, examples: Iterable[tuple[str, Example]] | None = None) -> None:
+        """`examples`, each with its id, take the place of the spec's own."""
         self._session = session
         self._histories: dict[int, tuple[Any, str, list[Step]]] = {}
         self.cases: defaultdict[str, list[Case]] = defaultdict(list)
-        for id, example in examples_of(session.spec):
+        for id, example in examples_of(session.spec) if examples is None else examples:
             try:
                 run_example(session, id, example, self.observe)
             except Violation:
