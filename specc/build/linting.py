@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from specc.findings import Finding, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.spec_lint import spec_faults
+from specc.project.imported import missing_modules
 from specc.project.settings import Settings
 from specc.project.specs import lint_specs
 from specc.spec.model import Spec
-from specc.spec.name_checks import missing_dependencies
 
 
 def lint(settings: Settings, names: Sequence[str]) -> tuple[list[str], list[Finding]]:
@@ -23,7 +23,7 @@ def lint_loaded(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> 
     """Lint specs that are already loaded, in parallel."""
 
     def lint_one(name: str) -> list[Finding]:
-        return missing_dependencies(specs[name]) or spec_faults(gate, specs[name], specs)
+        return missing_modules(gate.modules, specs[name]) or spec_faults(gate, specs[name], specs)
 
     pool = ThreadPoolExecutor(gate.cores)
     try:

@@ -14,12 +14,12 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
 from specc.progress import Progress
 from specc.project import disk, layout
+from specc.project.imported import require_modules
 from specc.project.settings import Settings, suggestion
 from specc.project.specs import read_specs, select
 from specc.project.status import ProjectStatus
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
-from specc.spec.name_checks import missing_dependencies
 
 
 def verify(
@@ -45,8 +45,7 @@ def recheck(settings: Settings, project: ProjectStatus, progress: Progress) -> I
     if not (names := [name for name in project.order if project.states[name].current]):
         return
     specs = read_specs(settings, names)
-    if missing := [finding for spec in specs.values() for finding in missing_dependencies(spec)]:
-        raise SpeccError(*missing)
+    require_modules(settings, specs.values())
     with Gate(settings) as gate:
         gate.warm([])
         gate.disclose(progress.log)

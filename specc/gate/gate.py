@@ -13,6 +13,7 @@ from specc.gate.results import Candidate, CheckName, Report, Result, Verdict, ti
 from specc.gate.run import GateRun
 from specc.jobs.client import JobClient, preload_for
 from specc.jobs.protocol import JobCrash, ProblemReport
+from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
 from specc.spec.model import Spec
@@ -23,6 +24,8 @@ class Gate:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.modules = ProjectModules(settings)
+        """The project's own code. Each file is read once, so every check of a candidate gets the same."""
         self.checks = dict(CHECKS)
         self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
         self.cores = available_cores()
@@ -42,9 +45,9 @@ class Gate:
 
     def warm(self, specs: Sequence[Spec], *, symbolic: bool = True) -> None:
         """Start loading what the jobs of these specs will need, without waiting for it."""
-        self.sandbox.warm(preload_for(specs))
+        self.sandbox.warm(preload_for(specs, self.modules))
         if symbolic:
-            self.sandbox.warm(preload_for(specs, crosshair=True))
+            self.sandbox.warm(preload_for(specs, self.modules, crosshair=True))
 
     def disclose(self, tell: Callable[[str], object]) -> None:
         """Tell the user what protection the sandbox gives, unless it is the strongest kind."""
@@ -53,7 +56,10 @@ class Gate:
 
     def jobs(self, candidate: Candidate) -> JobClient:
         """A client that runs jobs on the candidate in this gate's sandbox."""
-        return JobClient(self.sandbox, self.settings, candidate.spec, candidate.source, candidate.used)
+        modules = candidate.modules or self.modules
+        return JobClient(
+            self.sandbox, self.settings, candidate.spec, candidate.source, candidate.used, modules
+        )
 
     def judge(
         self,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from specc.findings import Finding, errors_in
 from specc.jobs.checks import Coverage
+from specc.project.modules import ProjectModules
 from specc.spec.model import Spec
 
 CheckName = Literal["static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout"]
@@ -28,6 +29,8 @@ class Candidate:
     """Stored counterexamples, by target."""
     focus: Collection[str] | None = None
     """The only units and laws to check, if not all."""
+    modules: ProjectModules | None = None
+    """The version of the project's own code that it imports, if not the working tree."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from importlib.util import find_spec
 
 from specc.jobs.codec import DecodeError, decode, encode
 from specc.jobs.protocol import (
@@ -12,18 +13,18 @@ from specc.jobs.protocol import (
     JobCrash,
     ModuleUnderTest,
     ProblemReport,
+    ProjectFile,
     ReplyT,
     RequestT,
     describe_death,
 )
 from specc.lower.lowering import lower
+from specc.project.imported import ImportedCode, imported_code
+from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
-from specc.pycode.imports import imported_modules
-from specc.pycode.parsing import parse
 from specc.sandbox import Limits, Outcome, Sandbox
 from specc.spec.clause_id import ClauseId
 from specc.spec.model import Spec
-from specc.spec.names import declared_modules
 
 MAX_RESTARTS = 5
 """Each restart repeats the job's work so far, so a job is given up after this many crashing inputs."""
@@ -48,6 +49,7 @@ class JobClient:
         spec: Spec,
         source: str,
         used: Mapping[str, tuple[Spec, str]],
+        modules: ProjectModules,
     ) -> None:
         self.specs = [spec, *(each for each, _ in used.values())]
         self._sandbox = sandbox
@@ -55,6 +57,12 @@ class JobClient:
         self._spec = spec
         self._source = source
         self._used = used
+        self._modules = modules
+
+    @cached_property
+    def imported(self) -> ImportedCode:
+        """The project's own code that the jobs get, and the packages that it needs."""
+        return imported_code(self._modules, {**self._used, self._spec.name: (self._spec, self._source)})
 
     @cached_property
     def module(self) -> ModuleUnderTest:
@@ -66,6 +74,12 @@ class JobClient:
             inputs=self._settings.inputs,
             paths=self._settings.paths,
             seed=self._settings.seed,
+            project={
+                name: ProjectFile(
+                    file.path and str(self._settings.root / file.path), file.text, file.is_package
+                )
+                for name, file in sorted(self.imported.files.items())
+            },
         )
 
     def run(
@@ -75,7 +89,7 @@ class JobClient:
 
         If an input ends the process, the job starts again, and is told of it in `Context.crashing_inputs`.
         """
-        preload = preload_for([*self.specs, *other_specs], crosshair=job.uses_crosshair)
+        preload = preload_for([*self.specs, *other_specs], self._modules, crosshair=job.uses_crosshair)
         limits = Limits(_BASE_SECONDS + self._settings.inputs / _INPUTS_PER_SECOND, _MEMORY_BYTES)
         crashing_inputs: dict[str, str] = {}
         while True:
@@ -99,12 +113,17 @@ class JobClient:
         return ProblemReport(rule, f"the code {describe_death(cause)}", clause=note, call=example.text)
 
 
-def preload_for(specs: Iterable[Spec], *, crosshair: bool = False) -> tuple[str, ...]:
-    """What the sandbox loads once for many jobs: specc's own code, and the packages that the specs import."""
-    modules: set[str] = set()
-    for spec in specs:
-        modules.update(declared_modules(spec), dict(imported_modules(parse(spec.helpers.text))))
-    packages = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"hypothesis"}
+def preload_for(
+    specs: Iterable[Spec], modules: ProjectModules, *, crosshair: bool = False
+) -> tuple[str, ...]:
+    """What the sandbox loads once for many jobs: specc's own code, and the packages that the specs import.
+
+    The project's own modules are never among them, since they run confined and may change between jobs.
+    """
+    imported = [imported_code(modules, {spec.name: (spec, "")}) for spec in specs]
+    names = {name.partition(".")[0] for each in imported for name in each.certain} - {"hypothesis"}
+    # A package that is missing is reported by the job that imports it.
+    packages = [name for name in names if name in sys.modules or find_spec(name)]
     own = _CROSSHAIR_PRELOAD if crosshair else _HYPOTHESIS_PRELOAD
     return (*own, *sorted(packages))
 

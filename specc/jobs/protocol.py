@@ -1,7 +1,7 @@
 """What all jobs have in common: how one is declared, what it is given, and how it can end without a reply."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 RequestT = TypeVar("RequestT")
@@ -28,6 +28,15 @@ class Job(Generic[RequestT, ReplyT]):
 
 
 @dataclass(frozen=True)
+class ProjectFile:
+    """One of the project's own modules. `path` is absolute, or empty for a namespace package."""
+
+    path: str
+    text: str
+    is_package: bool
+
+
+@dataclass(frozen=True)
 class ModuleUnderTest:
     """A candidate with its spec, and the budgets for testing it. Every job gets one with its request."""
 
@@ -38,6 +47,8 @@ class ModuleUnderTest:
     inputs: int
     paths: int
     seed: int
+    project: Mapping[str, ProjectFile] = field(default_factory=dict)
+    """The project's own modules that the spec and the code import, by name."""
 
 
 @dataclass(frozen=True)

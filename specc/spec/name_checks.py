@@ -3,7 +3,7 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib.util import find_spec
 
 from specc.findings import Finding
@@ -68,15 +68,15 @@ def report_names(spec: Spec, used: Mapping[str, Spec], report: SpecReport, unrea
     ).check_module()
 
 
-def missing_dependencies(spec: Spec) -> list[Finding]:
-    """The modules that a spec declares or imports and that are not installed. None is imported."""
+def missing_dependencies(spec: Spec, in_project: Collection[str] = ()) -> list[Finding]:
+    """The modules that a spec declares or imports and that are neither installed nor `in_project`."""
     wanted: list[tuple[str, Positioned]] = [(code.text, code) for code in spec.dependencies]
     for code in (spec.types, spec.helpers):
         wanted += ((name, place(code, node)) for name, node in imported_modules(parse(code.text)))
     report = SpecReport(spec.path)
     # Looking for a submodule would import its package, so only the top level is looked for.
     for name, at in {name.partition(".")[0]: at for name, at in reversed(wanted)}.items():
-        if name not in sys.modules and find_spec(name) is None:
+        if name not in in_project and name not in sys.modules and find_spec(name) is None:
             install = f"install the package that provides `{name}` where specc runs"
             help = report.suggest(name, sys.stdlib_module_names, "")
             help = f"{install}, or {help}" if help else install

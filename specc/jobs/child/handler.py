@@ -12,6 +12,7 @@ from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.meter import Meter
 from specc.contracts.lowered import Module
 from specc.contracts.session import Session
+from specc.jobs.child.project_imports import importer_for
 from specc.jobs.codec import decode, encode
 from specc.jobs.protocol import IMPORT_NOTE, Job, ModuleUnderTest, ProblemReport, ReplyT, RequestT
 from specc.sandbox import Channel
@@ -32,6 +33,7 @@ class Context:
     def open_session(self, metering: Metering = "full") -> Session:
         """Import the candidate, and put it under its spec's contracts."""
         self.channel.note(IMPORT_NOTE)
+        importer_for(self.module).activate()
         seed = self.module.seed % 2**32  # NumPy takes no larger seed
         random.seed(seed)
         if "numpy" in sys.modules:
@@ -60,6 +62,7 @@ def handles(
         def run(payload: Any, channel: Channel) -> None:
             request, module, crashing_inputs = payload
             context = Context(decode(ModuleUnderTest, module), crashing_inputs, channel)
+            importer_for(context.module).activate()
             channel.watch(True)
             try:
                 message = ["reply", encode(function(decode(job.request, request), context))]

@@ -12,6 +12,7 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.progress import Progress
 from specc.project import layout
+from specc.project.imported import require_modules
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
 from specc.project.status import read_status
@@ -22,7 +23,6 @@ from specc.review.audit.mutants import mutants_of
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
 from specc.spec.model import Spec
-from specc.spec.name_checks import missing_dependencies
 from specc.spec.unit_code import ModuleUnits, split
 from specc.synth.model_client import ModelClient
 
@@ -51,8 +51,7 @@ def audit(
     if sources.against is not None:
         file = shown_path(settings, Path(sources.against)), read_code(Path(sources.against))
         selected = _implemented(*file, {name: specs[name] for name in selected})
-    if missing := [finding for spec in specs.values() for finding in missing_dependencies(spec)]:
-        raise SpeccError(*missing)
+    require_modules(settings, specs.values())
     with Gate(settings) as gate:
         pool = ThreadPoolExecutor(gate.cores)
         try:

@@ -12,6 +12,7 @@ from specc.gate.checks.static.policy import PURE_STDLIB
 from specc.gate.checks.static.purity import PurityChecker
 from specc.gate.checks.static.resolver import NameResolver
 from specc.gate.checks.static.typecheck import TypeCheckerError, type_faults
+from specc.project.imported import SourceFile
 from specc.spec.model import Spec
 
 __all__ = ["PURE_STDLIB", "TypeCheckerError", "check_rules", "check_types"]
@@ -46,13 +47,20 @@ def check_rules(
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.line or 0, finding.column or 0))
 
 
-def check_types(spec: Spec, source: str, *, used: Used = _NOTHING, python: str = "3.11") -> list[Finding]:
+def check_types(
+    spec: Spec,
+    source: str,
+    *,
+    used: Used = _NOTHING,
+    python: str = "3.11",
+    own: Mapping[str, SourceFile] = MappingProxyType({}),
+) -> list[Finding]:
     """What ty finds: an error where the code is sure to go wrong, and a warning where it only may.
 
-    Raises `TypeCheckerError` if ty crashes or runs out of time.
+    `own` has the modules of the project. Raises `TypeCheckerError` if ty crashes or runs out of time.
     """
     try:
         candidate = read(spec, source, python)
     except Unreadable as error:
         return [error.finding]
-    return type_faults(candidate, {name: text for name, (_, text) in used.items()}, python)
+    return type_faults(candidate, {name: text for name, (_, text) in used.items()}, python, own)

@@ -14,7 +14,9 @@ def check_static(run: GateRun) -> list[Result]:
     findings = check_rules(run.spec, source, used=used, stdlib=run.settings.stdlib, python=python)
     if not errors_in(findings):
         try:
-            findings += run.workers.submit(check_types, run.spec, source, used=used, python=python).result()
+            own = run.jobs.imported.files
+            checking = run.workers.submit(check_types, run.spec, source, used=used, python=python, own=own)
+            findings += checking.result()
         except TypeCheckerError as error:
             return [result_of(run.spec, "static", "", JobCrash(str(error)))]
     return [Result.from_findings("static", findings)]

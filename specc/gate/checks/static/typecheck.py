@@ -18,10 +18,13 @@ from ty import find_ty_bin
 
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
+from specc.project.imported import SourceFile, importer_name
 from specc.spec.names import declared_modules
 
 TIMEOUT = 60.0  # This is only a backstop: a run takes a small fraction of a second.
 
+_PROJECT = "project-code"
+"""The folder for the project's own modules. ty searches it before the installed packages."""
 _IGNORED = (
     "final-on-non-method",  # `no_type_check` is replaced by `final`
     "incompatible-mutable-override",
@@ -43,7 +46,9 @@ class TypeCheckerError(Exception):
     """ty gave no verdict."""
 
 
-def type_faults(candidate: ParsedModule, used: Mapping[str, str], python: str) -> list[Finding]:
+def type_faults(
+    candidate: ParsedModule, used: Mapping[str, str], python: str, own: Mapping[str, SourceFile]
+) -> list[Finding]:
     """What ty reports in the candidate's own statements. `used` holds module sources by spec name."""
     with tempfile.TemporaryDirectory(prefix="specc-ty-") as folder:
         root = Path(folder)
@@ -52,6 +57,9 @@ def type_faults(candidate: ParsedModule, used: Mapping[str, str], python: str) -
         path = _write(root, candidate.spec.name, _without_suppressions(candidate.source))
         unresolved = [f"{module}.**" for module in sorted(declared_modules(candidate.spec))]
         settings = f"[analysis]\nallowed-unresolved-imports = {json.dumps(unresolved)}\n"
+        if own:
+            _write_project(root / _PROJECT, own)
+            settings += f'[environment]\nextra-paths = ["{_PROJECT}"]\n'
         (root / "ty.toml").write_text(settings, encoding="utf-8")
         reports = _run(root, path, python)
     checked = [
@@ -113,6 +121,14 @@ def _write(root: Path, name: str, source: str) -> Path:
         (root / package / "__init__.py").touch()
     path.write_text(source, encoding="utf-8", newline="")
     return path
+
+
+def _write_project(folder: Path, own: Mapping[str, SourceFile]) -> None:
+    for name, file in own.items():
+        path = folder.joinpath(*importer_name(name, file).split(".")).with_suffix(".py")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if file.path:
+            path.write_text(file.text, encoding="utf-8", newline="")
 
 
 def _without_suppressions(source: str) -> str:

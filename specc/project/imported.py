@@ -1,0 +1,173 @@
+"""The project's own code that a module needs, found by following its imports. Nothing is run."""
+
+import ast
+import functools
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
+from importlib.util import decode_source
+from typing import NamedTuple
+
+from specc.findings import Finding, raise_errors
+from specc.project import layout
+from specc.project.modules import ProjectModules, with_packages
+from specc.project.settings import Settings
+from specc.pycode.imports import absolute, imports_of
+from specc.pycode.nodes import last_name
+from specc.pycode.parsing import parse
+from specc.spec.model import Spec
+from specc.spec.name_checks import missing_dependencies
+
+_IMPORT_FUNCTIONS = ("import_module", "__import__")
+_ANY_MODULE = "*"
+"""Stands for a module whose name is computed when the code runs."""
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """One module of the project. A namespace package has an empty `path`."""
+
+    path: str
+    text: str
+    is_package: bool
+
+
+@dataclass(frozen=True)
+class ImportedCode:
+    """What a module and its spec import, directly or through the project's own modules."""
+
+    files: dict[str, SourceFile] = field(default_factory=dict)
+    """The project's modules, by name."""
+    packages: set[str] = field(default_factory=set)
+    """The dotted names that come from neither the project nor the standard library."""
+    certain: set[str] = field(default_factory=set)
+    """Those of `packages` that the project's modules import at their top level, under no condition."""
+    absent: set[str] = field(default_factory=set)
+    """Every imported name that is not a module of the project."""
+
+
+class _Wanted(NamedTuple):
+    name: str
+    is_certain: bool
+
+
+def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str]]) -> ImportedCode:
+    """`program` has the spec and the code of a module and of all that it uses, by name.
+
+    If the project's code imports one of those modules, it gets that code, and not the file on the disk.
+    """
+    given = {layout.module_path(modules.settings, name): code for name, (_, code) in program.items()}
+    modules = modules.with_files(given)
+    pending = [each for spec, code in program.values() for each in _wanted_by(spec, code)]
+    found = ImportedCode()
+    seen = set()
+    while pending:
+        wanted = pending.pop()
+        if wanted in seen:
+            continue
+        seen.add(wanted)
+        if not is_own(modules, wanted.name):
+            found.absent.add(wanted.name)
+            if wanted.name.partition(".")[0] not in sys.stdlib_module_names:
+                found.packages.add(wanted.name)
+                if wanted.is_certain:
+                    found.certain.add(wanted.name)
+            continue
+        for name in with_packages(wanted.name):
+            if file := source_file(modules, name):
+                found.files[name] = file
+                for each in _wanted_by_file(modules, name, file):
+                    pending.append(_Wanted(each.name, each.is_certain and wanted.is_certain))
+            else:
+                found.absent.add(name)
+    return found
+
+
+def missing_modules(modules: ProjectModules, spec: Spec) -> list[Finding]:
+    """An error for each package that a spec imports and that is neither in the project nor installed."""
+    return missing_dependencies(spec, imported_code(modules, {spec.name: (spec, "")}).files)
+
+
+def require_modules(settings: Settings, specs: Iterable[Spec]) -> None:
+    """Raise `SpeccError` if any of the specs has `missing_modules`."""
+    modules = ProjectModules(settings)
+    raise_errors([finding for spec in specs for finding in missing_modules(modules, spec)])
+
+
+def is_own(modules: ProjectModules, name: str) -> bool:
+    """Whether importing a dotted name starts in the project.
+
+    A folder that merely has the name of an installed package, and holds no such module, does not count.
+    """
+    locations = [modules.locate(each) for each in with_packages(name)]
+    if any(location and location.path for location in locations):
+        return True
+    if locations[-1] is None:
+        return False
+    installed = PathFinder.find_spec(name.partition(".")[0])
+    return installed is None or installed.origin is None
+
+
+def source_file(modules: ProjectModules, name: str) -> SourceFile | None:
+    """The project's module of that name. Text that cannot be decoded fails when it is imported."""
+    location = modules.locate(name)
+    if location is None:
+        return None
+    data = modules.read(location.path) if location.path else b""
+    if data is None:
+        return None
+    try:
+        text = decode_source(data)
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        text = f"raise SyntaxError({f'{location.path} is not Python text: {error}'!r})"
+    return SourceFile(location.path or "", text, is_package=bool(location.folders))
+
+
+def importer_name(name: str, file: SourceFile) -> str:
+    """The name against which a file's relative imports are resolved."""
+    return f"{name}.__init__" if file.is_package else name
+
+
+def _wanted_by(spec: Spec, code: str) -> Iterator[_Wanted]:
+    """Relative imports are left out: in a spec's code they name other specs."""
+    yield from (_Wanted(each.text, True) for each in spec.dependencies)
+    for text in (code, *(clause.text for clause in spec.clauses().values())):
+        for each in _imports_in(text):
+            if not each.name.startswith((".", _ANY_MODULE)):
+                yield _Wanted(each.name, each.is_certain and text is not code)
+
+
+def _wanted_by_file(modules: ProjectModules, name: str, file: SourceFile) -> Iterator[_Wanted]:
+    for each in _imports_in(file.text):
+        if each.name == _ANY_MODULE:
+            yield from (_Wanted(other, False) for other in modules.names_below(name.partition(".")[0]))
+        elif target := absolute(each.name, importer_name(name, file)):
+            yield _Wanted(target, each.is_certain)
+
+
+@functools.lru_cache(maxsize=4096)
+def _imports_in(text: str) -> tuple[_Wanted, ...]:
+    """For `from a import b` this gives `a.b`, since `b` may be a module."""
+    try:
+        body = parse(text).body if "import" in text else []
+    except SyntaxError:  # It is reported when the text is checked or imported.
+        return ()
+    found = []
+    for statement in body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'":
+            statement = ast.If(statement.test, [], statement.orelse)
+        for node in ast.walk(statement):
+            for each in imports_of(node):
+                name = each.origin if each.module else each.name
+                found.append(_Wanted(name.removesuffix("*").removesuffix(".") or ".", node is statement))
+            if isinstance(node, ast.Call) and last_name(node) in _IMPORT_FUNCTIONS:
+                found.append(_Wanted(_name_given_to(node), False))
+    return tuple(found)
+
+
+def _name_given_to(call: ast.Call) -> str:
+    match call.args:
+        case [ast.Constant(value=str(name)), *_] if name and not name.startswith("."):
+            return name
+    return _ANY_MODULE
