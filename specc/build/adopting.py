@@ -15,6 +15,7 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.progress import Progress
 from specc.project import evidence_files, layout, store
+from specc.project.counterexamples import with_remembered
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
@@ -51,10 +52,8 @@ def _adopt_candidate(
     settings, spec = gate.settings, given.spec
     accepted = planning.accepted_code(settings, spec, state.evidence)
     earlier = [state.evidence] if state.evidence else evidence_files.conflicting(settings, spec.name)
-    given = replace(
-        given,
-        counterexamples={target: cases for each in earlier for target, cases in each.counterexamples.items()},
-    )
+    past = {target: cases for each in earlier for target, cases in each.counterexamples.items()}
+    given = replace(given, counterexamples=with_remembered(settings, spec.name, past))
     try:
         own = split(spec, given.source)
         codes = {**{name: draft.code for name, draft in accepted.items()}, **own} if own else {}

@@ -8,6 +8,7 @@ from pathlib import Path
 from specc.findings import Finding, SpeccError
 from specc.gate.results import Candidate, Report
 from specc.project import disk, evidence_files, layout
+from specc.project.counterexamples import with_remembered
 from specc.project.settings import Settings
 from specc.spec.graph import needed_by
 from specc.spec.model import Spec
@@ -25,7 +26,7 @@ def load_candidate(
         specs[name],
         built_code(settings, name) if source is None else source,
         used_modules(settings, specs, name),
-        evidence.counterexamples if evidence else {},
+        with_remembered(settings, name, evidence.counterexamples if evidence else {}),
     )
 
 

@@ -8,6 +8,7 @@ from specc.build import orphans, rejected
 from specc.build.code_files import read_code
 from specc.build.results import BuildOptions
 from specc.project import disk
+from specc.project.counterexamples import with_remembered
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.status import ProjectStatus
@@ -92,7 +93,9 @@ class Planner:
             present={**accepted, **resumed},
             rewrite=set(reasons),
             fixed=() if forced else supplied,
-            counterexamples=evidence.counterexamples if evidence else {},
+            counterexamples=with_remembered(
+                self.settings, module, evidence.counterexamples if evidence else {}
+            ),
             efforts=efforts,
         )
         return Plan(self.knowledge.add_to(task), accepted, records, reasons)

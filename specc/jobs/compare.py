@@ -38,6 +38,8 @@ class DifferenceReply:
     tried: int
     failure: str | None = None
     difference: Difference | None = None
+    stored_input: str | None = None
+    """The input of the difference, as a counterexample is stored."""
 
 
 @dataclass(frozen=True)

@@ -4,25 +4,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from specc.jobs.compare import Difference
 from specc.jobs.protocol import Job
 
-ScreenStatus = Literal["caught", "slow"]
+ScreenStatus = Literal["caught", "slow", "same", "rounding", "undecided", "differs"]
 
 
 @dataclass(frozen=True)
 class ScreenRequest:
-    """Run the examples, and some inputs of the `targets`, on each of the `variants` of the whole module."""
+    """Compare the `units` of each of the `variants` of the whole module with the job's own."""
 
     variants: Sequence[str]
+    units: Sequence[str]
     targets: Sequence[str]
+    """The units and laws whose contracts a variant could break."""
     counterexamples: Mapping[str, Sequence[str]]
+    independent: bool = False
+    """Whether they are other implementations that the gate has accepted, and not changes to this one."""
+
+
+@dataclass(frozen=True)
+class Screened:
+    """What became of one variant. One that `differs` has a `difference` in `unit`."""
+
+    status: ScreenStatus
+    unit: str = ""
+    difference: Difference | None = None
+    reason: str = ""
+    """Why it is `undecided`."""
 
 
 @dataclass(frozen=True)
 class ScreenReply:
-    """One status for each variant, which is None if it passed."""
-
-    statuses: Sequence[ScreenStatus | None]
+    variants: Sequence[Screened]
 
 
 @dataclass(frozen=True)

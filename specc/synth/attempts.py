@@ -25,11 +25,26 @@ _CUT_OFF = "The reply was cut off. Write shorter code, with no comments and no e
 _SEEDS_PER_SAMPLE = 1000  # Each attempt takes one seed, and independent samples must not share any.
 _MAX_REPEATS = 3
 """A model that gives failed code this many times in a row loses its other attempts."""
+_APPROACHES = (
+    "Follow the description word for word, in the plainest way, however slow.",
+    "Think first of the edge cases: empty, zero, negative, repeated and tied values. Handle each of them.",
+    "Use a different approach from the one that first comes to mind.",
+)
+"""Samples of one model share its mistakes, so each opinion's prompt ends in another of these."""
 
 
 def topic_of(task: Task, unit: str) -> str:
     """The key under which the replies for a unit are logged."""
     return f"{task.spec.name}.{unit}" + (f".{task.sample}" if task.sample else "")
+
+
+def models_for(task: Task, unit: str, models: Sequence[Model]) -> list[Model]:
+    """The models in the order of their attempts. Opinions start at each in turn, and at the author last."""
+    if not (task.sample and models):
+        return list(models)
+    ordered = sorted(models, key=lambda model: model.name == task.authors.get(unit))
+    first = (task.sample - 1) % len(ordered)
+    return ordered[first:] + ordered[:first]
 
 
 def prompt_of(
@@ -43,7 +58,7 @@ def prompt_of(
 ) -> Prompt:
     """`spec` is the task's spec without the units that have been given up."""
     spec = bare(spec) if settings.strategy == "bare" else spec
-    return prompt_for(
+    prompt = prompt_for(
         spec,
         spec.unit(unit),
         used={name: each for name, (each, _) in task.used.items()},
@@ -53,6 +68,9 @@ def prompt_of(
         similar_code=task.similar_code(unit) if task.similar_code else (),
         tests=tests,
     )
+    if not task.sample:
+        return prompt
+    return replace(prompt, user=f"{prompt.user}\n\n{_APPROACHES[(task.sample - 1) % len(_APPROACHES)]}")
 
 
 class UnitAttempts:
@@ -69,7 +87,7 @@ class UnitAttempts:
         self._settings = settings
         self._client = client
         self._progress = progress
-        models = [] if unit.name in task.fixed else client.models
+        models = [] if unit.name in task.fixed else models_for(task, unit.name, client.models)
         self._remaining = [model for model in models for _ in range(settings.attempts)]
         """The model of each attempt that is left."""
         self._made = 0

@@ -10,6 +10,7 @@ from specc.gate.feasibility import no_result
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
 from specc.progress import Progress
+from specc.project.counterexamples import MAX_COUNTEREXAMPLES
 from specc.pycode.digest import code_digest
 from specc.pycode.source import identifiers
 from specc.spec.clause_id import ClauseId
@@ -24,8 +25,6 @@ from specc.synth.repair.rules import Rule
 from specc.synth.repair.search import find_repair
 from specc.synth.task import SUPPLIED, Outcome, Task, UnitCode, UnitFailure
 
-MAX_COUNTEREXAMPLES = 20
-"""How many counterexamples are kept for each unit or law. The oldest are dropped."""
 _SEARCH_CHECKS = ("properties", "symbolic")
 
 

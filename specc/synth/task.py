@@ -60,6 +60,8 @@ class Task:
     """What earlier runs that gave up have spent."""
     sample: int = 0
     """Each number above 0 asks for an independent opinion, and not for the model's likeliest code."""
+    authors: Mapping[str, str] = field(default_factory=dict)
+    """For an opinion, the model that wrote each built unit. The other models are asked first."""
     similar_code: Callable[[str], Sequence[str]] | None = None
     """Returns solved code that resembles the named unit, the most similar first."""
     rules: Sequence[Rule] = ()

@@ -17,14 +17,16 @@ functions:
 def test_a_variant_that_fails_or_ends_the_process_does_not_affect_the_next(tmp_path):
     expected = {
         "return x + 1": "caught",
-        "return x": None,
+        "return x": "same",
         "__import__('os')._exit(3)": "slow",
-        "return abs(x)": None,
+        "return abs(x)": "differs",
         "return min(x, 1)": "caught",
-        "return x + 0": None,
+        "return x + 0": "same",
     }
     variants = [f"def f(x: int) -> int:\n    {body}\n" for body in expected]
     spec, _ = parse_spec(SPEC, "m", "specs/m.yaml")
     with Gate(Settings(tmp_path)) as gate:
-        reply = gate.jobs(Candidate(spec, variants[1])).run(SCREEN, ScreenRequest(variants, ["f"], {}))
-    assert reply.statuses == list(expected.values())
+        request = ScreenRequest(variants, ["f"], ["f"], {})
+        reply = gate.jobs(Candidate(spec, variants[1])).run(SCREEN, request)
+    assert [each.status for each in reply.variants] == list(expected.values())
+    assert reply.variants[3].difference.call == "f(-1)"

@@ -1,9 +1,8 @@
 """Finds the variants that the gate accepts although they behave differently from the accepted code.
 
-The cheapest test comes first: screening, then the search for a difference, and last the whole gate.
+The cheapest test comes first: one job screens and compares many variants, and only a few go through the gate.
 """
 
-import copy
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -14,10 +13,11 @@ from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
 from specc.jobs.compare import Difference
-from specc.jobs.protocol import ProblemReport
+from specc.jobs.protocol import JobCrash, ProblemReport
 from specc.jobs.screening import (
     SCREEN,
     TRY_EXAMPLES,
+    Screened,
     ScreenReply,
     ScreenRequest,
     TryExamplesReply,
@@ -25,17 +25,15 @@ from specc.jobs.screening import (
 )
 from specc.progress import Progress
 from specc.review.audit.results import Gap, Variant, VariantStatus
-from specc.review.differences.compare import compare, failure_text, is_rounding
+from specc.review.differences.bugs import bug_on
+from specc.review.differences.compare import affected_targets, failure_text
 from specc.review.differences.examples import entry_for, example_for
-from specc.spec.unit_code import split
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-BATCH = 40
+BATCH = 200
 """The number of variants that are screened in one process."""
-_MUTANT_BUDGET_DIVISOR, _MIN_MUTANT_INPUTS = 4, 200
-"""Mutants are compared on fewer inputs. Most that survive screening are equivalent, and use all of them."""
 
 
 @dataclass(eq=False)
@@ -66,10 +64,6 @@ class GapFinder:
         self.statuses: dict[Variant, VariantStatus] = {}
         self.undecided: dict[str, str] = {}
         """By unit, why a variant is `undecided`."""
-        inputs = gate.settings.inputs
-        fewer = max(inputs // _MUTANT_BUDGET_DIVISOR, min(inputs, _MIN_MUTANT_INPUTS))
-        self._mutant_gate = copy.copy(gate)
-        self._mutant_gate.settings = replace(gate.settings, inputs=fewer)
         self._pool = pool
         self._progress = progress
         self._passed: set[Variant] = set()
@@ -77,10 +71,9 @@ class GapFinder:
     def run(self, variants: Sequence[Variant]) -> list[Gap]:
         """Set each variant's status. Raises `SpeccError` if the accepted code itself no longer passes."""
         self._passed.update(variant for variant in variants if variant.passed_gate)
-        batches = _batches((each for each in variants if not each.passed_gate), lambda variant: variant.units)
-        self._each("screening", self._screen, batches)
-        survivors = [variant for variant in variants if variant not in self.statuses]
-        differing = [each for each in self._each("comparing", self._compare, survivors) if each]
+        batches = _batches(variants, lambda variant: (variant.units, variant.passed_gate))
+        differing = [each for found in self._each("comparing", self._screen, batches) for each in found]
+        differing.sort(key=lambda each: variants.index(each.variant))
         by_unit = _batches(differing, lambda each: each.unit, len(differing))
         self._each("writing examples", self._try_examples, by_unit)
         # Only the variants that would be reported go through the gate. Each rejection changes that choice.
@@ -105,33 +98,27 @@ class GapFinder:
 
         return list(self._pool.map(announced, range(1, len(items) + 1), items))
 
-    def _screen(self, variants: Sequence[Variant]) -> None:
-        """If the job crashes, the later tests decide."""
-        sources = [variant.source for variant in variants]
-        request = ScreenRequest(sources, self._affected(variants[0].units), self.candidate.counterexamples)
+    def _screen(self, variants: Sequence[Variant]) -> list[_DifferingVariant]:
+        """Set the status of those variants that show no difference, and return the others."""
+        units, sources = variants[0].units, [variant.source for variant in variants]
+        targets = affected_targets(self.candidate, units)
+        known = self.candidate.counterexamples
+        request = ScreenRequest(sources, units, targets, known, independent=variants[0].passed_gate)
         reply = self.gate.jobs(self.candidate).run(SCREEN, request)
         if isinstance(reply, ProblemReport):
-            raise self._not_accepted(failure_text(reply))
-        if isinstance(reply, ScreenReply):
-            for variant, status in zip(variants, reply.statuses, strict=False):
-                if status:
-                    self.statuses[variant] = status
-
-    def _compare(self, variant: Variant) -> _DifferingVariant | None:
-        status: VariantStatus = "same"
-        gate = self.gate if variant.passed_gate else self._mutant_gate
-        for unit in variant.units:
-            found = compare(gate, self.candidate, replace(self.candidate, source=variant.source), unit)
-            if found.difference and is_rounding(found.difference):
-                status = "rounding"
-            elif found.difference:
-                return _DifferingVariant(variant, unit, found.difference)
-            elif found.failure:
-                if variant in self._passed or self._judge(variant):
-                    self._undecided(variant, found.failure)
-                return None
-        self.statuses[variant] = status
-        return None
+            bug = bug_on(self.gate, self.candidate, targets, reply.counterexample)
+            raise SpeccError(bug) if bug else self._not_accepted(failure_text(reply))
+        if isinstance(reply, JobCrash):
+            reply = ScreenReply([Screened("undecided", reason=reply.reason)] * len(variants))
+        differing = []
+        for variant, screened in zip(variants, reply.variants, strict=True):
+            if screened.difference:
+                differing.append(_DifferingVariant(variant, screened.unit, screened.difference))
+            elif screened.status in ("undecided", "differs"):
+                self._undecided(variant, screened.reason)
+            else:
+                self.statuses[variant] = screened.status
+        return differing
 
     def _try_examples(self, differing: Sequence[_DifferingVariant]) -> None:
         """Write an example for each variant of one unit, and see which variants each example catches."""
@@ -153,7 +140,7 @@ class GapFinder:
 
     def _judge(self, variant: Variant) -> bool:
         """Whether the gate accepts it. If not, its status is set."""
-        focus = self._affected(variant.units)
+        focus = affected_targets(self.candidate, variant.units)
         report = self.gate.judge(replace(self.candidate, source=variant.source, focus=focus))
         if report.verdict == "accepted":
             self._passed.add(variant)
@@ -179,21 +166,6 @@ class GapFinder:
         message = f"the built code of {spec.name} no longer passes the gate: {why}"
         help = f"`specc check --full {spec.name}` shows the failure"
         return SpeccError(Finding("audit", "not-accepted", message, path=spec.path, help=help))
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        """All the Python through which each target of the gate could reach a unit."""
-        spec, codes = self.candidate.spec, split(self.candidate.spec, self.candidate.source)
-        texts = {unit.name: f"{unit!r} {codes[unit.name]}" for unit in spec.units}
-        texts |= {name: repr(law) for name, law in spec.laws.items()}
-        return {target: f"{text} {spec.helpers.text} {spec.types.text}" for target, text in texts.items()}
-
-    def _affected(self, units: Sequence[str]) -> list[str]:
-        """The targets whose result can change when those units do."""
-        found = list(units)
-        for name in found:
-            found += [target for target, text in self._texts.items() if name in text and target not in found]
-        return found
 
 
 def _batches(items: Iterable[T], key: Callable[[T], object], size: int = BATCH) -> list[list[T]]:

@@ -12,11 +12,12 @@ from specc.models import OverBudget
 from specc.progress import Progress
 from specc.pycode.digest import code_digest
 from specc.review.audit.results import Variant, VariantKind
+from specc.review.differences.others import module_with, opinion_tasks
 from specc.spec.unit_code import split
 from specc.synth.attempts import topic_of
-from specc.synth.loop import module_of, synthesize
+from specc.synth.loop import synthesize
 from specc.synth.model_client import ModelClient
-from specc.synth.task import SUPPLIED, Outcome, Task, UnitCode
+from specc.synth.task import Outcome, Task
 
 
 class Implementations:
@@ -40,10 +41,7 @@ class Implementations:
     def add_opinions(self, client: ModelClient, count: int) -> None:
         """The model writes the module anew each time, and is shown none of the accepted code."""
         candidate = self._candidate
-        tasks = [
-            Task(candidate.spec, candidate.used, counterexamples=candidate.counterexamples, sample=k + 1)
-            for k in range(count)
-        ]
+        tasks = opinion_tasks(self._gate.settings, candidate, count)
 
         def sample(task: Task) -> Outcome | Finding:
             try:
@@ -109,10 +107,7 @@ class Implementations:
         """Run the gate on the accepted module with these units replaced, and keep them if they pass."""
         candidate = self._candidate
         self._progress.status(f"{candidate.spec.name}: running the gate on {label}")
-        present = {name: UnitCode(code, SUPPLIED) for name, code in self._codes.items()}
-        drafts = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
-        task = Task(candidate.spec, candidate.used, present)
-        source = module_of(task, candidate.spec, drafts, self._gate.settings.python)
+        source = module_with(self._gate.settings, candidate, codes)
         report = self._gate.judge(replace(candidate, source=source))
         if report.verdict == "accepted":
             self._keep(kind, label, source, codes)

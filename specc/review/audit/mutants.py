@@ -11,7 +11,7 @@ MAX_MUTANTS = 400
 """The limit for each unit. If there are more, an evenly spaced sample is taken."""
 
 
-def mutants_of(module: ModuleUnits) -> tuple[list[Variant], int]:
+def mutants_of(module: ModuleUnits, limit: int = MAX_MUTANTS) -> tuple[list[Variant], int]:
     """The mutants of each unit and its helpers, and how many were left out. `types` is never mutated."""
     owners: dict[Statement, list[str]] = defaultdict(list)
     for name in module.defined:
@@ -26,10 +26,10 @@ def mutants_of(module: ModuleUnits) -> tuple[list[Variant], int]:
             by_unit[units[0]].append(
                 Variant("mutant", tuple(units), edit.description, source, line=start + edit.line)
             )
-    taken = [variant for variants in by_unit.values() for variant in _sample(variants)]
+    taken = [variant for variants in by_unit.values() for variant in _sample(variants, limit)]
     return taken, sum(map(len, by_unit.values())) - len(taken)
 
 
-def _sample(variants: list[Variant]) -> list[Variant]:
-    count = min(len(variants), MAX_MUTANTS)
+def _sample(variants: list[Variant], limit: int) -> list[Variant]:
+    count = min(len(variants), limit)
     return [variants[index * len(variants) // count] for index in range(count)]

@@ -1,7 +1,7 @@
 """The audit of each module that was asked for."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +22,8 @@ from specc.review.audit.messages import gap_finding, undecided_finding
 from specc.review.audit.mutants import mutants_of
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
-from specc.spec.model import Spec
-from specc.spec.unit_code import ModuleUnits, split
+from specc.review.differences.others import implemented_specs, require_model
+from specc.spec.unit_code import ModuleUnits
 from specc.synth.model_client import ModelClient
 
 
@@ -40,9 +40,8 @@ def audit(
     settings: Settings, names: Sequence[str], sources: VariantSources, progress: Progress
 ) -> Iterator[Audit]:
     """Changes no output. Raises `SpeccError` for bad names, bad specs and a file that is of no use."""
-    if sources.opinions and not (sources.client and sources.client.models):
-        message = "`--opinions` needs a model, and the model is `none`"
-        raise SpeccError(Finding("settings", "no-model", message, help="name one with `--model`"))
+    if sources.opinions:
+        require_model(sources.client)
     found = read_status(settings, names)
     specs, selected = read_specs(settings, found.selected), found.selected
     if not selected:
@@ -50,7 +49,7 @@ def audit(
     file = None
     if sources.against is not None:
         file = shown_path(settings, Path(sources.against)), read_code(Path(sources.against))
-        selected = _implemented(*file, {name: specs[name] for name in selected})
+        selected = implemented_specs("audit", *file, {name: specs[name] for name in selected})
     require_modules(settings, specs.values())
     with Gate(settings) as gate:
         pool = ThreadPoolExecutor(gate.cores)
@@ -102,17 +101,3 @@ def _audited(
     statuses = Counter(finder.statuses.values())
     statuses.update({"caught": implementations.caught, "same": implementations.identical})
     return Audit(spec.name, findings, gaps, statuses, untried)
-
-
-def _implemented(path: str, text: str, specs: Mapping[str, Spec]) -> list[str]:
-    """The specs of which a file defines at least one unit."""
-    try:
-        names = [name for name, spec in specs.items() if split(spec, text)]
-    except SyntaxError as error:
-        raise SpeccError(syntax_finding("audit", error, path)) from None
-    if not names:
-        units = [unit.name for spec in specs.values() for unit in spec.units]
-        help = f"define one of {', '.join(units[:10])}"
-        message = f"{path} defines no function or class of the spec"
-        raise SpeccError(Finding("audit", "missing-unit", message, path=path, help=help))
-    return names

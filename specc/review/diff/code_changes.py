@@ -13,6 +13,7 @@ from specc.project.evidence import Evidence, digest
 from specc.review.diff.definitions import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed
 from specc.review.diff.versions import Version
+from specc.review.differences.bugs import bug_on
 from specc.review.differences.compare import both_answers, compare
 
 SandboxTask = Callable[[Gate], list[Finding]]
@@ -115,9 +116,11 @@ def _help_to_keep(example: str) -> str:
 def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list[Finding]:
     found = compare(gate, old, new, place.owner)
     if difference := found.difference:
+        bug = bug_on(gate, new, [place.owner], found.stored_input)
         message = f"{place.name} answers differently\n{both_answers(difference, 'old', 'new')}"
         help = _help_to_keep(difference.example) if difference.example else None
-        return [place.finding("breaking", "behaviour-changed", message, difference.call, help)]
+        changed = place.finding("breaking", "behaviour-changed", message, difference.call, help)
+        return [bug, replace(changed, help=None)] if bug else [changed]
     if found.failure:
         message = f"the behaviour of {place.name} was not compared: {found.failure}"
         return [place.finding("warning", "not-compared", message)]

@@ -1,13 +1,12 @@
 """Searches for a call that two implementations of a unit answer differently, and shows their answers."""
 
-import re
+from collections.abc import Sequence
 
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.jobs.compare import DIFFERENCE, Difference, DifferenceReply, DifferenceRequest
 from specc.jobs.protocol import JobCrash, ProblemReport
-
-_FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+)")
+from specc.spec.unit_code import split
 
 
 def compare(gate: Gate, old: Candidate, new: Candidate, unit: str) -> DifferenceReply:
@@ -32,8 +31,14 @@ def both_answers(difference: Difference, old_label: str, new_label: str) -> str:
     return f"{old_label}: {difference.old}\n{new_label}: {difference.new}"
 
 
-def is_rounding(difference: Difference) -> bool:
-    """Whether answers that hold no text read the same once each float is cut to nine digits."""
-    answers = {difference.old, difference.new}
-    rounded = {_FLOAT.sub(lambda number: f"{float(number[0]):.8e}", each) for each in answers}
-    return len(rounded) < len(answers) and not set("'\"") & set(difference.old)
+def affected_targets(candidate: Candidate, units: Sequence[str]) -> list[str]:
+    """The units and laws whose result can change when those units do, with those units first."""
+    spec, codes = candidate.spec, split(candidate.spec, candidate.source)
+    texts = {unit.name: f"{unit!r} {codes.get(unit.name)}" for unit in spec.units}
+    texts |= {name: repr(law) for name, law in spec.laws.items()}
+    shared = f"{spec.helpers.text} {spec.types.text}"
+    found = list(units)
+    for name in found:
+        reaching = (target for target, text in texts.items() if name in text or name in shared)
+        found += [target for target in reaching if target not in found]
+    return found

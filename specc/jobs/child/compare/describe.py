@@ -11,7 +11,7 @@ from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.printing import ValuePrinter, brief
-from specc.jobs.child.compare.equality import alike
+from specc.jobs.child.compare.calls import EXACT, Replay, agree, left_differently, replay
 from specc.jobs.child.compare.versions import Call, CallResult
 from specc.jobs.compare import Difference
 
@@ -21,48 +21,49 @@ _BEFORE_DIFFERENCE, _AFTER_DIFFERENCE = 40, 60
 """The characters that stay visible around the first one in which two long answers differ."""
 
 
-class ComparedCall(NamedTuple):
-    """A call, and what each version made of it."""
+class ShownAnswer(NamedTuple):
+    """What one version made of the last of some calls."""
 
-    call: Call
-    old: CallResult
-    new: CallResult
-
-
-def left_differently(
-    call: Call, old: CallResult, new: CallResult, digits: int = 0
-) -> dict[str, tuple[Any, Any]]:
-    """The arguments that differ after the call, by name."""
-    if not (call.contract and old.called and new.called) or old.failure or new.failure:
-        return {}
-    if alike((old.args, old.kwargs), (new.args, new.kwargs), digits=digits):
-        return {}
-    ones, others = (call.contract.signature.bind(*each.args, **each.kwargs).arguments for each in (old, new))
-    return {key: (ones[key], others[key]) for key in ones if not alike(ones[key], others[key], digits=digits)}
+    call: str
+    text: str
+    example: str | None
 
 
-def described(calls: Sequence[ComparedCall], old: Session, new: Session) -> Difference:
-    """The difference that some calls show. The two versions agree on all of them but the last."""
-    *earlier, (call, before, after) = calls
-    last, results = call.text, [before.result, after.result]
-    readers = [result for result in results if isinstance(result, ReplayIterator)]
-    if readers and len(readers) == before.returned + after.returned:
-        endless = any(len(reader.seen) >= DRAIN_CAP for reader in readers)
+def confirmed_difference(old: Session, new: Session, calls: list[Call]) -> Difference | str:
+    """The difference that the last call shows in newly loaded modules, or why it shows none there."""
+    before, after, again = replay(old, new, calls), replay(new, old, calls), replay(old, new, calls)
+    last, results = calls[-1], (before.results[-1], after.results[-1])
+    if not agree(last, results[0], again.results[-1], EXACT):
+        return f"the old code does not repeat its own answer to {last.text}"
+    if agree(last, *results, EXACT):
+        return f"they differed on {last.text} only after other calls, so one of them keeps state"
+    changed = left_differently(last, *results)
+    as_list = all(isinstance(each.result, ReplayIterator) for each in results if each.returned)
+    one, other = (shown_answer(each, changed, as_list=as_list) for each in (before, after))
+    call = one.call if results[0].returned else other.call
+    return Difference(call, *_abridged(one.text, other.text), one.example)
+
+
+def shown_answer(replayed: Replay, arguments: Sequence[str], *, as_list: bool = True) -> ShownAnswer:
+    """The answer includes what the call leaves in `arguments`. With `as_list`, an iterator is read."""
+    session, call, outcome = replayed.session, replayed.calls[-1], replayed.results[-1]
+    last, result = call.text, outcome.result
+    if as_list and isinstance(result, ReplayIterator):
+        endless = len(result.seen) >= DRAIN_CAP
         last = f"list(__import__('itertools').islice({last}, {DRAIN_CAP}))" if endless else f"list({last})"
-        results = [result.seen if isinstance(result, ReplayIterator) else result for result in results]
-    changed = left_differently(call, before, after)
-    old_answer = _answer(old, before, results[0], {key: value for key, (value, _) in changed.items()})
-    new_answer = _answer(new, after, results[1], {key: value for key, (_, value) in changed.items()})
-    assertions = _assertions(call, last, before, results[0], changed, ValuePrinter(old.run.spell, {}))
-    example = "\n".join([*_lines(earlier, example=True), *call.setup, *assertions])
-    usable = assertions and len(example) < 2 * MAX_ANSWER and _holds(old, example)
-    statements = "\n".join([*_lines(earlier, example=False), *call.setup, last])
-    return Difference(statements, *_abridged(old_answer, new_answer), example if usable else None)
+        result = result.seen
+    left = call.bound(outcome) if arguments and outcome.called else {}
+    changed = {key: left[key] for key in arguments if key in left}
+    assertions = _assertions(call, last, outcome, result, changed, ValuePrinter(session.run.spell, {}))
+    example = "\n".join([*_earlier_lines(replayed, example=True), *call.setup, *assertions])
+    usable = assertions and len(example) < 2 * MAX_ANSWER and _holds(session, example)
+    statements = "\n".join([*_earlier_lines(replayed, example=False), *call.setup, last])
+    return ShownAnswer(statements, _answer(session, outcome, result, changed), example if usable else None)
 
 
-def _lines(calls: Sequence[ComparedCall], *, example: bool) -> Iterator[str]:
-    """The statements that repeat the calls. Reading an attribute changes nothing, so it is left out."""
-    for call, outcome, _ in calls:
+def _earlier_lines(replayed: Replay, *, example: bool) -> Iterator[str]:
+    """The statements before the last call. Reading an attribute changes nothing, so it is left out."""
+    for call, outcome in zip(replayed.calls[:-1], replayed.results, strict=False):
         if not call.contract:
             continue
         yield from call.setup
@@ -105,10 +106,10 @@ def _assertions(
     last: str,
     outcome: CallResult,
     result: Any,
-    changed: dict[str, tuple[Any, Any]],
+    changed: dict[str, Any],
     printer: ValuePrinter,
 ) -> list[str]:
-    """Statements that hold of the old answer. An exception needs a `raises` condition instead."""
+    """Statements that hold of the answer. An exception needs a `raises` condition instead."""
     if not outcome.returned or call.binds:
         return []
 
@@ -117,13 +118,12 @@ def _assertions(
 
     if not changed:
         return [assertion(last, result)]
-    assert call.contract
-    names = list(call.contract.signature.bind(*outcome.args, **outcome.kwargs).arguments)
+    names = list(call.bound(outcome))
     if len(names) != len(outcome.args) or outcome.kwargs:
         return []
     variables = ", ".join(names)
     last = last.replace(f"{call.callee}({call.arguments})", f"{call.callee}({variables})")
-    afterwards = [assertion(key, value) for key, (value, _) in changed.items()]
+    afterwards = [assertion(key, value) for key, value in changed.items()]
     return [f"{variables} = {call.arguments}", assertion(last, result), *afterwards]
 
 

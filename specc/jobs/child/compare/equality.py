@@ -15,6 +15,8 @@ from specc.contracts.values.plans import array_kind
 
 def alike(one: Any, other: Any, *, digits: int = 0) -> bool:
     """Structural equality, with classes told apart by name. Floats are rounded to `digits`, if any."""
+    if type(one) is type(other) and type(one) in (int, str, bool):  # The commonest answers, compared quickly.
+        return bool(one == other)
     return same(_normalised(one, digits), _normalised(other, digits))
 
 
@@ -54,7 +56,8 @@ def _normalised(value: Any, digits: int) -> Any:
     if isinstance(value, float) and math.isnan(value):
         return _Named("nan")
     if isinstance(value, float):
-        return float(f"{value:.{digits}g}") if digits else value
+        # Rounding to decimal places as well makes 0.0 of a remainder such as 5.5e-17.
+        return float(f"{round(value, digits + 3):.{digits}g}") if digits else value
     if hasattr(kind, "__specc_view__"):
         return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
     if dataclasses.is_dataclass(kind):

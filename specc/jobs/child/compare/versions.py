@@ -16,6 +16,9 @@ from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.compare.equality import is_own
 from specc.search.boundaries import Constants, constants_in
 
+_MOST_SITES = 1_000_000
+"""The sites of other versions get negative numbers, this far apart."""
+
 
 @dataclass(frozen=True)
 class Call:
@@ -44,6 +47,11 @@ class Call:
         call = self.callee if self.arguments is None else f"{self.callee}({self.arguments})"
         awaits = self.contract and self.contract.is_async
         return f"__import__('asyncio').run({call})" if awaits else call
+
+    def bound(self, outcome: "CallResult") -> dict[str, Any]:
+        """The arguments as the call left them, by name."""
+        assert self.contract
+        return self.contract.signature.bind(*outcome.args, **outcome.kwargs).arguments
 
 
 @dataclass
@@ -115,19 +123,20 @@ class LoadedVersion:
             self.names[call.binds] = outcome.result
         return outcome
 
-    def add_coverage_to(self, session: Session) -> None:
-        """Let a search of `session` see what this version reached. Negative site numbers keep them apart."""
-        own, meter = self.session.run.meter, session.run.meter
-        meter.hits.update({~site: count for site, count in own.hits.items()})
-        meter.outcomes.update((~site, outcome) for site, outcome in own.outcomes)
-        meter.operands.update({~site: operands for site, operands in own.operands.items()})
+    def add_coverage_to(self, session: Session, number: int = 1) -> None:
+        """Let a search of `session` see what this version reached. Each version has its own `number`."""
+        own, meter, shift = self.session.run.meter, session.run.meter, number * _MOST_SITES
+        meter.hits.update({site - shift: count for site, count in own.hits.items()})
+        meter.outcomes.update((site - shift, outcome) for site, outcome in own.outcomes)
+        meter.operands.update({site - shift: operands for site, operands in own.operands.items()})
 
 
-def constants_of(one: Session, other: Session) -> Constants:
-    """The literals of both versions."""
+def constants_of(one: Session, *others: Session) -> Constants:
+    """The literals of all the versions."""
     found = constants_in(one)
-    for kind, values in constants_in(other).items():
-        found[kind] += [value for value in values if value not in found[kind]]
+    for other in others:
+        for kind, values in constants_in(other).items():
+            found[kind] += [value for value in values if value not in found[kind]]
     return found
 
 
@@ -135,6 +144,6 @@ def _arguments(*args: Any, **kwargs: Any) -> tuple[tuple[Any, ...], dict[str, An
     return args, kwargs
 
 
-@functools.lru_cache(64)
+@functools.lru_cache(8192)  # Each variant makes the calls of a whole pool.
 def _compiled(text: str, mode: str) -> Any:
     return compile(text, "<call>", mode, dont_inherit=True)

@@ -1,66 +1,51 @@
 """The jobs of `audit`, which rule out most variants in milliseconds, long before the whole gate could."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from specc.contracts.examples import run_example
-from specc.contracts.exceptions import CheckFailure, ResourceExhausted, Violation
-from specc.contracts.execution.meter import QUICK_STEPS
+from specc.contracts.exceptions import CheckFailure
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.jobs import screening
+from specc.jobs.child.compare.calls import EXACT, ROUNDED, Strictness
+from specc.jobs.child.compare.describe import confirmed_difference
+from specc.jobs.child.compare.pool import Pool, Trial, Variant
 from specc.jobs.child.handler import Context, handles
-from specc.jobs.child.screening.variants import (
-    CrashedBefore,
-    InputRunner,
-    StoredInput,
-    VariantLoader,
-    run_examples,
-)
-from specc.search.case_runner import CaseRunner, CostTracker
-from specc.search.engine import Budget, Search
+from specc.jobs.child.screening.screen import Screen
+from specc.jobs.child.screening.variants import CrashedBefore, VariantLoader, run_examples
+from specc.jobs.screening import Screened
 from specc.search.seeds import Seeds
-from specc.search.targets import targets_of
 
-INPUTS_PER_TARGET = 150
-CHEAP_STEPS = QUICK_STEPS // 50
-"""The accepted code takes no more on any input used, so a variant that runs out of steps is far slower."""
-_INPUTS_BEFORE_EXAMPLES = 15
-"""An input has a smaller budget than an example, so it shows an endless loop far sooner."""
-_MAX_EXHAUSTED = 3
-"""After a variant has run out of its budget this often, it gets only small inputs."""
-
-
-class _Input(NamedTuple):
-    stored: StoredInput
-    small: bool
+_MUTANT_BUDGET_DIVISOR, _MIN_MUTANT_INPUTS = 4, 200
+"""Mutants are compared on fewer inputs. Most that survive screening are equivalent, and use all of them."""
+_STRICTNESS_LEVELS = ROUNDED._replace(arguments=False), ROUNDED
+"""Another result is a plainer difference than a changed argument."""
 
 
 @handles(screening.SCREEN)
 def screen(request: screening.ScreenRequest, context: Context) -> screening.ScreenReply:
     """A `CheckFailure` that escapes is one of the accepted code."""
     accepted = context.open_session()
-    loader = VariantLoader(context, accepted.spec)
     run_examples(accepted)
-    first, rest = [], []
-    for target in request.targets:
-        inputs = list(_cheap_inputs(accepted, target, request.counterexamples.get(target, ()), context))
-        first += inputs[:_INPUTS_BEFORE_EXAMPLES]
-        rest += inputs[_INPUTS_BEFORE_EXAMPLES:]
+    loader, seeds = VariantLoader(context, accepted.spec), Seeds(accepted).cases
+    pools = [Pool(context, accepted, unit, seeds) for unit in request.units]
+    inputs = context.module.inputs
+    if request.independent:
+        variants = [Variant(loader, source, accepted) for source in request.variants]
+        for pool in pools:
+            pool.fill(inputs, request.counterexamples.get(pool.unit, ()), variants, EXACT)
+        return screening.ScreenReply([_compared(variant, pools) for variant in variants])
+    fewer = max(inputs // _MUTANT_BUDGET_DIVISOR, min(inputs, _MIN_MUTANT_INPUTS))
+    for pool in pools:
+        pool.fill(fewer, request.counterexamples.get(pool.unit, ()), (), EXACT)
+    quick = Screen(context, seeds, pools, request.targets, request.counterexamples)
 
-    def status(source: str) -> screening.ScreenStatus | None:
-        try:
-            session = loader.load(source)
-            if _is_slow(session, first):
-                return "slow"
-            run_examples(session)
-            return "slow" if _is_slow(session, rest) else None
-        except CrashedBefore:
-            return "slow"
-        except CheckFailure:
-            return "caught"
+    def screened(source: str) -> Screened:
+        survivor = quick.run(source)
+        return _compared(survivor, pools) if isinstance(survivor, Variant) else Screened(survivor)
 
-    return screening.ScreenReply([status(source) for source in request.variants])
+    return screening.ScreenReply([screened(source) for source in request.variants])
 
 
 @handles(screening.TRY_EXAMPLES)
@@ -87,35 +72,36 @@ def try_examples(request: screening.TryExamplesRequest, context: Context) -> scr
     return screening.TryExamplesReply([list(failed(source, own)) for source, own in pairs])
 
 
-def _cheap_inputs(accepted: Session, name: str, known: Sequence[str], context: Context) -> Iterator[_Input]:
-    seeds, target = Seeds(accepted).cases, targets_of(accepted)[name]
-    budget = Budget(min(INPUTS_PER_TARGET, context.module.inputs), context.module.seed)
-    search = Search(target, seeds, budget, known, context.crashing_inputs)
-    search.run()
-    runner, costs, meter = CaseRunner(target, {}), CostTracker(seeds.get(name, ())), accepted.run.meter
-    for case in search.valid:
-        before = meter.spent
-        if runner.run(case) is None and meter.spent - before <= CHEAP_STEPS:
-            yield _Input(StoredInput(name, accepted.stored(case)), costs.is_small(case))
+def _compared(variant: Variant, pools: Sequence[Pool]) -> Screened:
+    status: screening.ScreenStatus = "same"
+    for pool in pools:
+        if not pool.trials:
+            return Screened("undecided", reason=pool.obstacle)
+        differing = [trial for trial in pool.trials if _differs(variant, EXACT, trial)]
+        differing.sort(key=lambda trial: len(trial.stored.text))
+        if any(map(variant.breaks_contract, differing)):
+            return Screened("caught")
+        for strictness in _STRICTNESS_LEVELS:
+            differs = partial(_differs, variant, strictness)
+            if shortest := next(filter(differs, differing), None):
+                return _described(variant, pool, pool.smallest(shortest, differs), strictness)
+        if differing:
+            status = "rounding"
+    return Screened(status)
 
 
-def _is_slow(session: Session, inputs: Sequence[_Input]) -> bool:
-    """Whether a small input takes too long. Raises the `CheckFailure` of any that breaks the spec."""
-    runner = InputRunner(session)
-    exhausted = 0
-    for stored, small in inputs:
-        if exhausted >= _MAX_EXHAUSTED and not small:
-            continue
-        ending = runner.run(stored)
-        if isinstance(ending, CheckFailure):
-            raise ending
-        if isinstance(ending, ResourceExhausted):
-            if ending.endless:
-                raise Violation("endless", "it loops for ever")
-            if small and ending.culprit:
-                return True
-            exhausted += 1
-    return False
+def _differs(variant: Variant, strictness: Strictness, trial: Trial) -> bool:
+    return variant.first_difference(trial, strictness) is not None
+
+
+def _described(variant: Variant, pool: Pool, trial: Trial, strictness: Strictness) -> Screened:
+    if variant.breaks_contract(trial):
+        return Screened("caught")
+    last = variant.first_difference(trial, strictness) or 0
+    found = confirmed_difference(pool.built, variant.session, trial.calls[: last + 1])
+    if isinstance(found, str):
+        return Screened("undecided", reason=found)
+    return Screened("differs", pool.unit, found)
 
 
 def _failure(session: Session, example: Example) -> CheckFailure | None:
