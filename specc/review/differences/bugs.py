@@ -9,7 +9,6 @@ from specc.gate.gate import Gate
 from specc.gate.replies import finding_of
 from specc.gate.results import Candidate
 from specc.jobs.checks import PROPERTIES, CheckReply, PropertiesRequest
-from specc.jobs.client import JobClient
 from specc.jobs.protocol import ProblemReport
 from specc.project.counterexamples import remember
 
@@ -20,10 +19,9 @@ def bug_on(gate: Gate, built: Candidate, targets: Sequence[str], stored: str | N
     """If the gate's own check of a target fails on this input, keep the input for it, and say so."""
     if stored is None:
         return None
-    spec = built.spec
-    jobs = JobClient(gate.sandbox, replace(gate.settings, inputs=1), spec, built.source, built.used)
+    spec, jobs = built.spec, gate.jobs(built)
     for target in targets:
-        reply = jobs.run(PROPERTIES, PropertiesRequest(target, [stored]))
+        reply = jobs.run(PROPERTIES, PropertiesRequest(target, [stored], input_sources=["examples"]))
         problem = reply.failure if isinstance(reply, CheckReply) else None
         if isinstance(problem, ProblemReport) and problem.counterexample and not problem.in_spec:
             with _REMEMBERING:
