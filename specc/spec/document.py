@@ -203,7 +203,7 @@ class _Converter:
         if isinstance(node, yaml.ScalarNode):
             return self._scalar(node, key)
         if isinstance(node, yaml.SequenceNode):
-            return Node([self.convert(item) for item in node.value], line, column)
+            return Node([each for item in node.value for each in self._spliced(item)], line, column)
         own, merged = Node({}, line, column), []
         for name, value in node.value:
             at = Position(name.start_mark.line + 1, name.start_mark.column + 1)
@@ -224,6 +224,13 @@ class _Converter:
                 own.table.setdefault(name, entry)
                 own.keys.setdefault(name, source.keys[name])
         return own
+
+    def _spliced(self, item: yaml.Node) -> list[Node]:
+        """A list with an anchor stands for its items, so that a unit can add to a list that it shares."""
+        converted, start = self.convert(item), item.start_mark
+        if isinstance(converted.value, list) and self.lines[start.line].startswith("&", start.column):
+            return converted.value
+        return [converted]
 
     def _scalar(self, node: yaml.ScalarNode, key: str) -> Node:
         index, column = node.start_mark.line, node.start_mark.column
