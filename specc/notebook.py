@@ -28,6 +28,7 @@ from specc.project import disk, layout
 from specc.project.evidence import Evidence
 from specc.project.evidence_files import read_evidence
 from specc.project.settings import FOLDERS, OPTIONS, Settings, load_settings
+from specc.project.strength import describe_strength, measured_in
 from specc.spec.fingerprint import meaning
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
@@ -158,6 +159,7 @@ def _problem(finding: Finding, source: str) -> str:
 def _notes(evidence: Evidence) -> Iterator[str]:
     yield from (describe_author(name, unit) for name, unit in evidence.units.items())
     yield from unchecked_laws(evidence)
+    yield from describe_strength(measured_in(evidence), "")
     yield from (f"warning: {warning}" for warning in evidence.warnings)
     yield f"sandbox: {evidence.sandbox}"
 

@@ -13,6 +13,7 @@ from specc.findings import Finding, syntax_finding
 from specc.gate.checks.static import check_rules
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
+from specc.gate.strength import measure_strength
 from specc.progress import Progress
 from specc.project import evidence_files, layout, store
 from specc.project.counterexamples import with_remembered
@@ -20,6 +21,7 @@ from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
 from specc.project.status import ModuleState, read_status
+from specc.project.strength import recorded_below_minimum
 from specc.pycode.digest import code_digest
 from specc.spec.model import Spec
 from specc.spec.unit_code import leftovers, split
@@ -73,10 +75,12 @@ def _adopt_candidate(
         findings = relocate(report.findings, source, path, given.source)
         status: Status = "rejected" if report.verdict == "rejected" else "incomplete"
         return ModuleResult(spec.name, status, findings, ["nothing was written"], report)
+    report = measure_strength(gate, candidate, report)
     evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
     findings = [
         *relocate(report.findings, source, evidence.module, source),
         *backups.save_edited(settings, state, files),
+        *recorded_below_minimum(settings, evidence),
     ]
     written = store.publish(settings, evidence, files, overwrite=True)
     tried = {name: each.draft for name, each in rejected.load(settings, spec.name).items() if each.draft.code}

@@ -9,9 +9,11 @@ from specc.build.results import ModuleResult
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report
+from specc.gate.strength import measure_strength
 from specc.models import OverBudget
 from specc.progress import Progress
 from specc.project import store
+from specc.project.strength import recorded_below_minimum
 from specc.synth.attempts import topic_of
 from specc.synth.loop import synthesize
 from specc.synth.model_client import ModelClient
@@ -75,6 +77,7 @@ class ModuleBuilder:
         state = self._planner.project.states[spec.name]
         forced = self._planner.is_forced(spec.name)
         candidate = Candidate(spec, outcome.source, plan.task.used, outcome.counterexamples)
+        report = measure_strength(self._gate, candidate, report)
         new = [unit.name for unit in spec.units if outcome.units[unit.name] != plan.accepted.get(unit.name)]
         authors = {}
         for name, code in outcome.units.items():
@@ -87,6 +90,7 @@ class ModuleBuilder:
         findings = [
             *outcome.notes,
             *relocate(report.findings, outcome.source, evidence.module, outcome.source),
+            *recorded_below_minimum(settings, evidence),
         ]
         if forced:
             findings += backups.save_edited(settings, state, files)

@@ -14,6 +14,7 @@ from specc.gate.results import Candidate, Report, Result
 from specc.project import evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
 from specc.project.settings import Settings
+from specc.project.strength import Measured
 from specc.pycode.digest import code_digest
 from specc.spec.fingerprint import contract, meaning, prose
 from specc.spec.names import members
@@ -26,13 +27,14 @@ Authors = Mapping[str, tuple[UnitCode, Effort]]
 """For each unit, who wrote its code and what that took."""
 
 
-def _unit_records(candidate: Candidate, authors: Authors) -> dict[str, UnitRecord]:
+def _unit_records(candidate: Candidate, report: Report, authors: Authors) -> dict[str, UnitRecord]:
     spec, codes = candidate.spec, split(candidate.spec, candidate.source)
     records = {}
     for unit in spec.units:
         code, effort = authors[unit.name]
         if not effort.holdout_judged and any(each.holdout for each in members(unit)):
             effort = replace(effort, holdout_judged=1)
+        measured = report.strength.get(unit.name, Measured())
         records[unit.name] = UnitRecord(
             origin=code.origin,
             repair=code.repair,
@@ -40,6 +42,8 @@ def _unit_records(candidate: Candidate, authors: Authors) -> dict[str, UnitRecor
             prose=prose(spec, unit),
             contract=contract(spec, unit),
             skip=tuple(sorted({check for each in members(unit) for check in each.skip})),
+            strength=measured.strength,
+            wrong_result=measured.wrong_result,
             **asdict(effort),
         )
     return records
@@ -69,7 +73,7 @@ def render(
         files={},
         verdict=report.verdict,
         checks=tuple(_check_records(candidate, report)),
-        units=_unit_records(candidate, authors),
+        units=_unit_records(candidate, report, authors),
         counterexamples=past,
         sandbox=sandbox,
         tools=_versions(),

@@ -7,7 +7,8 @@ from specc.build.results import BuildOptions, BuildSummary, ModuleResult
 from specc.progress import Progress
 from specc.project import store
 from specc.project.settings import Settings
-from specc.project.status import read_status
+from specc.project.status import ModuleState, read_status
+from specc.project.strength import recorded_below_minimum
 from specc.spec.graph import shard
 
 
@@ -41,5 +42,15 @@ def build(
             removed = remove_orphans(settings, project, results, options)
     for result in removed:
         done(result)
-    modules = [results.get(name) or ModuleResult(name, "current") for name in names]
+    modules = [results.get(name) or _current(settings, project.states[name], done) for name in names]
     return summary._replace(modules=[*modules, *removed])
+
+
+def _current(settings: Settings, state: ModuleState, done: Callable[[ModuleResult], None]) -> ModuleResult:
+    """A module that needed no work is shown only if `min-strength` has something to say of it."""
+    result = ModuleResult(state.name, "current")
+    evidence = state.evidence if settings.min_strength else None
+    if evidence and (findings := recorded_below_minimum(settings, evidence)):
+        result = result._replace(findings=findings)
+        done(result)
+    return result

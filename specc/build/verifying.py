@@ -12,6 +12,7 @@ from specc.findings import Finding, SpeccError
 from specc.gate.checks import CHECKS
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Result
+from specc.gate.strength import measure_strength
 from specc.progress import Progress
 from specc.project import disk, layout
 from specc.project.imported import require_modules
@@ -103,7 +104,10 @@ def _judge_all(
     gate: Gate, candidates: Sequence[Candidate], checks: Collection[str] | None, progress: Progress
 ) -> Generator[Report, None, None]:
     def judge(candidate: Candidate) -> Report:
-        return gate.judge(candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}"))
+        report = gate.judge(
+            candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}")
+        )
+        return measure_strength(gate, candidate, report)
 
     pool = ThreadPoolExecutor(gate.cores + 1)
     try:

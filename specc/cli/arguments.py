@@ -10,6 +10,7 @@ FORMATS = ("text", "json", "github", "markdown")
 
 _GATE = ("stdlib", "inputs", "paths", "seed", "sandbox_confine", "sandbox_fork")
 _MODEL = ("model", "api_base", "attempts", "strategy", "bank", "repairs", "max_cost", "max_tokens")
+_JUDGING = (*_GATE, "min_strength")
 _NAME = "a spec's name or path, or a package"
 
 
@@ -45,7 +46,7 @@ def parser() -> argparse.ArgumentParser:
 
     names(command("lint", "report every error in the specs", FOLDERS, _GATE))
 
-    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], FOLDERS, _GATE)
+    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], FOLDERS, _JUDGING)
     names(build)
     switch(build, "--force", "rewrite the named modules, even if their code is edited or supplied")
     switch(build, "--keep", "keep code that still passes, even if its description has changed")
@@ -54,16 +55,18 @@ def parser() -> argparse.ArgumentParser:
         "--shard", type=_shard, metavar="I/N", help="split the modules into N groups and build group I"
     )
 
-    check = command("check", "list stale, edited, missing and orphaned output", FOLDERS, _GATE)
+    check = command("check", "list stale, edited, missing and orphaned output", FOLDERS, _JUDGING)
     names(check)
     switch(check, "--full", "also run the gate again")
 
-    verify = command("verify", "run the gate on Python files, writing nothing", FOLDERS, _GATE)
+    verify = command("verify", "run the gate on Python files, writing nothing", FOLDERS, _JUDGING)
     verify.add_argument("spec", metavar="SPEC", help="a spec's name, or the path of any spec file")
     verify.add_argument("files", nargs="+", metavar="FILE", help="a module to check")
     verify.add_argument("--only", metavar="CHECK,...", help="run only these checks")
 
-    adopt = command("adopt", "check code from a person or an agent, and keep it if accepted", FOLDERS, _GATE)
+    adopt = command(
+        "adopt", "check code from a person or an agent, and keep it if accepted", FOLDERS, _JUDGING
+    )
     adopt.add_argument("name", metavar="NAME", help="a spec's name or path")
     adopt.add_argument("file", nargs="?", metavar="FILE", help="by default, the built module as it is now")
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from specc.build.results import ModuleResult
 from specc.cli.console import Console, Exit
 from specc.cli.phrases import checks_data, describe_author, describe_checks, unchecked_laws
+from specc.project.strength import describe_strength
 
 
 def show(result: ModuleResult, console: Console) -> None:
@@ -45,3 +46,4 @@ def _lines(result: ModuleResult) -> Iterator[str]:
             lines = ", ".join(map(str, check.unreached))
             yield f"no input reached {result.evidence.module}:{lines}, in {check.target}"
     yield from unchecked_laws(result.evidence)
+    yield from describe_strength(result.report.strength, result.name)

@@ -1,5 +1,6 @@
 """Phrases that several commands use."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from specc.printable import counted
@@ -33,6 +34,14 @@ def checks_data(report: "Report | None") -> list[dict[str, object]]:
         | {"dropped": each.dropped, "expensive": each.expensive}
         for each in report.by_check()
     ]
+
+
+def strength_data(report: "Report") -> dict[str, dict[str, object]]:
+    """The same keys for each unit as `build` gives."""
+    return {
+        name: {"strength": asdict(strength) if strength else None, "wrong_result": wrong_result}
+        for name, (strength, wrong_result) in report.strength.items()
+    }
 
 
 def describe_usage(spent: Usage) -> str:

@@ -43,6 +43,7 @@ def result_of(
         coverage=reply.coverage,
         counterexample=problem.counterexample if problem and status == "failed" else None,
         crashing_inputs=reply.crashing_inputs,
+        sample=reply.sample,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from specc.findings import Finding, errors_in
 from specc.jobs.checks import Coverage
 from specc.project.modules import ProjectModules
+from specc.project.strength import Measured
 from specc.spec.model import Spec
 
 CheckName = Literal["static", "examples", "properties", "symbolic", "overfit", "complexity", "holdout"]
@@ -50,6 +51,8 @@ class Result:
     """The failing input, as it is stored."""
     crashing_inputs: Mapping[str, str] = field(default_factory=dict)
     """The inputs that ended a process, as they are stored, each with the cause."""
+    sample: Sequence[str] = ()
+    """Some of the valid inputs, as they are stored."""
 
     @classmethod
     def from_findings(cls, check: CheckName, findings: Sequence[Finding], target: str = "") -> "Result":
@@ -63,6 +66,8 @@ class Report:
 
     verdict: Verdict
     results: tuple[Result, ...]
+    strength: Mapping[str, Measured] = field(default_factory=dict)
+    """For each unit, once `measure_strength` has been applied."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -40,6 +40,8 @@ class CheckReply:
     coverage: Coverage = Coverage()
     crashing_inputs: Mapping[str, str] = field(default_factory=dict)
     failure: ProblemReport | JobCrash | None = None
+    sample: Sequence[str] = ()
+    """Some of the valid inputs, as they are stored, on which the spec's strength can be measured."""
 
 
 @dataclass(frozen=True)

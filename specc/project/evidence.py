@@ -9,6 +9,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from specc.findings import Finding, SpeccError
+from specc.printable import counted
 
 VERSION = 1
 
@@ -34,6 +35,33 @@ class CheckRecord:
 
 
 @dataclass(frozen=True)
+class Strength:
+    """How many wrong results were tried on a unit's spec, and how many of them it refused."""
+
+    tried: int
+    refused: int
+
+    @property
+    def share(self) -> float:
+        return self.refused / self.tried if self.tried else 0.0
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means all."""
+        return 100 * self.refused // self.tried if self.tried else 0
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether any wrong result passed. One is enough to show that wrong code could."""
+        return self.refused < self.tried
+
+    def __str__(self) -> str:
+        return (
+            f"strength {self.percent}% (it refused {self.refused} of {counted(self.tried, 'wrong result')})"
+        )
+
+
+@dataclass(frozen=True)
 class UnitRecord:
     """Where the code of one function or class came from. `code`, `prose` and `contract` are digests."""
 
@@ -50,6 +78,10 @@ class UnitRecord:
     holdout_judged: int
     skip: tuple[str, ...]
     repair: str = ""
+    strength: Strength | None = None
+    """None if it was not measured, as by an earlier release."""
+    wrong_result: str = ""
+    """A sentence about one wrong result that the spec allows."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +165,8 @@ def decode(kind: Any, value: Any, where: str) -> Any:
     if kind is str or kind is int:
         _expect(type(value) is kind, where, "text" if kind is str else "a whole number")
         return value
+    if isinstance(kind, UnionType) and float not in get_args(kind):
+        return None if value is None else decode(get_args(kind)[0], value, where)
     if isinstance(kind, UnionType):
         is_amount = type(value) in (int, float) and 0 <= value < math.inf
         _expect(value is None or is_amount, where, "a number or null")

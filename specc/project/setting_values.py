@@ -69,6 +69,14 @@ def dollars(value: object) -> float:
     raise ValueError("a number of US dollars, 0 or more")
 
 
+def share(value: object) -> float:
+    with suppress(ValueError):
+        number = float(str(value))
+        if 0 <= number <= 1:
+            return number
+    raise ValueError("a number from 0 to 1, such as 0.95")
+
+
 def boolean(value: object) -> bool:
     if (word := str(value).strip().lower()) in _BOOLEANS:
         return _BOOLEANS[word]

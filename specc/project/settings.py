@@ -49,6 +49,9 @@ class Settings:
     inputs: int = _option(2000, values.positive, "N", "generated inputs for each function or class")
     paths: int = _option(40, values.positive, "N", "symbolic paths for each function or class")
     seed: int = _option(0, values.non_negative, "N", "the seed for generated inputs")
+    min_strength: float = _option(
+        0.0, values.share, "SHARE", "fail if a spec refuses a smaller share of wrong results, from 0 to 1"
+    )
     sandbox_confine: bool = _option(True, values.boolean, "BOOL", "have the kernel confine candidate code")
     sandbox_fork: bool = _option(True, values.boolean, "BOOL", "start sandboxes by forking a warm process")
     python: str = f"3.{_DEFAULT_MINOR}"

@@ -92,6 +92,11 @@ class Search:
         self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = [(seed, []) for seed in self._seeds]
         """The inputs to mutate: the seeds, and each that reached something new, with what it compared."""
 
+    @property
+    def corpus(self) -> list[Case]:
+        """The seed inputs, and each valid input that reached something new."""
+        return [case for case, _ in self._corpus]
+
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs

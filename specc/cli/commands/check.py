@@ -2,9 +2,11 @@ from argparse import Namespace
 
 from specc.cli.console import Console, Exit
 from specc.cli.phrases import checks_data, describe_checks
+from specc.findings import errors_in
 from specc.printable import counted
 from specc.project.settings import Settings
 from specc.project.status import read_status
+from specc.project.strength import below_minimum, measured_in
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
@@ -15,20 +17,31 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         for name, state in project.states.items()
     }
     lines = []
+    remeasured = {}
     if args.full:
         from specc.build.verifying import recheck
 
         for name, report in recheck(settings, project, console.progress):
             findings += report.errors
+            remeasured[name] = report.strength
             lines.append(f"{name} {report.verdict}: {describe_checks(report)}")
             modules[name] |= {"verdict": report.verdict, "checks": checks_data(report)}
             if report.verdict != "accepted":
                 modules[name]["status"] = report.verdict
+    weak = 0
+    for name, state in project.states.items():
+        if settings.min_strength and state.current and state.evidence:
+            units = remeasured.get(name, measured_in(state.evidence))
+            refusals = below_minimum(settings, name, state.evidence.spec, units)
+            findings += refusals
+            weak += bool(errors_in(refusals))
     outdated = sum(each["status"] != "current" for each in modules.values())
     total = counted(len(modules), "module")
     if outdated:
         title = f"{outdated} of {total} not up to date"
     else:
         title = f"{total} up to date, and accepted again" if args.full else f"{total} up to date"
+    if weak:
+        title += f"; `min-strength` refuses {weak}"
     console.emit(findings, title=title, lines=lines, data={"modules": list(modules.values())})
     return Exit.of(findings, outdated > 0)

@@ -1,5 +1,5 @@
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from specc.cli.console import Console, Exit
 from specc.findings import SpeccError
@@ -13,5 +13,6 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     except SpeccError as error:
         raise SpeccError(*(replace(finding, breaking=False) for finding in error.findings)) from error
     data = {"ref": found.ref, "commit": found.commit, "breaking": found.breaking, "outdated": found.outdated}
-    console.emit(found.findings, title=found.title, lines=found.summary, data=data)
+    strength = [asdict(change) for change in found.strength]
+    console.emit(found.findings, title=found.title, lines=found.summary, data={**data, "strength": strength})
     return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.OK

@@ -15,6 +15,7 @@ from specc.jobs.checks import (
     PropertiesRequest,
 )
 from specc.jobs.child.handler import Context, handles, report_of
+from specc.jobs.child.strength.sampling import sample_of
 from specc.search.engine import SOURCES, Budget, Search
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
@@ -47,8 +48,9 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
     except CheckFailure as problem:
         failure = report_of(problem)
     coverage = coverage_of(session, search.covered)
+    sample = () if failure else sample_of(search)
     return CheckReply(
-        search.tried, search.dropped, search.expensive, coverage, context.crashing_inputs, failure
+        search.tried, search.dropped, search.expensive, coverage, context.crashing_inputs, failure, sample
     )
 
 

@@ -16,7 +16,8 @@ def install_support() -> None:
 def warm() -> None:
     """Load the support file, and take Hypothesis through its slow first draw."""
     install_support()
-    import specc.jobs.child.checks  # noqa: F401
+    import specc.jobs.child.checks
+    import specc.jobs.child.strength.measuring  # noqa: F401
     from specc.search.generate.draws import shrink_with_hypothesis
     from specc.search.generate.narrowing import Narrowing
     from specc.search.generate.scalars import scalar_strategy

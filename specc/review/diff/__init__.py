@@ -14,6 +14,7 @@ from specc.project import disk
 from specc.project.settings import Settings
 from specc.project.status import ProjectStatus, read_status
 from specc.review.diff.git import open_commit
+from specc.review.diff.strength_changes import StrengthChange, strength_changes
 from specc.review.diff.versions import Version, version_at
 
 _SEVERITY_NOUNS: dict[Severity, str] = {"error": "breaking change", "warning": "warning", "note": "note"}
@@ -32,6 +33,7 @@ class Diff:
     folder: str
     outdated: list[str]
     """The modules whose files in `folder` do not match their specs."""
+    strength: list[StrengthChange]
 
     @property
     def breaking(self) -> bool:
@@ -63,7 +65,8 @@ class Diff:
         elif not self.breaking:
             changes += " Nothing breaking was found."
         mismatch = f"does not match the specs, in {counted(len(self.outdated), 'module')}"
-        return [changes, f"{self.folder}/ {mismatch if self.outdated else 'matches the specs'}."]
+        output = f"{self.folder}/ {mismatch if self.outdated else 'matches the specs'}."
+        return [changes, *map(str, self.strength), output]
 
 
 def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> Diff:
@@ -83,11 +86,13 @@ def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> D
             from specc.review.diff.module_changes import module_changes
 
             findings += module_changes(old, new, names, progress)
+        built = [name for name in present.order if name in touched and present.states[name].current]
+        strength = [each for name in built for each in strength_changes(old, new, name)]
     outdated = {name: state.problems for name, state in present.states.items() if not state.current}
     for problems in outdated.values():
         findings += (replace(problem, severity="warning", breaking=False) for problem in problems)
     findings.sort(key=lambda finding: list(_SEVERITY_NOUNS).index(finding.severity))
-    return Diff(ref, commit.id, findings, settings.out, list(outdated))
+    return Diff(ref, commit.id, findings, settings.out, list(outdated), strength)
 
 
 def _survey(settings: Settings, *, had_specs: bool) -> ProjectStatus:

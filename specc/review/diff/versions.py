@@ -106,6 +106,8 @@ def _lowered(old: Settings, new: Settings) -> Iterator[Finding]:
         for key in ("inputs", "paths")
         if getattr(new, key) < getattr(old, key)
     ]
+    if new.min_strength < old.min_strength:
+        changes.append(f"`min-strength` is down from {old.min_strength:g} to {new.min_strength:g}")
     if old.stdlib is not None and (new.stdlib is None or not set(new.stdlib) <= set(old.stdlib)):
         changes.append("`stdlib` lets code import more")
     if old.sandbox_confine and not new.sandbox_confine:

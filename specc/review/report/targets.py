@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from specc.printable import counted
-from specc.project.evidence import CheckRecord, UnitRecord
+from specc.project.evidence import CheckRecord, Strength, UnitRecord
 from specc.review.report.views import ClauseView, ContractView, EvidenceLevel, Line, TargetView
 from specc.spec.clause_id import EXAMPLE_SECTIONS, ClauseId
 from specc.spec.model import Class, Code, Function, Law, Spec, Unit
@@ -23,6 +23,8 @@ def target_views(
     for unit in spec.units:
         recorded = _TargetEvidence(unit.name, checks)
         lines = code.get(unit.name, ())
+        record = records.get(unit.name)
+        strength = record.strength if record and recorded.known else None
         yield TargetView(
             id=unit.name,
             name=unit.name,
@@ -32,8 +34,9 @@ def target_views(
             contracts=[_contract(unit, member, recorded) for member in members(unit)],
             code=lines,
             checks=recorded.own,
-            record=records.get(unit.name),
-            caveats=list(_caveats(unit, lines, recorded)),
+            record=record,
+            strength=strength,
+            caveats=list(_caveats(unit, lines, recorded, strength)),
         )
     for index, law in enumerate(spec.invariants):
         recorded = _TargetEvidence(ClauseId.of_law(index), checks)
@@ -148,7 +151,11 @@ def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[ClauseView]:
         yield ClauseView("inputs", f"{name}: {code.text}", code.line, "narrows the search")
 
 
-def _caveats(unit: Unit, lines: Sequence[Line], recorded: _TargetEvidence) -> Iterator[str]:
+def _caveats(
+    unit: Unit, lines: Sequence[Line], recorded: _TargetEvidence, strength: Strength | None
+) -> Iterator[str]:
+    if strength and strength.is_weak:
+        yield f"weak spec (strength {strength.percent}%)"
     if missed := sum(line.mark == "unreached" for line in lines):
         yield f"{counted(missed, 'line')} not reached"
     if isinstance(unit, Function) and not unit.postconditions:

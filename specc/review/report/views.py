@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from specc.findings import Finding
-from specc.project.evidence import CheckRecord, Evidence, UnitRecord
+from specc.project.evidence import CheckRecord, Evidence, Strength, UnitRecord
 
 EvidenceLevel = Literal["proved", "tested", "unchecked", "stale"]
 """`stale` means that there is no current evidence. It includes what is edited, not built or broken."""
@@ -65,6 +65,8 @@ class TargetView:
     code: Sequence[Line] = ()
     checks: Sequence[CheckRecord] = ()
     record: UnitRecord | None = None
+    strength: Strength | None = None
+    """None if no current evidence records it."""
     caveats: Sequence[str] = ()
     """Why a reviewer should look closer."""
 
@@ -110,6 +112,12 @@ class Overview:
         """How many functions, classes and laws have each level of evidence."""
         levels = [level for module in self.modules for level in module.levels]
         return {level: levels.count(level) for level in LEVELS}
+
+    @property
+    def weak(self) -> int:
+        """How many functions and classes have a weak spec."""
+        targets = (target for module in self.modules for target in module.targets)
+        return sum(target.strength.is_weak for target in targets if target.strength)
 
     @property
     def records(self) -> list[UnitRecord]:
