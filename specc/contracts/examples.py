@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from specc.contracts.conditions.clauses import raised_within
+from specc.contracts.conditions.clauses import outside_preconditions, raised_within
 from specc.contracts.conditions.expressions import Explainer, compiled
+from specc.contracts.conditions.origins import Evaluation
 from specc.contracts.exceptions import (
     CheckFailure,
     InvalidInput,
@@ -121,14 +122,19 @@ def _run_statements(session: Session, id: str, example: Example) -> None:
     expected = eval(example.raises, namespace) if example.raises else ()
     run.meter.grant(run.steps)
     run.mode = "example"
+    run.evaluation = evaluation = Evaluation(example.code)
     try:
         exec(code, namespace)
     except expected:
         return
+    except InvalidInput:
+        if evaluation.breach:
+            raise outside_preconditions(text, id, evaluation.breach) from None
+        raise
     except (Exception, SystemExit) as error:
         raise exhausted_by(error) or raised_within(run, text, id, error, Violation) from None
     finally:
-        run.mode = "raw"
+        run.mode, run.evaluation = "raw", None
     if example.raises:
         raise Violation("example", f"{text} must raise {example.raises}, but it did not", id)
     if not expectations.met:

@@ -1,5 +1,7 @@
 """The exceptions that end the check of one input."""
 
+from dis import opname
+
 _TOO_LARGE = ("index-sized integer", "too large to convert to C", "too long")
 
 
@@ -51,14 +53,28 @@ class ResourceExhausted(EarlyExit):
         """A loop came back to a state that it had been in before."""
         self.culprit: str | None = None
         """The function or method that was running, or None if it was the spec's own code."""
+        self.error: BaseException | None = None
+        """What Python raised, if one of its own limits was reached."""
 
 
 def exhausted_by(error: BaseException) -> ResourceExhausted | None:
     """The resource that ran out, if that is what `error` means. For some, only Python's message tells."""
-    if isinstance(error, RecursionError):
-        return ResourceExhausted("stack")
     too_large = isinstance(error, OverflowError) and any(words in str(error) for words in _TOO_LARGE)
     too_many_digits = isinstance(error, OverflowError | ValueError) and "Exceeds the limit (" in str(error)
-    if isinstance(error, MemoryError) or too_large or too_many_digits:
-        return ResourceExhausted("memory")
-    return None
+    is_limit = isinstance(error, RecursionError | MemoryError) or too_large or too_many_digits
+    if not is_limit or _is_deliberate(error):
+        return None
+    why = ResourceExhausted("stack" if isinstance(error, RecursionError) else "memory")
+    why.error = error
+    return why
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether a `raise` statement of the candidate or the spec made it. Their file names are in brackets."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None:
+        return False
+    code = last.tb_frame.f_code
+    return code.co_filename.startswith("<") and opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"

@@ -42,7 +42,9 @@ class Session:
         self.contracts: dict[str, Contract] = {}
         """By ids such as `clamp` and `Cache.get`."""
         self.classes: dict[str, ClassContract] = {}
-        self.scope = self._scope(spec, load_program(sources, run), {})
+        self.scope = self._scope(spec, load_program(sources, run, _with_preconditions(spec)), {})
+        for contracts in (self.scope.functions, *(cls.methods for cls in self.scope.classes)):
+            run.inner_calls.candidate_units.update(contract.name for contract in contracts)
         for name, value in reversed(self.scope.public.items()):
             if isinstance(value, type):
                 run.spellings[value] = name
@@ -115,9 +117,10 @@ class Session:
                 if escaped and escaped.unit == contract.name and escaped.is_expected:
                     step.raised = ValuePrinter(self.run.spell).name(type(escaped.error))
             if error is not None and not checked and (step.method == "__init__" or not step.raised):
-                raise InvalidInput(
-                    contract.name
-                )  # the class's own check reports an exception that was not due
+                if not step.raised and contract.name in self.run.inner_calls.candidate_units:
+                    message = f"{contract.name} raised {self.run.show(error)}"
+                    raise Violation("unexpected-exception", message, contract.name)
+                raise InvalidInput(contract.name)  # The exception was due, or is a used spec's fault.
             if error is not None and step.method == "__init__":
                 break
         return instance
@@ -143,3 +146,9 @@ class Session:
             self.contracts.update({contract.name: contract for contract in scope.functions})
             self.classes.update({cls.spec.name: cls for cls in scope.classes})
         return made[spec.name]
+
+
+def _with_preconditions(spec: Module) -> set[str]:
+    """The functions that have preconditions, in `spec` and in the specs that it uses."""
+    own = {function.name for function in spec.functions if function.preconditions}
+    return own.union(*map(_with_preconditions, spec.uses))

@@ -209,11 +209,11 @@ functions:
     preconditions: n % 2 == 0
     postconditions: 2 * result == n
   - signature: "def same(n: int) -> int"
-    postconditions: half(result) * 2 == n
+    postconditions: half(n) * 2 == result
 """
 
 
-def test_a_call_in_a_condition_that_breaks_a_precondition_drops_the_input():
+def test_an_input_is_dropped_if_a_condition_passes_it_to_a_unit_that_does_not_allow_it():
     checked = check(HALVES, "def half(n): return n // 2\ndef same(n): return n").passes(50)
     assert checked.search.dropped > 0
     assert all(case["n"] % 2 == 0 for case in checked.search.valid)
@@ -390,7 +390,9 @@ def test_used_specs_lend_their_types_classes_and_preconditions():
         postconditions: result == sum(map(worth, coins))
         examples: total([Coin(5)]) == 5
     """
-    code = "from .base import Coin, worth\ndef total(coins): return sum(abs(worth(coin)) for coin in coins)"
+    code = (
+        "from .base import Coin, worth\ndef total(coins): return sum(worth(c) for c in coins if c.cents > 0)"
+    )
     assert check(spec, code, used=used).passes(100).search.dropped
     wrong = check(spec, code.replace("in coins", "in set(coins)"), used=used)
     wrong.fails("postcondition", "total([Coin(cents=1), Coin(cents=1)])")

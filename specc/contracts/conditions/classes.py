@@ -31,7 +31,7 @@ class ClassContract:
             if all(own.spec.name != each.spec.name for own in self.methods):
                 self.methods.append(Contract(run, each.namespace, each.spec, each.name.partition(".")[0]))
         self.invariants = [
-            Clause(run, namespace, f"{spec.name}/invariants/{index}", text, ["self"])
+            Clause(run, namespace, f"{spec.name}/invariants/{index}", text, ["self"], outputs=["self"])
             for index, text in enumerate(spec.invariants)
         ]
         for contract in self.methods:

@@ -1,26 +1,38 @@
 """Compiles and evaluates one condition."""
 
 import ast
+import contextlib
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from specc.contracts.conditions.expressions import Explainer, compiled, parse_expression
-from specc.contracts.exceptions import CheckFailure, InvalidSpec, Violation
-from specc.contracts.execution.run import RunState
+from specc.contracts.conditions.origins import Evaluation
+from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec, ResourceExhausted, Violation
+from specc.contracts.execution.run import Mode, RunState
 from specc.contracts.values.compare import is_bool
 from specc.contracts.values.copying import clone
 
 
 class Clause:
-    """A condition over some `variables`. The value before a call is the variable `old.NAME`."""
+    """A condition over some `variables`. The value before a call is the variable `old.NAME`.
+
+    `outputs` names the variables whose values the candidate has made or changed.
+    """
 
     def __init__(
-        self, run: RunState, namespace: dict[str, Any], id: str, text: str, variables: Collection[str]
+        self,
+        run: RunState,
+        namespace: dict[str, Any],
+        id: str,
+        text: str,
+        variables: Collection[str],
+        outputs: Collection[str] = (),
     ) -> None:
         self.id = id
         self.text = " ".join(map(str.strip, text.splitlines()))
         self.source = f"(\n{text}\n)"
         self._run = run
+        self._outputs = outputs
         self._explainer = Explainer(namespace)
         body = _OldValues(variables).visit(parse_expression(text))
         mentioned = {node.id for node in ast.walk(body) if isinstance(node, ast.Name)}
@@ -31,15 +43,47 @@ class Clause:
 
     def holds(self, values: Mapping[str, Any], blame: type[CheckFailure]) -> bool:
         """Evaluate it on copies of the values. If the condition itself raises, raise a `blame`."""
+        return self._evaluate(values, blame)[0]
+
+    def decides(self, values: Mapping[str, Any], excusing: bool) -> bool:
+        """Like `holds`, for a condition that spares the input its other checks if it gives `excusing`.
+
+        That answer must not rest on a wrong result, so the functions that it called are then checked in full.
+        """
+        is_nested = self._run.evaluation is not None
+        holds, evaluation = self._evaluate(values, InvalidSpec)
+        if holds == excusing and not is_nested and any(not unit.is_bound for unit in evaluation.called):
+            try:
+                with contextlib.suppress(InvalidInput, ResourceExhausted):
+                    self._evaluate(values, InvalidSpec, "example")
+            except Violation as violation:
+                violation.message = f"in a call that {self.text} makes, {violation.message}"
+                raise
+        return holds
+
+    def _evaluate(
+        self, values: Mapping[str, Any], blame: type[CheckFailure], mode: Mode = "condition"
+    ) -> tuple[bool, Evaluation]:
+        run = self._run
         memo: dict[int, Any] = {}
-        copies = [copied(values[name], memo, self.id) for name in self.names]
+        copies = {name: copied(values[name], memo, self.id) for name in self.names}
         self._explainer.kept.clear()
+        evaluation = Evaluation(self.source, self._outputs, copies)
+        outer, run.evaluation = run.evaluation, evaluation
         try:
-            answer = self._run.enter("condition", self._function, *copies)
+            answer = run.enter(mode, self._function, *copies.values())
         except (Exception, SystemExit) as error:
-            raise raised_within(self._run, self.text, self.id, error, blame) from None
+            if evaluation.breach:
+                raise outside_preconditions(self.text, self.id, evaluation.breach) from None
+            raise raised_within(run, self.text, self.id, error, blame) from None
+        except ResourceExhausted as why:
+            if evaluation.breach and why.endless:
+                raise outside_preconditions(self.text, self.id, evaluation.breach) from None
+            raise
+        finally:
+            run.evaluation = outer
         if is_bool(answer):
-            return bool(answer)
+            return bool(answer), evaluation
         message = f"{self.text} must give True or False, and gives {self._run.show(answer)}"
         raise InvalidSpec("not-a-bool", message, self.id).with_help(
             "compare it with something, or use `bool(...)`"
@@ -47,8 +91,10 @@ class Clause:
 
     def require(self, values: Mapping[str, Any], rule: str) -> None:
         """Raise a `Violation` unless it holds."""
-        holds = self.holds(values, Violation)
+        holds, evaluation = self._evaluate(values, Violation)
         self._run.reached[self.id] += 1
+        if not holds and evaluation.breach:
+            raise outside_preconditions(self.text, self.id, evaluation.breach)
         if not holds:
             raise Violation(
                 rule, f"{self.text} is false{self._explainer.explanation(self._run.show)}", self.id
@@ -64,6 +110,14 @@ def copied(value: Any, memo: dict[int, Any] | None, clause: str) -> Any:
     except Exception as error:
         message = f"a {type(value).__name__} cannot be copied, so it cannot be checked: {error}"
         raise Violation("uncopyable", message, clause) from None
+
+
+def outside_preconditions(text: str, clause: str, breach: str) -> CheckFailure:
+    """The failure of a condition or an example that passed the candidate's output to a unit in vain."""
+    message = f"{text} does not hold: what the code gave leads to {breach}"
+    return Violation("result-breaks-precondition", message, clause).with_help(
+        "correct the code that gave this value; if the value is right, the spec must rule this input out"
+    )
 
 
 def raised_within(

@@ -52,18 +52,20 @@ class Domain:
         self._lenient: set[str] = set()
         self._allowed: dict[str, set[str]] = {key: set() for key in inputs}
 
-    def clauses(self, key: str, texts: Sequence[str], more: Sequence[str] = ()) -> list[Clause]:
+    def clauses(
+        self, key: str, texts: Sequence[str], more: Sequence[str] = (), outputs: Sequence[str] = ()
+    ) -> list[Clause]:
         """Compile the conditions that the spec lists under `key`."""
         variables = [*self.variables, *more]
         return [
-            Clause(self.run, self.namespace, f"{self.name}/{key}/{index}", text, variables)
+            Clause(self.run, self.namespace, f"{self.name}/{key}/{index}", text, variables, outputs)
             for index, text in enumerate(texts)
         ]
 
     def admit(self, values: Mapping[str, Any]) -> None:
         """Raise `InvalidInput` unless the preconditions hold."""
         for clause in self.preconditions:
-            if not clause.holds(values, InvalidSpec):
+            if not clause.decides(values, excusing=False):
                 raise InvalidInput(clause.id)
 
     def learn(self, case: Case, *, example: bool = False) -> None:

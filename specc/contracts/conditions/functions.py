@@ -2,12 +2,13 @@
 
 import ast
 import functools
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from specc.contracts.conditions.clauses import Clause, copied
 from specc.contracts.conditions.domain import Domain
-from specc.contracts.exceptions import InvalidSpec, ResourceExhausted, Violation
+from specc.contracts.exceptions import EarlyExit, InvalidInput, InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.event_loop import run_async
 from specc.contracts.execution.run import Escaped, RunState
 from specc.contracts.lowered import Function
@@ -51,13 +52,16 @@ class Contract(Domain):
             (self._exception(key, each), each) for (key, _), each in zip(spec.raises, conditions, strict=True)
         ]
         afterwards = ["result", *(f"old.{key}" for key in self.variables)]
-        self.postconditions = self.clauses("postconditions", spec.postconditions, afterwards)
         self._self = self.variables[0] if self.is_bound else None
+        outputs = ["result", *spec.mutates, *self.variables[: self.is_bound]]
+        self.postconditions = self.clauses("postconditions", spec.postconditions, afterwards, outputs)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """A call from an example, from a condition, or from the candidate itself."""
         run, mode = self.run, self.run.mode
         if mode == "raw":
+            if self.preconditions and run.inner_calls.is_watching:
+                run.inner_calls.check(self, sys._getframe(), lambda: self.values(args, kwargs))
             return self.function(*args, **kwargs)
         run.mode = "raw"
         try:
@@ -71,19 +75,30 @@ class Contract(Domain):
         return result
 
     def admitted(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-        """Make a call, checking only its preconditions."""
-        values = self.values(args, kwargs)
-        self.admit(values)
-        due = self.due(values)
+        """Make a call, checking only its preconditions.
+
+        If the candidate's own output breaks them, the input stays. The call is made all the same, and the
+        condition that makes it must still hold.
+        """
+        values, evaluation = self.values(args, kwargs), self.run.evaluation
+        if breach := self._admit_or_describe(values):
+            evaluation.breach = evaluation.breach or breach
+        due = [] if breach else self.due(values)
         result, error = self.outcome(args, kwargs)
+        if evaluation:
+            evaluation.called.add(self)
         if error is not None:
             self.run.escaped = Escaped(error, self.name, any(isinstance(error, kind) for kind, _ in due))
         return result, error
 
     def checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
         """Make a call under the whole contract. An exception is returned only if `raises` calls for it."""
-        values = self.values(args, kwargs)
-        self.admit(values)
+        values, evaluation = self.values(args, kwargs), self.run.evaluation
+        if breach := self._admit_or_describe(values):
+            evaluation.breach = breach
+            raise InvalidInput(self.name)
+        if evaluation:
+            evaluation.called.add(self)
         if self.run.observer:
             self.run.observer(self.name, args, kwargs)
         due = self.due(values)
@@ -99,6 +114,21 @@ class Contract(Domain):
             self.judge_result(before, values, result)
         return result, error
 
+    def broken_call(self, values: Callable[[], Mapping[str, Any]]) -> str:
+        """Describe a call that the candidate is making, if it is sure to break a precondition.
+
+        A precondition may give no answer here, for example on an instance that is only half updated.
+        """
+        with self.run.meter.aside():
+            try:
+                given = values()
+                for clause in self.preconditions:
+                    if not clause.holds(given, InvalidSpec):
+                        return self._described(given, clause)
+            except (EarlyExit, KeyError, RecursionError):
+                pass
+        return ""
+
     def values(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Case:
         """The value of every parameter."""
         try:
@@ -111,7 +141,7 @@ class Contract(Domain):
 
     def due(self, values: Mapping[str, Any]) -> list[tuple[Any, Clause]]:
         """The entries of `raises` whose conditions hold."""
-        return [(kind, clause) for kind, clause in self.raises if clause.holds(values, InvalidSpec)]
+        return [(kind, clause) for kind, clause in self.raises if clause.decides(values, excusing=True)]
 
     def outcome(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
         """Call the candidate with no checks, await its result, and read ahead in an iterator."""
@@ -120,7 +150,10 @@ class Contract(Domain):
             result = self.function(*args, **kwargs)
             return replayable(run_async(result) if self.is_async else result)
 
-        result, error = self.run.candidate(self.name, call)
+        is_outside = self.run.evaluation and self.run.evaluation.breach
+        result, error = self.run.inner_calls.watching(
+            None if is_outside else self.name, lambda: self.run.candidate(self.name, call)
+        )
         if type(result) is ReplayIterator and len(result.seen) >= DRAIN_CAP:
             result.source = iter(functools.partial(self._one_more, result.source), _NO_ITEM)
         return result, error
@@ -143,17 +176,21 @@ class Contract(Domain):
             key: before[key] if isinstance(value, ReplayIterator) else value for key, value in after.items()
         }
         values |= {f"old.{key}": value for key, value in before.items()} | {"result": result}
+        too_slow = None
         for clause in self.postconditions:
             try:
                 clause.require(values, "postcondition")
             except Violation as violation:
-                if result is not None:
+                if result is not None and violation.rule != "result-breaks-precondition":
                     violation.with_help(f"it returned {run.show(result)}")
                 raise
             except ResourceExhausted as why:
-                if why.culprit or not run.observer:  # An example skips a condition that is too slow.
+                if why.culprit or (why.resource == "time" and not run.observer):
                     raise
+                too_slow = why  # A wrong result may be the cause, so the other conditions still judge it.
                 run.meter.grant(run.steps)
+        if too_slow and not run.observer:  # An example skips a condition that is too slow.
+            raise too_slow
 
     def written(self, printer: ValuePrinter, case: Case, receiver: str = "") -> str:
         """The call, as Python."""
@@ -163,6 +200,26 @@ class Contract(Domain):
             call = f"anext([item async for item in items] for items in [{call}])"
             return f"__import__('asyncio').run(__import__('asyncio').wait_for({call}, None))"
         return f"__import__('asyncio').run({call})" if self.is_async else call
+
+    def _admit_or_describe(self, values: Case) -> str:
+        """Like `admit`, but describe the call in place of raising if the candidate made its arguments."""
+        try:
+            self.admit(values)
+        except InvalidInput as invalid:
+            clause = next((each for each in self.preconditions if each.id == invalid.clause), None)
+            evaluation = self.run.evaluation
+            if clause is None or evaluation is None:
+                raise
+            if not evaluation.is_from_candidate(self.run, self, {key: values[key] for key in clause.names}):
+                raise
+            with self.run.meter.aside():
+                return self._described(values, clause)
+        return ""
+
+    def _described(self, values: Mapping[str, Any], broken: Clause) -> str:
+        arguments = ", ".join(f"{key}={self.run.show(values[key])}" for key in self.annotations)
+        call = f"{self.name.removesuffix('.__init__')}({arguments})"
+        return f"{call}, which breaks its precondition {broken.text}"
 
     def _one_more(self, source: Iterator[Any]) -> Any:
         try:

@@ -51,6 +51,9 @@ class SpecNamespace:
             contract.function = self._from_candidate(contract.name, contract.name)
             namespace[contract.name] = contract
         self.classes = [ClassContract(run, namespace, cls, namespace[cls.name]) for cls in spec.classes]
+        for contract in (*self.functions, *(method for cls in self.classes for method in cls.methods)):
+            run.inner_calls.units.setdefault((f"<{spec.name}>", contract.name), contract)
+        run.helpers.append(spec.helpers)
         self._execute(ast.parse(spec.helpers), "helpers")
 
     def _types(self) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 import ast
 import itertools
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from types import ModuleType
 
 from specc.contracts.exceptions import ResourceExhausted, Violation
+from specc.contracts.execution.inner_calls import with_entry_hooks
 from specc.contracts.execution.instrument import instrumented
 from specc.contracts.execution.run import RunState
 from specc.contracts.execution.set_order import reversed_set
@@ -14,19 +15,24 @@ from specc.contracts.execution.set_order import reversed_set
 _COPIES = itertools.count()
 
 
-def load_program(sources: Mapping[str, str], run: RunState) -> dict[str, ModuleType]:
-    """Run each source as a module of a new private package. A module comes after those that it uses."""
+def load_program(
+    sources: Mapping[str, str], run: RunState, guarded: Collection[str] = ()
+) -> dict[str, ModuleType]:
+    """Run each source as a module of a new private package. A module comes after those that it uses.
+
+    `guarded` names the functions that have preconditions.
+    """
     package = f"_specc_{next(_COPIES)}"
     modules = {name: new_module(f"{package}.{name}", run) for name in sources}
     for name, source in sources.items():
-        _execute(name, source, modules[name], run)
+        _execute(name, source, modules[name], run, guarded)
     return modules
 
 
 def new_module(name: str, run: RunState) -> ModuleType:
     """An empty module that can be imported and can hold metered code."""
     module = sys.modules[name] = ModuleType(name)
-    vars(module).update(run.meter.hooks(), __reversed_set__=reversed_set)
+    vars(module).update(run.meter.hooks(), __reversed_set__=reversed_set, __entered__=run.inner_calls.entered)
     parent, _, last = name.rpartition(".")
     if parent:
         package = sys.modules.get(parent) or new_module(parent, run)
@@ -36,9 +42,11 @@ def new_module(name: str, run: RunState) -> ModuleType:
     return module
 
 
-def _execute(name: str, source: str, module: ModuleType, run: RunState) -> None:
+def _execute(name: str, source: str, module: ModuleType, run: RunState, guarded: Collection[str]) -> None:
     def execute() -> None:
         tree = instrumented(ast.parse(source), name, run.meter, run.metering)
+        if run.metering != "none":
+            tree = with_entry_hooks(tree, guarded)
         exec(compile(tree, f"<{name}>", "exec", dont_inherit=True), vars(module))
 
     try:

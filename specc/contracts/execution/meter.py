@@ -71,6 +71,20 @@ class Meter:
         self.left = self._granted = steps
         self.stopped = self._state = None
 
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """Do work in the middle of a call, without using that call's budget. Only the clock is shared."""
+        left, before = self.left, (self.stopped, self._state)
+        self.grant(QUICK_STEPS)
+        try:
+            yield
+        finally:
+            stopped = self.stopped
+            self.grant(left)
+            self.stopped, self._state = before
+            if stopped and stopped.resource == "time":
+                self.stop(stopped)
+
     def forget(self) -> None:
         """Clear the coverage, for a new input."""
         self.hits.clear()

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
+from specc.contracts.execution.inner_calls import InnerCalls
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
 from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
 Mode = Literal["raw", "example", "condition"]
-"""Whose code is running. Calls from an example are checked in full, calls from a condition only against
-the preconditions, and the candidate's own (`raw`) calls not at all."""
+"""Whose code is running. Calls from an example are checked in full, and calls from a condition only against
+the preconditions. The candidate's own (`raw`) calls are left to `InnerCalls`."""
 Observer = Callable[[str, tuple[Any, ...], dict[str, Any]], None]
 """Takes the name of a unit and the arguments of a call to it."""
 
@@ -46,6 +47,13 @@ class RunState:
         self.spellings: dict[type, str] = {}
         self.modules: dict[str, Any] = {}
         """Modules by the names that the spec's `types` give them."""
+        self.inner_calls = InnerCalls(RunState.enter.__code__, checks_all=metering == "steps")
+        self.evaluation: Any = None
+        """The `Evaluation` of the condition or the example that is running, if one is."""
+        self.helpers: list[str] = []
+        """The source of each spec's `helpers`."""
+        self.call_sites: dict[Any, Any] = {}
+        """What is known of the calls in each condition and example."""
         self._depth = 0
 
     def enter(self, mode: Mode, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
