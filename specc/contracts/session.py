@@ -42,6 +42,8 @@ class Session:
         self.contracts: dict[str, Contract] = {}
         """By ids such as `clamp` and `Cache.get`."""
         self.classes: dict[str, ClassContract] = {}
+        self.changes: dict[str, dict[str, list[Case]]] = {}
+        """For each class, the examples' statements that change its collaborators, with their values."""
         self.scope = self._scope(spec, load_program(sources, run, _with_preconditions(spec)), {})
         for contracts in (self.scope.functions, *(cls.methods for cls in self.scope.classes)):
             run.inner_calls.candidate_units.update(contract.name for contract in contracts)
@@ -96,10 +98,17 @@ class Session:
             step.ran, step.raised = False, None
         cls = self.classes[recipe.cls].cls
         instance = None
+        passed: list[tuple[Step, Case]] = []
         for step in recipe.steps:
+            if step.changes:
+                self._change(step, passed)
+                continue
             contract = self.contracts[f"{recipe.cls}.{step.method}"]
             try:
-                args, kwargs = self.arguments(contract, step.arguments)
+                values = {key: self.built(plan) for key, plan in step.arguments.items()}
+                passed.append((step, values))
+                listed, kwargs = call_shape(contract.signature, values)
+                args = tuple(listed)
                 if step.method == "__init__":
                     instance = self._uninitialised(cls, args, kwargs)
                 step.ran = True
@@ -124,6 +133,20 @@ class Session:
             if error is not None and step.method == "__init__":
                 break
         return instance
+
+    def _change(self, step: Step, passed: list[tuple[Step, Case]]) -> None:
+        """Change the object that was last passed for a parameter, if there is one."""
+        objects = [values[step.changes] for call, values in passed if call.ran and step.changes in values]
+        if not objects:
+            return
+        names = {step.changes: objects[-1]} | {key: self.built(plan) for key, plan in step.arguments.items()}
+        try:
+            self.run.enter("condition", exec, step.method.format(**{key: key for key in names}), names)
+        except InvalidInput:
+            return
+        except Exception as error:
+            step.raised = ValuePrinter(self.run.spell).name(type(error))
+        step.ran = True
 
     def _uninitialised(self, cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if cls.__new__ is object.__new__:

@@ -12,6 +12,7 @@ from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP
 from specc.contracts.values.plans import Case, Recipe, walk_plan
 from specc.contracts.values.printing import ValuePrinter
+from specc.search.collaborators import is_like_examples
 
 
 class Target(ABC):
@@ -47,6 +48,10 @@ class Target(ABC):
                 domain and domain.fits(arguments, variables) for domain, arguments in self._calls(recipe)
             ):
                 return False
+            known = self.session.changes.get(recipe.cls, {})
+            changes = (step for step in recipe.steps if step.changes)
+            if not all(is_like_examples(step.arguments, known.get(step.method, ())) for step in changes):
+                return False
         return True
 
     def learn(self, case: Case) -> None:
@@ -64,6 +69,7 @@ class Target(ABC):
         return [
             (self.session.contracts.get(f"{recipe.cls}.{step.method}"), step.arguments)
             for step in recipe.steps
+            if not step.changes
         ]
 
 

@@ -2,6 +2,8 @@
 
 import cmath
 import dataclasses
+import functools
+import inspect
 from collections import deque
 from collections.abc import Mapping
 from decimal import Decimal
@@ -67,7 +69,11 @@ def state_of(value: Any, strict: bool = True) -> Any:
         return value.closed or [value.getvalue(), value.tell()]
     if dataclasses.is_dataclass(kind):
         return [getattr(value, item.name) for item in dataclasses.fields(kind) if strict or item.compare]
-    if by_identity and not callable(value):
+    if kind is functools.partial:
+        return [value.func, value.args, value.keywords]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if by_identity and not (inspect.isroutine(value) or isinstance(value, type)):
         slots = [
             name for base in kind.__mro__ for name in getattr(base, "__slots__", ()) if hasattr(value, name)
         ]

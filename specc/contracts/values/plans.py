@@ -39,12 +39,21 @@ class Stream:
 
 @dataclass
 class Step:
-    """One call of a method, and how it went when it was last run."""
+    """One call of a method, and how it went when it was last run.
+
+    A step may instead change an object that an earlier step passed. Its `method` is then a statement such
+    as `{clock}.t = {_0}`, whose fields are that object's parameter and the step's own `arguments`.
+    """
 
     method: str
     arguments: Case
     ran: bool = dataclasses.field(default=True, compare=False)
     raised: str | None = dataclasses.field(default=None, compare=False)
+
+    @property
+    def changes(self) -> str:
+        """The parameter whose object it changes, or nothing if it is a call."""
+        return self.method.partition("{")[2].partition("}")[0]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import cmath
 import datetime
 import enum
+import functools
 import inspect
 import math
 import re
@@ -44,6 +45,10 @@ def call_shape(signature: inspect.Signature, case: Case) -> tuple[list[Any], dic
     return positional, named
 
 
+class _Variable(str):
+    """A name that is written in place of a value."""
+
+
 class ValuePrinter:
     """Writes values. An instance that takes several calls to make adds them to `lines`.
 
@@ -55,6 +60,7 @@ class ValuePrinter:
         self.methods = methods
         self.lines: list[str] = []
         self.taken: set[str] = set()
+        self._variables: dict[str, int] = defaultdict(int)
 
     def value(self, value: Any) -> str:
         kind = type(value)
@@ -95,7 +101,9 @@ class ValuePrinter:
         """Write the calls that make an instance, and return its name."""
         assert self.methods is not None
         first = self.methods[f"{recipe.cls}.__init__"]
-        made = f"{recipe.cls}({self.arguments(first.signature, recipe.steps[0].arguments)})"
+        collaborators = {step.changes: "" for step in recipe.steps if step.changes and step.ran}
+        start = self._with_variables(recipe.steps[0].arguments, collaborators)
+        made = f"{recipe.cls}({self.arguments(first.signature, start)})"
         if len(recipe.steps) == 1 and not named:
             return made
         stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", recipe.cls).lower()
@@ -103,12 +111,29 @@ class ValuePrinter:
         self.taken.add(name)
         self.lines.append(f"{name} = {made}")
         for step in (step for step in recipe.steps[1:] if step.ran):
-            line = self.methods[f"{recipe.cls}.{step.method}"].written(self, step.arguments, name)
+            if step.changes:
+                values = {key: self.value(plan) for key, plan in step.arguments.items()}
+                line = step.method.format(**collaborators, **values)
+            else:
+                arguments = self._with_variables(step.arguments, collaborators)
+                line = self.methods[f"{recipe.cls}.{step.method}"].written(self, arguments, name)
             if step.raised:
                 self.lines += ["try:", f"    {line}", f"except {step.raised}:", "    pass"]
             else:
                 self.lines.append(line)
         return name
+
+    def _with_variables(self, arguments: Case, collaborators: dict[str, str]) -> Case:
+        """Assign each argument that is among `collaborators` to a variable, and note its name there."""
+        arguments = dict(arguments)
+        for key in (key for key in collaborators if key in arguments):
+            value = self.value(arguments[key])
+            self._variables[key] += 1
+            number = self._variables[key]
+            collaborators[key] = f"the_{key}{number}" if number > 1 else f"the_{key}"
+            self.lines.append(f"{collaborators[key]} = {value}")
+            arguments[key] = _Variable(collaborators[key])
+        return arguments
 
     def _plan(self, value: Any) -> str | None:
         match value:
@@ -127,6 +152,11 @@ class ValuePrinter:
                 return self.instance(value)
             case Step(method, arguments):
                 return f"Step({method!r}, {self.value(arguments)})"
+            case _Variable():
+                return str(value)
+            case functools.partial(func=function, args=args, keywords=named):
+                keywords = f", **{self.value(named)}" if named else ""
+                return f"__import__('functools').partial({self.items([function, *args])}{keywords})"
             case Approx():
                 return f"approx({self.value(value.expected)})"
         return None

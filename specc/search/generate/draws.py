@@ -13,6 +13,7 @@ from hypothesis.internal.conjecture import providers
 
 from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.values.plans import Case, Recipe, Step
+from specc.search.collaborators import scaled_changes
 from specc.search.generate.composites import lists_of
 from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy
@@ -69,6 +70,8 @@ def _call_sequences(target: Target, strategies: Strategies) -> Strategy:
     choices = [
         st.tuples(st.just(each.spec.name), strategies.cases(each), st.integers(0, 4)) for each in methods
     ]
+    for statement, examples in target.session.changes.get(target.name, {}).items():
+        choices.append(st.tuples(st.just(statement), st.sampled_from(scaled_changes(examples)), st.just(0)))
     return st.builds(sequence, strategies.cases(first), lists_of(st.one_of(choices), _CALLS, None))
 
 

@@ -42,9 +42,9 @@ def calls_of(version: LoadedVersion, unit: str, case: Case, lacking: Collection[
     name = printer.instance(Recipe(recipe.cls, recipe.steps[:1]), named=True)
     attributes = [each for each in session.classes[unit].spec.attributes if each not in lacking]
     for step in recipe.steps:
-        contract, first = session.contracts[f"{unit}.{step.method}"], step.method == "__init__"
-        if not first and step.method in lacking:
+        if step.changes or (step.method != "__init__" and step.method in lacking):
             continue
+        contract, first = session.contracts[f"{unit}.{step.method}"], step.method == "__init__"
         try:
             _admit(session, contract, step.arguments, version.names.get(name))
         except InvalidInput:

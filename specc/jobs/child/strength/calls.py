@@ -71,7 +71,8 @@ def single_calls(target: Target, cases: Iterable[Case]) -> list[Case]:
         return list(cases)
     recipes = (case["self"] for case in cases)
     starts = (_start(each, count + 1) for each in recipes for count in range(len(each.steps))[:MOST_STEPS])
-    return in_turns(({"self": start} for start in starts), lambda case: case["self"].steps[-1].method)
+    calls = ({"self": start} for start in starts if not start.steps[-1].changes)
+    return in_turns(calls, lambda case: case["self"].steps[-1].method)
 
 
 def in_turns(items: Iterable[T], group_of: Callable[[T], Hashable], most: int | None = None) -> list[T]:
