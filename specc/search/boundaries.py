@@ -1,11 +1,10 @@
 """Boundary values: those at which code tends to go wrong for each type, and the literals in the code."""
 
-import ast
 import datetime
 import enum
 import itertools
 import typing
-from collections import abc, defaultdict
+from collections import abc
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -13,11 +12,9 @@ from random import Random
 from typing import Any, get_args, get_origin
 
 from specc.contracts.conditions.domain import Domain
-from specc.contracts.examples import examples_of
-from specc.contracts.session import Session
 from specc.contracts.values.plans import BUFFERS, Case, Stream, parts_of
 from specc.contracts.values.type_checks import buffers_for, is_union, unwrapped
-from specc.search.generate.scalars import LARGEST_FLOAT
+from specc.search.literals import Constants
 
 _DATES = ("2024-01-01", "2024-01-31", "2024-02-29", "2023-12-31", "1900-02-28")
 EDGES: dict[Any, tuple[Any, ...]] = {
@@ -56,31 +53,14 @@ MOST_COMBINATIONS = 64  # Combinations multiply with each parameter, so each giv
 MOST_LITERALS = 25  # For each type. A large table of literals must not use up the budget.
 DEEPEST_TYPE = 3  # This ends recursive types.
 
-Constants = defaultdict[type, list[Any]]
-
-
-def constants_in(session: Session) -> Constants:
-    """The literals of the code and of the spec, by type. Holdouts are left out."""
-    spec = session.spec
-    texts = [session.sources[spec.name], spec.helpers, *(example.code for _, example in examples_of(spec))]
-    for contract in session.contracts.values():
-        clauses = [*contract.preconditions, *(each for _, each in contract.raises), *contract.postconditions]
-        texts += [clause.source for clause in clauses]
-    texts += [f"(\n{text}\n)" for law in spec.laws for text in (*law.given, law.holds)]
-    texts += [f"(\n{text}\n)" for cls in spec.classes for text in cls.invariants]
-    found: Constants = defaultdict(list)
-    for kind, value in dict.fromkeys((type(value), value) for text in texts for value in _literals(text)):
-        found[kind].append(value)
-    return found
-
 
 def boundary_cases(
     domain: Domain, seeds: Sequence[Case], constants: Constants, random: Random
 ) -> Iterator[Case]:
     """Combine the simplest boundary values, and then put each one in place of an argument of a seed."""
-    edges = {key: _edges(hint, domain.namespace, 0) for key, hint in domain.annotations.items()}
-    for key in edges:
-        edges[key] = edges[key] or [seed[key] for seed in seeds if key in seed]
+    edges = {}
+    for key in domain.annotations:
+        edges[key] = boundary_values(domain, key) or [seed[key] for seed in seeds if key in seed]
     width = max(2, int(60 ** (1 / max(1, len(edges)))))
     corners = itertools.islice(
         itertools.product(*(values[:width] for values in edges.values())), MOST_COMBINATIONS
@@ -104,17 +84,22 @@ def boundary_cases(
             yield {**random.choice(bases), key: value}
 
 
+def boundary_values(domain: Domain, key: str) -> list[Any]:
+    """The boundary values of a parameter's type, the simplest first."""
+    return _edges(domain.annotations[key], domain.namespace, 0)
+
+
 def _edges(annotation: Any, namespace: dict[str, Any], depth: int) -> list[Any]:
     annotation = unwrapped(annotation, namespace)
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
     if depth > DEEPEST_TYPE:
         return []
     if origin in (Any, object):
-        return _edges(int | str | float | None, namespace, depth)
+        return _edges(int | str | float | bool | None, namespace, depth)
     if isinstance(origin, typing.TypeVar):
         return _edges(int, namespace, depth)
     if is_union(annotation):
-        return _interleaved(_edges(each, namespace, depth + 1) for each in arguments)
+        return list(interleaved(_edges(each, namespace, depth + 1) for each in arguments))
     if origin is typing.Literal or isinstance(origin, enum.EnumMeta):
         return list(arguments or annotation)
     if buffers := buffers_for(annotation):
@@ -145,23 +130,7 @@ def _listings(items: list[Any]) -> list[list[Any]]:
     return [[], *([item] for item in first), *pairs, *([item] for item in items[3:12]), *triples, items[:12]]
 
 
-def _interleaved(lists: Iterable[list[Any]]) -> list[Any]:
-    rows = itertools.zip_longest(*lists, fillvalue=...)
-    return [value for row in rows for value in row if value is not ...]
-
-
-def _literals(source: str) -> Iterator[Any]:
-    """Leave out docstrings, and literals too large to be useful inputs."""
-    tree = ast.parse(source)
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-    for node in ast.walk(tree):
-        match node:
-            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
-                yield -number
-            case ast.Constant(value) if node not in docstrings:
-                if (type(value) is int and value < 10**30) or (
-                    type(value) is float and value < LARGEST_FLOAT
-                ):
-                    yield value
-                if isinstance(value, str | bytes) and len(value) <= 64:
-                    yield value
+def interleaved(sources: Iterable[Iterable[Any]]) -> Iterator[Any]:
+    """The first value of each source, then the second of each, and so on."""
+    rows = itertools.zip_longest(*sources, fillvalue=...)
+    return (value for row in rows for value in row if value is not ...)

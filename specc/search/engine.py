@@ -11,12 +11,14 @@ from specc.contracts.examples import describe_exhaustion
 from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.meter import EXAMPLE_STEPS
 from specc.contracts.values.plans import Case
-from specc.search.boundaries import Constants, boundary_cases, constants_in
+from specc.search.boundaries import boundary_cases
 from specc.search.case_runner import CaseRunner, CostTracker
 from specc.search.generate.draws import generate_cases, shrink_with_hypothesis
 from specc.search.generate.strategies import Strategies, own_strategy
+from specc.search.literals import Constants, constants_in
 from specc.search.mutate.mutator import Mutator
 from specc.search.shrinker import shrink
+from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
 from specc.search.targets import ClassTarget, Target
 
 SOURCES = ("examples", "boundaries", "draws", "mutations")
@@ -28,6 +30,7 @@ SEQUENCE_COST = 3  # A sequence of calls on a class counts as this many inputs.
 BOUNDARY_SHARE = 1 / 4  # This is a limit. Most signatures have fewer boundary values.
 STARTING_DRAW_SHARE = 1 / 50  # With no valid input yet, a few draws give mutation something to start from.
 EARLY_MUTATION_SHARE = 1 / 6  # Most wrong code fails here, before any time has gone into draws.
+SWEEP_SHARE = 1 / 2  # This is a limit too. Only inputs with many kinds of piece come near it.
 DRAW_SHARE = 1 / 25
 DRAW_SHARE_WITHOUT_SEEDS = 1 / 8  # When no example or boundary value was valid, only draws find the domain.
 DRAW_SHARE_WITH_STRATEGIES = 1 / 5  # A parameter under `inputs` gets new values only from draws.
@@ -87,6 +90,8 @@ class Search:
         self._batch_seeds = itertools.count(budget.seed, 1000)  # Nearby seeds must not share a batch.
         self._uncounted_steps = 0
         """The steps that went into telling slow code from endless code."""
+        self._returned: list[Case] = []
+        """The valid inputs on which the code did not have to raise."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
         self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = [(seed, []) for seed in self._seeds]
@@ -125,6 +130,7 @@ class Search:
         before = self.tried
         yield from self._draws(draws)
         draws_were_useful = self.tried - before > draws * USEFUL_DRAW_RATE
+        yield from self._sweeps(self.tried + int(goal * SWEEP_SHARE))
         yield from self._mutations(goal)
         if draws_were_useful and draws < goal:
             yield from self._draws(min(goal - self.tried, LAST_DRAWS))
@@ -143,7 +149,7 @@ class Search:
             if isinstance(self.target, ClassTarget):
                 size = size // SEQUENCE_COST + 1
             drawn = generate_cases(self.target, self._strategies, size, next(self._batch_seeds))
-            yield from self._learned(drawn)
+            yield from self._learned([*drawn, *aware_copies(self.target, drawn)])
             count -= batch
             batch *= BATCH_GROWTH
 
@@ -153,6 +159,21 @@ class Search:
             self.target.learn(case)
             if self.target.domain.inputs or self.target.fits(case):
                 self._mutator.add_donor(case)
+                yield case
+
+    def _bases(self) -> list[Case]:
+        """The valid inputs that systematic changes start from."""
+        if "boundaries" not in self._budget.sources:
+            return []
+        seeds = set(map(id, self._seeds))
+        examples = [case for case in self._returned if id(case) in seeds]
+        return choose_bases(self.target, examples, self._returned)
+
+    def _sweeps(self, goal: int) -> Iterator[Case]:
+        for case in sweep_cases(self.target, self._bases(), self._constants, self._random):
+            if self.tried >= goal:
+                return
+            if self.target.fits(case):
                 yield case
 
     def _mutations(self, goal: int) -> Iterator[Case]:
@@ -187,6 +208,7 @@ class Search:
         if self._costs.should_skip(case):
             self.expensive += 1
             return
+        self.target.session.run.escaped = None
         ending = self._runner.run(case, stored)
         if ending is None:
             self._record_valid(case)
@@ -204,6 +226,8 @@ class Search:
     def _record_valid(self, case: Case) -> None:
         self.tried += 1
         self.valid.append(case)
+        if self.target.session.run.escaped is None:
+            self._returned.append(case)
         self.covered.update(self._meter.hits)
         new_features = self._meter.features() - self._features
         if new_features or not self._corpus:

@@ -15,7 +15,7 @@ from specc.contracts.values.plans import (
     parts_of,
     walk_plan,
 )
-from specc.search.boundaries import Constants
+from specc.search.literals import Constants
 from specc.search.mutate.scalars import ScalarMutator
 
 Place = tuple[Any, ...]

@@ -14,8 +14,9 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from specc.search.boundaries import EDGES, Constants
+from specc.search.boundaries import EDGES
 from specc.search.generate.scalars import ODD_CHARACTERS
+from specc.search.literals import Constants
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
 _ZONE_HOURS = (0, 1, -5, 5.5, 14, -12)

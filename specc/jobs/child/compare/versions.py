@@ -14,7 +14,7 @@ from specc.contracts.values.copying import replayable
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.compare.equality import is_own
-from specc.search.boundaries import Constants, constants_in
+from specc.search.literals import Constants, constants_in
 
 _MOST_SITES = 1_000_000
 """The sites of other versions get negative numbers, this far apart."""

@@ -1,0 +1,1 @@
+"""Long inputs, which are made by growing valid ones."""

@@ -1,0 +1,1 @@
+"""Systematic changes to valid inputs, which reach the cases that random changes seldom do."""
