@@ -22,8 +22,10 @@ def measured_in(evidence: Evidence) -> dict[str, Measured]:
 def describe_strength(units: Mapping[str, Measured], module: str) -> Iterator[str]:
     """The lines of a summary. `module` is empty for a spec that may not be in the project."""
     for name, (strength, wrong_result) in units.items():
-        if strength is None or not strength.tried:
+        if strength is None:
             yield f"{name}: the strength of its spec could not be measured"
+        elif not strength.tried:
+            yield f"{name}: no strength, since no result of it could be altered"
         elif strength.is_weak:
             yield f"{name}: weak spec, {strength}\n{wrong_result}"
         else:

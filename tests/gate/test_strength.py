@@ -245,3 +245,18 @@ def test_an_instance_that_a_function_returns_is_altered(measure):
     )
     found = measure(spec, code)
     assert 0 < found.refused < found.tried
+
+
+def test_the_generated_constructor_of_a_dataclass_needs_no_postcondition(measure):
+    spec = """
+    types: from dataclasses import dataclass
+    classes:
+      - signature: "@dataclass\\nclass Square"
+        attributes: {side: int}
+        methods:
+          - signature: "def area(self) -> int"
+            postconditions: result == self.side**2
+    """
+    code = "@dataclass\nclass Square:\n    side: int\n    def area(self): return self.side * self.side"
+    found = measure(spec, code, "Square")
+    assert found.refused == found.tried > 10

@@ -154,12 +154,12 @@ def _inputs(inputs: Sequence[tuple[str, Code]]) -> Iterator[ClauseView]:
 def _caveats(
     unit: Unit, lines: Sequence[Line], recorded: _TargetEvidence, strength: Strength | None
 ) -> Iterator[str]:
-    if strength and strength.is_weak:
-        yield f"weak spec (strength {strength.percent}%)"
     if missed := sum(line.mark == "unreached" for line in lines):
         yield f"{counted(missed, 'line')} not reached"
     if isinstance(unit, Function) and not unit.postconditions:
         yield "no postcondition"
+    if strength and strength.is_weak:
+        yield f"weak spec (strength {strength.percent}%)"
     for check in sorted({check for each in members(unit) for check in each.skip}):
         yield f"skips {check}"
     if expensive := sum(check.expensive for check in recorded.own):

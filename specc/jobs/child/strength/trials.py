@@ -12,7 +12,7 @@ from specc.contracts.conditions.expressions import parse_expression
 from specc.contracts.session import Session
 from specc.contracts.values.compare import same
 from specc.contracts.values.copying import replayable
-from specc.contracts.values.plans import Case
+from specc.contracts.values.plans import Case, parts_of
 from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.strength.alterations import Alterer, is_different
@@ -73,6 +73,8 @@ class TrialMaker:
         change it, and if it is `self` or an argument whose new value some postcondition reads.
         """
         contract = self._contract
+        if contract.spec.name == "__init__" and parts_of(calls[0].after[contract.variables[0]]):
+            return []  # The constructor of a record, such as a dataclass, is generated.
         changeable = [each for each in contract.variables if each in (self._receiver, *contract.spec.mutates)]
         if contract.signature.return_annotation == "None":
             return changeable
