@@ -13,6 +13,7 @@ from unittest import mock
 from specc.cli import main
 from specc.project.settings import load_settings
 from specc.sandbox import Sandbox
+from specc.sandbox.interpreter import describe, own_interpreter
 
 
 class _LastingSandbox(Sandbox):
@@ -23,14 +24,15 @@ class _LastingSandbox(Sandbox):
 
 
 @functools.cache
-def _lasting_sandbox(confine, fork, imports):
-    sandbox = _LastingSandbox(confine=confine, fork=fork)
+def _lasting_sandbox(confine, fork, executable, imports):
+    interpreter = own_interpreter() if executable == sys.executable else describe(executable)
+    sandbox = _LastingSandbox(confine=confine, fork=fork, interpreter=interpreter)
     atexit.register(Sandbox.close, sandbox)
     return sandbox
 
 
-def _sandbox(project, *, confine, fork):
-    return _lasting_sandbox(confine, fork, tuple(sys.path))
+def _sandbox(project, *, confine, fork, interpreter):
+    return _lasting_sandbox(confine, fork, interpreter.executable, tuple(interpreter.path))
 
 
 @dataclass

@@ -65,7 +65,7 @@ def _adopt_candidate(
         authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
         units = {name: draft for name, (draft, _) in authors.items()}
         kept = {name: units[name] for name in codes if _is_recorded(name, codes[name], records)}
-        source = module_of(Task(spec, given.used, kept), spec, units, settings.python)
+        source = module_of(Task(spec, given.used, kept), spec, units, settings.target_python)
     except SyntaxError as error:
         return ModuleResult(spec.name, "rejected", [syntax_finding("static", error, path)])
 
@@ -109,7 +109,7 @@ def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: S
         for line, start in leftovers(spec, text)
     ]
     if spec.types.text:
-        broken = check_rules(spec, text, used=given.used, python=settings.python)
+        broken = check_rules(spec, text, used=given.used, python=settings.target_python)
         findings += [replace(each, path=path) for each in broken if each.rule == "changed-type"]
     for unit in (unit for unit in spec.units if unit.name not in codes):
         message = f"{path} does not define {unit.name}"

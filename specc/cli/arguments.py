@@ -8,7 +8,7 @@ from specc.project.settings import FOLDERS, OPTIONS
 
 FORMATS = ("text", "json", "github", "markdown")
 
-_GATE = ("stdlib", "inputs", "paths", "seed", "sandbox_confine", "sandbox_fork")
+_GATE = ("stdlib", "inputs", "paths", "seed", "python", "sandbox_confine", "sandbox_fork")
 _MODEL = ("model", "api_base", "attempts", "strategy", "bank", "repairs", "max_cost", "max_tokens")
 _JUDGING = (*_GATE, "min_strength")
 _NAME = "a spec's name or path, or a package"

@@ -13,6 +13,7 @@ from specc.gate.results import Candidate, CheckName, Report, Result, Verdict, ti
 from specc.gate.run import GateRun
 from specc.jobs.client import JobClient, preload_for
 from specc.jobs.protocol import JobCrash, ProblemReport
+from specc.project.environment import interpreter_of
 from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
@@ -27,7 +28,12 @@ class Gate:
         self.modules = ProjectModules(settings)
         """The project's own code. Each file is read once, so every check of a candidate gets the same."""
         self.checks = dict(CHECKS)
-        self.sandbox = Sandbox(settings.root, confine=settings.sandbox_confine, fork=settings.sandbox_fork)
+        self.sandbox = Sandbox(
+            settings.root,
+            confine=settings.sandbox_confine,
+            fork=settings.sandbox_fork,
+            interpreter=interpreter_of(settings),
+        )
         self.cores = available_cores()
         self.workers = ThreadPoolExecutor(self.cores)
         """Checks start their processes from these threads, so that at most one runs for each core."""

@@ -1,9 +1,7 @@
 """The parent's side of a job: sends the request to the sandbox, and decodes what comes back."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from importlib.util import find_spec
 
 from specc.jobs.codec import DecodeError, decode, encode
 from specc.jobs.protocol import (
@@ -19,6 +17,7 @@ from specc.jobs.protocol import (
     describe_death,
 )
 from specc.lower.lowering import lower
+from specc.project.environment import interpreter_of
 from specc.project.imported import ImportedCode, imported_code
 from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
@@ -123,7 +122,7 @@ def preload_for(
     imported = [imported_code(modules, {spec.name: (spec, "")}) for spec in specs]
     names = {name.partition(".")[0] for each in imported for name in each.certain} - {"hypothesis"}
     # A package that is missing is reported by the job that imports it.
-    packages = [name for name in names if name in sys.modules or find_spec(name)]
+    packages = [name for name in names if interpreter_of(modules.settings).can_import(name)]
     own = _CROSSHAIR_PRELOAD if crosshair else _HYPOTHESIS_PRELOAD
     return (*own, *sorted(packages))
 

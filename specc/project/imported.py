@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from specc.findings import Finding, raise_errors
 from specc.project import layout
+from specc.project.environment import how_to_install, interpreter_of
 from specc.project.modules import ProjectModules, with_packages
 from specc.project.settings import Settings
 from specc.pycode.imports import absolute, imports_of
@@ -86,7 +87,14 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
 
 def missing_modules(modules: ProjectModules, spec: Spec) -> list[Finding]:
     """An error for each package that a spec imports and that is neither in the project nor installed."""
-    return missing_dependencies(spec, imported_code(modules, {spec.name: (spec, "")}).files)
+    own = imported_code(modules, {spec.name: (spec, "")}).files
+
+    def advice(name: str) -> str | None:
+        if name in own or name == "hypothesis" or interpreter_of(modules.settings).can_import(name):
+            return None
+        return how_to_install(modules.settings, name)
+
+    return missing_dependencies(spec, advice)
 
 
 def require_modules(settings: Settings, specs: Iterable[Spec]) -> None:
@@ -105,7 +113,7 @@ def is_own(modules: ProjectModules, name: str) -> bool:
         return True
     if locations[-1] is None:
         return False
-    installed = PathFinder.find_spec(name.partition(".")[0])
+    installed = PathFinder.find_spec(name.partition(".")[0], interpreter_of(modules.settings).path)
     return installed is None or installed.origin is None
 
 

@@ -4,6 +4,7 @@ Each takes a value from TOML, or text from a flag or a variable. Its `ValueError
 """
 
 import math
+import os
 import posixpath
 import sys
 from contextlib import suppress
@@ -20,6 +21,13 @@ def folder(value: object) -> str:
         if path.split("/")[0] not in ("", "..", "~", ".git", ".specc"):
             return path
     raise ValueError("a folder inside the project, relative to its root")
+
+
+def path(value: object) -> str:
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(text, str) and text.strip() and "\0" not in text:
+        return text
+    raise ValueError("a path")
 
 
 def url(value: object) -> str:

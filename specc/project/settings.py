@@ -52,9 +52,10 @@ class Settings:
     min_strength: float = _option(
         0.0, values.share, "SHARE", "fail if a spec refuses a smaller share of wrong results, from 0 to 1"
     )
+    python: str | None = _option(None, values.path, "PATH", "the environment or interpreter that runs code")
     sandbox_confine: bool = _option(True, values.boolean, "BOOL", "have the kernel confine candidate code")
     sandbox_fork: bool = _option(True, values.boolean, "BOOL", "start sandboxes by forking a warm process")
-    python: str = f"3.{_DEFAULT_MINOR}"
+    target_python: str = f"3.{_DEFAULT_MINOR}"
     """The lowest version that the project's `requires-python` allows."""
 
 
@@ -89,8 +90,12 @@ def load_settings(cwd: Path, flags: Mapping[str, object], environ: Mapping[str, 
 
 def settings_at(root: Path, flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
     """Like `load_settings`, for a project that starts at `root` whatever lies above it."""
-    document = _read_toml(root / PYPROJECT) if (root / PYPROJECT).is_file() else {}
-    return _resolve(root.resolve(), document, flags, environ)
+    return _resolve(root.resolve(), read_pyproject(root), flags, environ)
+
+
+def read_pyproject(root: Path) -> dict[str, Any]:
+    """The project's pyproject.toml, which is empty if there is no such file."""
+    return _read_toml(root / PYPROJECT) if (root / PYPROJECT).is_file() else {}
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -108,8 +113,7 @@ def suggestion(word: str, choices: Collection[str], plural: str) -> str:
 
 def project_table(settings: Settings) -> dict[str, Any]:
     """`[project]` in the project's pyproject.toml, or nothing."""
-    path = settings.root / PYPROJECT
-    return _table(_read_toml(path), "project") if path.is_file() else {}
+    return _table(read_pyproject(settings.root), "project")
 
 
 def _find_project(cwd: Path) -> tuple[Path, dict[str, Any]]:
@@ -171,7 +175,7 @@ def _resolve(
                 errors.append(Finding("settings", "bad-value", message, path=path))
     if errors:
         raise SpeccError(*errors)
-    return Settings(root, **chosen, python=_lowest_python(_table(document, "project")))
+    return Settings(root, **chosen, target_python=_lowest_python(_table(document, "project")))
 
 
 def _key_errors(table: Mapping[str, object]) -> Iterator[Finding]:

@@ -1,13 +1,34 @@
 """Where a child imports from, and what it may read."""
 
 import os
-import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
+from specc.sandbox.interpreter import Interpreter
+
 PACKAGE = Path(__file__).resolve().parent.parent
+
+# Another interpreter gets these from specc's installation, since jobs depend on their versions.
+_TOOLS = (
+    "hypothesis",
+    "_hypothesis_globals",
+    "_hypothesis_ftz_detector",
+    "crosshair",
+    "_crosshair_tracers",
+    "z3",
+)
+# It gets these only if it lacks them, since the project's packages may depend on the versions that it has.
+_TOOL_DEPENDENCIES = (
+    "mypy_extensions",
+    "packaging",
+    "sortedcontainers",
+    "typeshed_client",
+    "typing_extensions",
+    "typing_inspect",
+)
 
 _SYSTEM = (
     "/lib",
@@ -27,21 +48,27 @@ _SYSTEM = (
 class VisiblePaths:
     imports: tuple[str, ...]
     """The child's sys.path."""
+    tools: Mapping[str, str]
+    """The folder of each top-level module that comes from specc's installation, whatever `imports` holds."""
     readable: tuple[str, ...]
     listable: tuple[str, ...]
     """Folders in which it sees names, as the import system must, but not contents."""
 
 
-def visible_paths(project: Path | None) -> VisiblePaths:
-    """Work out from this process's sys.path what a child may import and read."""
+def visible_paths(project: Path | None, interpreter: Interpreter) -> VisiblePaths:
+    """Work out from the interpreter's sys.path what a child may import and read."""
     working = Path.cwd().resolve()
     project = project.resolve() if project else working
     private = (project, Path(os.path.expanduser("~")).resolve())
-    entries = dict.fromkeys(Path(entry).resolve() for entry in sys.path)
+    entries = dict.fromkeys(Path(entry).resolve() for entry in interpreter.path)
     imports = [entry for entry in entries if entry not in (working, project) or _holds_packages(entry)]
 
-    roots = [PACKAGE, *_installation(), *(Path(name).resolve() for name in _SYSTEM)]
-    listable = []
+    lent = {} if interpreter.is_own else _tools_for(interpreter)
+    roots = [
+        PACKAGE,
+        *(Path(name).resolve() for name in (*lent.values(), *interpreter.installation, *_SYSTEM)),
+    ]
+    listable = sorted({path.parent.resolve() for path in lent.values()})
     for entry in imports:
         if _holds_packages(entry):
             roots.append(entry)
@@ -50,14 +77,21 @@ def visible_paths(project: Path | None) -> VisiblePaths:
             roots.extend(_importable(entry))
     readable = {part for root in roots for part in _without(root, private)}
     outermost = sorted(path for path in readable if readable.isdisjoint(path.parents))
-    return VisiblePaths(tuple(map(str, imports)), tuple(map(str, outermost)), tuple(map(str, listable)))
+    tools = {name: str(path.parent) for name, path in {"specc": PACKAGE, **lent}.items()}
+    return VisiblePaths(
+        tuple(map(str, imports)), tools, tuple(map(str, outermost)), tuple(map(str, listable))
+    )
 
 
-def _installation() -> Iterator[Path]:
-    yield Path(sysconfig.get_path("stdlib")).resolve()
-    for prefix in (sys.base_prefix, sys.base_exec_prefix):
-        for name in ("lib", sys.platlibdir, "share/zoneinfo"):
-            yield Path(prefix, name).resolve()
+def _tools_for(interpreter: Interpreter) -> dict[str, Path]:
+    """The file or folder of each module that jobs need from specc's installation."""
+    lacking = [name for name in _TOOL_DEPENDENCIES if PathFinder.find_spec(name, interpreter.path) is None]
+    tools = {}
+    for name in (*_TOOLS, *lacking):
+        spec = find_spec(name)
+        if spec and spec.origin:
+            tools[name] = Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+    return tools
 
 
 def _holds_packages(entry: Path) -> bool:

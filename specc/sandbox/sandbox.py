@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from specc.sandbox import cleanup, job_files, levels
+from specc.sandbox.interpreter import Interpreter, own_interpreter
 from specc.sandbox.outcome import CLOSED, Limits, Outcome
 from specc.sandbox.paths import VisiblePaths, visible_paths
 from specc.sandbox.read_outcome import read_outcome
@@ -22,10 +23,19 @@ _DEFAULT_LIMITS = Limits()
 class Sandbox:
     """Runs jobs in confined children. It is thread-safe, and starts nothing until it is needed.
 
-    `project` is the folder that jobs must not read, by default the working folder.
+    `project` is the folder that jobs must not read, by default the working folder. Jobs run on `interpreter`
+    with its packages, by default on specc's own.
     """
 
-    def __init__(self, project: Path | None = None, *, confine: bool = True, fork: bool = True) -> None:
+    def __init__(
+        self,
+        project: Path | None = None,
+        *,
+        confine: bool = True,
+        fork: bool = True,
+        interpreter: Interpreter | None = None,
+    ) -> None:
+        self._interpreter = interpreter or own_interpreter()
         self._project = project
         self._confine = confine and sys.platform == "linux"
         self._fork = fork and _CAN_FORK
@@ -99,11 +109,11 @@ class Sandbox:
 
     @cached_property
     def _paths(self) -> VisiblePaths:
-        return visible_paths(self._project)
+        return visible_paths(self._project, self._interpreter)
 
     def _open_workspace(self) -> Workspace:
         if self._workspace is None:
-            self._workspace = Workspace(self._paths.imports)
+            self._workspace = Workspace(self._interpreter.executable, self._paths)
         return self._workspace
 
     def _runner(self, preload: tuple[str, ...]) -> ForkRunner | SpawnRunner:
@@ -134,6 +144,6 @@ class Sandbox:
         with self._probing:
             if self._probed is None:
                 # A sandbox of its own waits for no preload, and works after this one is closed.
-                with Sandbox(self._project, fork=False) as sandbox:
+                with Sandbox(self._project, fork=False, interpreter=self._interpreter) as sandbox:
                     self._probed = sandbox.run("specc.sandbox.kernel:probe", None).messages
             return self._probed

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from specc.sandbox import cleanup, job_files
-from specc.sandbox.paths import PACKAGE
+from specc.sandbox.paths import VisiblePaths
 
 STARTUP_SECONDS = 600  # for an interpreter to start and preload
 
@@ -32,25 +32,29 @@ _FIXED = {
     "HYPOTHESIS_STORAGE_DIRECTORY": ".hypothesis",  # relative, so that it follows a job into its folder
 }
 
-# specc is loaded by location, because the folder that holds it may be the working folder.
+# specc and its tools are imported by location, so that nothing else in their folders becomes importable.
 _BOOTSTRAP = """\
-import importlib.machinery, importlib.util, json, sys
-home, sys.path[:], module, args = json.loads(sys.argv.pop())
-spec = importlib.machinery.PathFinder.find_spec("specc", [home])
-sys.modules["specc"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules["specc"])
+import importlib.machinery, json, sys
+tools, sys.path[:], module, args = json.loads(sys.argv.pop())
+class ToolFinder:
+    def find_spec(self, name, path=None, target=None):
+        return importlib.machinery.PathFinder.find_spec(name, [tools[name]]) if name in tools else None
+sys.meta_path.insert(0, ToolFinder())
 importlib.import_module(module).main(*args)
 """
 
 
 class Workspace:
-    def __init__(self, imports: Sequence[str]) -> None:
-        self._imports = imports
+    def __init__(self, executable: str, paths: VisiblePaths) -> None:
+        self._executable = executable
+        self._paths = paths
         self._numbers = itertools.count()
         self._root = Path(tempfile.gettempdir()).resolve() / f"specc-{os.urandom(8).hex()}"
         # The cleanup process starts first, so that the folder never exists without it.
         self._cleaner = _detached(
-            ["-I", "-S", cleanup.__file__, str(self._root)], self._root.parent, stdin=subprocess.PIPE
+            [sys.executable, "-I", "-S", cleanup.__file__, str(self._root)],
+            self._root.parent,
+            stdin=subprocess.PIPE,
         )
         self._root.mkdir(mode=0o700)
 
@@ -65,10 +69,10 @@ class Workspace:
         self, module: str, args: Sequence[str], folder: Path, pass_fds: Sequence[int] = ()
     ) -> subprocess.Popen[bytes]:
         """Start an interpreter that calls `main(*args)` of a module, in the scratch folder of `folder`."""
-        plan = json.dumps([str(PACKAGE.parent), self._imports, module, args])
+        plan = json.dumps([self._paths.tools, self._paths.imports, module, args])
         with (folder / job_files.LOG).open("ab") as log:
             process = _detached(
-                ["-P", "-c", _BOOTSTRAP, plan],
+                [self._executable, "-P", "-c", _BOOTSTRAP, plan],
                 folder / job_files.SCRATCH,
                 stderr=log.fileno(),
                 pass_fds=pass_fds,
@@ -101,7 +105,7 @@ def startup_log(folder: Path) -> str:
 
 
 def _detached(
-    args: Sequence[str],
+    command: Sequence[str],
     home: Path,
     *,
     stdin: int = subprocess.DEVNULL,
@@ -114,7 +118,7 @@ def _detached(
     if site.ENABLE_USER_SITE:
         environment["PYTHONUSERBASE"] = site.getuserbase()
     return subprocess.Popen(
-        [sys.executable, *args],
+        command,
         bufsize=0,
         cwd=home,
         env=environment,

@@ -3,8 +3,7 @@
 import ast
 import builtins
 import sys
-from collections.abc import Collection, Iterable, Mapping
-from importlib.util import find_spec
+from collections.abc import Callable, Iterable, Mapping
 
 from specc.findings import Finding
 from specc.pycode.imports import imported_modules
@@ -68,16 +67,15 @@ def report_names(spec: Spec, used: Mapping[str, Spec], report: SpecReport, unrea
     ).check_module()
 
 
-def missing_dependencies(spec: Spec, in_project: Collection[str] = ()) -> list[Finding]:
-    """The modules that a spec declares or imports and that are neither installed nor `in_project`."""
+def missing_dependencies(spec: Spec, advice: Callable[[str], str | None]) -> list[Finding]:
+    """The modules that a spec needs and lacks. `advice` says how to get one, or is None if it is there."""
     wanted: list[tuple[str, Positioned]] = [(code.text, code) for code in spec.dependencies]
     for code in (spec.types, spec.helpers):
         wanted += ((name, place(code, node)) for name, node in imported_modules(parse(code.text)))
     report = SpecReport(spec.path)
     # Looking for a submodule would import its package, so only the top level is looked for.
     for name, at in {name.partition(".")[0]: at for name, at in reversed(wanted)}.items():
-        if name not in in_project and name not in sys.modules and find_spec(name) is None:
-            install = f"install the package that provides `{name}` where specc runs"
+        if install := advice(name):
             help = report.suggest(name, sys.stdlib_module_names, "")
             help = f"{install}, or {help}" if help else install
             report.add("missing-dependency", at, f"the module `{name}` is not installed", help)

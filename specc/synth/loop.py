@@ -96,7 +96,7 @@ class _AttemptLoop:
             rules = self._learned_rules() if self.may_repair else []
             return Outcome(source, self.last.report, units, efforts, self.found, (), self.notes, rules)
         try:
-            source = module_of(self.task, self.spec, units, self.gate.settings.python) if units else ""
+            source = module_of(self.task, self.spec, units, self.gate.settings.target_python) if units else ""
         except SyntaxError:
             source = ""
         return Outcome(source, None, units, efforts, self.found, self.failures, self.notes)
@@ -152,7 +152,7 @@ class _AttemptLoop:
         chosen = (targets if focus is None else targets.intersection(focus)) - deferred
         candidate = Candidate(spec, "", self.task.used, self.found, None if chosen == targets else chosen)
         try:
-            source = module_of(self.task, spec, self.units, self.gate.settings.python)
+            source = module_of(self.task, spec, self.units, self.gate.settings.target_python)
         except SyntaxError as error:
             finding = syntax_finding("static", error)
             report = Report("rejected", (Result("static", "failed", 1, findings=(finding,)),))

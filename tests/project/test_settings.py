@@ -93,7 +93,7 @@ def test_a_bad_pyproject(tmp_path, data, rule):
 )
 def test_lowest_python(tmp_path, required, lowest):
     write(tmp_path, "pyproject.toml", f'\ufeff[project]\nrequires-python = "{required}"')
-    assert load_settings(tmp_path, {}, {}).python == lowest
+    assert load_settings(tmp_path, {}, {}).target_python == lowest
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@ import sys
 
 import pytest
 
+from specc.project.imported import missing_modules
+from specc.project.modules import ProjectModules
+from specc.project.settings import Settings
 from specc.pycode.scopes import bound_names, defined_names
-from specc.spec.name_checks import missing_dependencies
 from tests.spec.support import HEAD, WHOLE, fault, faults, sound
 
 
@@ -117,7 +119,7 @@ def test_missing_dependencies_are_named_and_none_is_imported(tmp_path, monkeypat
     spec = sound(
         f"{HEAD}dependencies: [present.sub, absent_a]\ntypes: import absent_b.c\nhelpers: import absent_a"
     )
-    assert [(f.rule, f.line) for f in missing_dependencies(spec)] == [
-        ("missing-dependency", n) for n in (4, 5)
-    ]
+    assert [
+        (f.rule, f.line) for f in missing_modules(ProjectModules(Settings(tmp_path / "project")), spec)
+    ] == [("missing-dependency", n) for n in (4, 5)]
     assert "present" not in sys.modules

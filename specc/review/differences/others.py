@@ -31,7 +31,7 @@ def module_with(settings: Settings, built: Candidate, codes: Mapping[str, str]) 
     """The built module, with other code for some units. Raises `SyntaxError`."""
     present = {name: UnitCode(code, SUPPLIED) for name, code in split(built.spec, built.source).items()}
     units = present | {name: UnitCode(code, SUPPLIED) for name, code in codes.items()}
-    return module_of(Task(built.spec, built.used, present), built.spec, units, settings.python)
+    return module_of(Task(built.spec, built.used, present), built.spec, units, settings.target_python)
 
 
 def require_model(client: ModelClient | None) -> None:

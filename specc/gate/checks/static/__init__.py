@@ -1,5 +1,6 @@
 """The `static` check: everything that can be told about a candidate without running it."""
 
+import sys
 from collections.abc import Collection, Mapping
 from types import MappingProxyType
 
@@ -54,13 +55,15 @@ def check_types(
     used: Used = _NOTHING,
     python: str = "3.11",
     own: Mapping[str, SourceFile] = MappingProxyType({}),
+    interpreter: str = sys.executable,
 ) -> list[Finding]:
     """What ty finds: an error where the code is sure to go wrong, and a warning where it only may.
 
-    `own` has the modules of the project. Raises `TypeCheckerError` if ty crashes or runs out of time.
+    `own` has the modules of the project, and `interpreter` its packages.
+    Raises `TypeCheckerError` if ty crashes or runs out of time.
     """
     try:
         candidate = read(spec, source, python)
     except Unreadable as error:
         return [error.finding]
-    return type_faults(candidate, {name: text for name, (_, text) in used.items()}, python, own)
+    return type_faults(candidate, {name: text for name, (_, text) in used.items()}, python, own, interpreter)

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import tokenize
 from collections.abc import Iterator, Mapping
@@ -47,7 +46,11 @@ class TypeCheckerError(Exception):
 
 
 def type_faults(
-    candidate: ParsedModule, used: Mapping[str, str], python: str, own: Mapping[str, SourceFile]
+    candidate: ParsedModule,
+    used: Mapping[str, str],
+    python: str,
+    own: Mapping[str, SourceFile],
+    interpreter: str,
 ) -> list[Finding]:
     """What ty reports in the candidate's own statements. `used` holds module sources by spec name."""
     with tempfile.TemporaryDirectory(prefix="specc-ty-") as folder:
@@ -61,7 +64,7 @@ def type_faults(
             _write_project(root / _PROJECT, own)
             settings += f'[environment]\nextra-paths = ["{_PROJECT}"]\n'
         (root / "ty.toml").write_text(settings, encoding="utf-8")
-        reports = _run(root, path, python)
+        reports = _run(root, path, python, interpreter)
     checked = [
         (report["check_name"], _finding(candidate, report))
         for report in reports
@@ -87,9 +90,9 @@ def _graded(stmt: ast.stmt, checked: list[tuple[str, Finding]]) -> Iterator[Find
         yield replace(finding, severity="warning") if is_doubtful else finding
 
 
-def _run(root: Path, path: Path, python: str) -> list[dict[str, Any]]:
+def _run(root: Path, path: Path, python: str, interpreter: str) -> list[dict[str, Any]]:
     command = [find_ty_bin(), "check", str(path), "--config-file=ty.toml", "--output-format=gitlab"]
-    command += [f"--python={sys.executable}", f"--python-version={python}", "--python-platform=linux"]
+    command += [f"--python={interpreter}", f"--python-version={python}", "--python-platform=linux"]
     command += [f"--ignore={rule}" for rule in _IGNORED]
     environment = {"TY_MAX_PARALLELISM": "1", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
     try:
