@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Protocol
 
 from specc.findings import Finding, SpeccError
@@ -99,6 +100,13 @@ class PromptTooLong(SpeccError):
 def failure(rule: str, message: str, fix: str | None) -> SpeccError:
     """An error that a retry would not fix."""
     return SpeccError(Finding(check="model", rule=rule, message=message, help=fix))
+
+
+def require(library: str) -> None:
+    """specc can be installed without the models' libraries, and llama.cpp has no wheel for some systems."""
+    if find_spec(library) is None:
+        fix = f"install `{library}` where specc runs, or choose another kind of model with --model"
+        raise failure("model-not-installed", f"this model needs `{library}`, which is not installed", fix)
 
 
 def stopped(model: str) -> SpeccError:

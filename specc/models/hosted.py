@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from specc.models.base import Price, Quote, Reply, Request, StatusCallback, failure, most_tokens_in
+from specc.models.base import Price, Quote, Reply, Request, StatusCallback, failure, most_tokens_in, require
 from specc.models.errors import diagnose
 from specc.models.interruptible import interruptibly
 from specc.models.text import chat_messages, clean_reply, estimate_tokens
@@ -139,6 +139,7 @@ class HostedModel:
 
 def _litellm() -> Any:
     """The library, told to contact nobody else, read no `.env` and print nothing."""
+    require("litellm")
     with _importing:
         os.environ.update(
             LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"

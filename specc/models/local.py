@@ -5,7 +5,7 @@ import threading
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from specc.models.base import FREE, Quote, Reply, Request, StatusCallback, most_tokens_in, stopped
+from specc.models.base import FREE, Quote, Reply, Request, StatusCallback, most_tokens_in, require, stopped
 from specc.models.interruptible import interruptibly
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class LocalModel:
         atexit.unregister(self.close)
 
     def _answer(self, request: Request) -> Reply:
+        require("xllamacpp")  # before a download that could not be used
         from specc.models.llama import Llama
         from specc.models.weights import find_weights
 

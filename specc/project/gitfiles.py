@@ -9,6 +9,7 @@ from specc.project import layout
 from specc.project.settings import Settings
 
 _NEVER_TRACKED = (f"{layout.PRIVATE}/", ".nox/", "__pycache__/", ".hypothesis/", ".pytest_cache/")
+_SETUPTOOLS_OUTPUT = ("/build/lib.*/", "/build/temp.*/", "/build/bdist.*/")
 
 
 def ignore_lines(settings: Settings) -> list[str]:
@@ -16,6 +17,15 @@ def ignore_lines(settings: Settings) -> list[str]:
     outputs = map(PurePosixPath, (settings.out, settings.artifacts))
     folders = {str(folder) for output in outputs for folder in (output, *output.parents)} - {"."}
     return [*(f"!{_pattern(folder)}/" for folder in sorted(folders)), *_NEVER_TRACKED]
+
+
+def setuptools_lines(settings: Settings, names: Iterable[str]) -> list[str]:
+    """Lines that keep hiding what setuptools writes into `build/`, if specc's output makes git look there."""
+    if "!/build/" not in ignore_lines(settings):
+        return []
+    if any(layout.module_path(settings, name).startswith("build/lib/") for name in names):
+        return [*_SETUPTOOLS_OUTPUT]
+    return ["/build/lib/", *_SETUPTOOLS_OUTPUT]
 
 
 def attribute_lines(settings: Settings, names: Iterable[str]) -> list[str]:

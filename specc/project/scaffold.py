@@ -8,23 +8,26 @@ from pathlib import Path
 
 from specc.findings import Finding
 from specc.project import disk, gitfiles, layout
+from specc.project.environment import OLDEST_MINOR
 from specc.project.evidence import digest
+from specc.project.existing_package import find_package, is_distribution, layout_lines
 from specc.project.install_source import install_source
-from specc.project.settings import PYPROJECT, Settings, load_settings, settings_at
+from specc.project.settings import PYPROJECT, Settings, load_settings, read_pyproject, settings_at
 from specc.spec.files import find_specs
 
 _SOURCE_VARIABLE = "INSTALL_SPECC_FROM"
 _SCHEMA = "specc.schema.json"
 _NOXFILE = "noxfile.py"
-_OLDEST_MINOR = 11  # the oldest Python 3 that specc itself runs on
+_SESSION_PREFIX = "specc_"  # for sessions that join those of an existing noxfile
 
 
 def init(folder: Path) -> tuple[list[str], list[Finding]]:
     """Make `folder` a project. Returns the paths written, relative to it, and notes on what is left to do.
 
-    No file is replaced. Git's files gain the lines that they lack.
+    No file is replaced. Git's files and pyproject.toml gain the lines that they lack.
     """
     project = _Scaffold(settings_at(folder, {}, os.environ))
+    project.choose_layout()
     project.add_specs()
     project.add_root()
     project.add_automation()
@@ -38,11 +41,30 @@ class _Scaffold:
         self.notes: list[Finding] = []
         self._settings = settings
         self._root = settings.root
+        self._first_spec = "demo/clamp.yaml"
+
+    def choose_layout(self) -> None:
+        """Put built modules inside the project's package, unless the project has a layout of its own."""
+        settings = self._settings
+        has_specs = any(find_specs(self._root, settings.specs))
+        has_table = "specc" in read_pyproject(self._root).get("tool", {})
+        has_folders = (settings.out, settings.artifacts) != (Settings.out, Settings.artifacts)
+        package = None if has_specs or has_table or has_folders else find_package(self._root)
+        if package is None:
+            return
+        self._append(PYPROJECT, layout_lines(self._root, package))
+        self._settings = settings_at(self._root, {}, os.environ)
+        self._first_spec = f"{package.name}/{self._first_spec}"
+        module = layout.module_path(self._settings, f"{package.name}.NAME")
+        spec = f"{settings.specs}/{package.name}/NAME.yaml"
+        message = f"built modules go inside your package: {spec} becomes {module}"
+        self._note("layout", message, PYPROJECT, "to keep them elsewhere, change `out` under [tool.specc]")
 
     def add_specs(self) -> None:
         specs = Path(self._settings.specs)
         if not any(find_specs(self._root, self._settings.specs)):
-            self._create((specs / "demo/clamp.yaml").as_posix(), _render("clamp.yaml", SCHEMA=_SCHEMA))
+            schema = "../" * self._first_spec.count("/") + _SCHEMA
+            self._create((specs / self._first_spec).as_posix(), _render("clamp.yaml", SCHEMA=schema))
         path = (specs / _SCHEMA).as_posix()
         text = files("specc.spec").joinpath("schema.json").read_text("utf-8")
         if not self._create(path, text) and disk.digest_of(self._root, path) != digest(text):
@@ -60,7 +82,7 @@ class _Scaffold:
         self._add_noxfile(source)
         self._add_workflow(source)
         where = " and ".join(self.written[before:])
-        help = f"put specc's git URL in {where}, or set {_SOURCE_VARIABLE} for nox and on GitHub"
+        help = f"put specc's git URL in {where}, or set {_SOURCE_VARIABLE} for nox and as a secret on GitHub"
         if where and not source:
             self._note("unknown-source", "it is not known where this specc was installed from", None, help)
         elif where and re.match(r"(\w+\+)?file:", source):
@@ -69,8 +91,11 @@ class _Scaffold:
 
     def add_git_settings(self) -> None:
         names = find_specs(self._root, self._settings.specs)[0]
-        self._append(".gitignore", gitfiles.ignore_lines(self._settings))
-        self._append(".gitattributes", gitfiles.attribute_lines(self._settings, names))
+        ignored = gitfiles.ignore_lines(self._settings)
+        if is_distribution(self._root):
+            ignored += gitfiles.setuptools_lines(self._settings, names)
+        self._append_missing(".gitignore", ignored)
+        self._append_missing(".gitattributes", gitfiles.attribute_lines(self._settings, names))
         path_functions = (layout.module_path, layout.test_path, layout.docs_path, layout.evidence_path)
         outputs = (path_of(self._settings, name) for name in sorted(names) for path_of in path_functions)
         if hidden := gitfiles.ignored(self._root, outputs):
@@ -79,10 +104,11 @@ class _Scaffold:
             self._note("ignored-output", message, ".gitignore", help)
 
     def _add_noxfile(self, source: str) -> None:
-        text = _render(_NOXFILE, SOURCE=_quoted(source), TESTS=_quoted(layout.tests_folder(self._settings)))
+        values = {"SOURCE": _quoted(source), "TESTS": _quoted(layout.tests_folder(self._settings))}
+        text = _render(_NOXFILE, PREFIX="", **values)
         if not self._create(_NOXFILE, text) and not self._mentions(_NOXFILE, _SOURCE_VARIABLE):
-            sessions = text.partition("\n\n")[2]
-            help = f"paste this into it, renaming any session that it already has:\n\n{sessions}"
+            sessions = _render(_NOXFILE, PREFIX=_SESSION_PREFIX, **values).partition("\n\n")[2]
+            help = f"paste this into it:\n\n{sessions}"
             self._note("kept", f"{_NOXFILE} was kept, and does not have specc's sessions", _NOXFILE, help)
 
     def _add_workflow(self, source: str) -> None:
@@ -90,7 +116,7 @@ class _Scaffold:
         inside = self._root.relative_to(gitfiles.repository_root(self._root))
         name = re.sub(r"[^\w-]", "-", "-".join(("specc", *inside.parts)))
         path = f"{'../' * len(inside.parts)}.github/workflows/{name}.yml"
-        minor = max(_OLDEST_MINOR, int(self._settings.python.partition(".")[2]))
+        minor = max(OLDEST_MINOR, int(self._settings.target_python.partition(".")[2]))
         values = {"NAME": name, "FOLDER": inside.as_posix(), "PYTHON": f"3.{minor}", "SOURCE": source}
         # GitHub evaluates `${{` even between quotes.
         texts = {key: _quoted(value.replace("${{", "${{ '${{' }}")) for key, value in values.items()}
@@ -109,15 +135,18 @@ class _Scaffold:
     def _mentions(self, path: str, text: str) -> bool:
         return text.encode() in (disk.read(self._root, path) or b"")
 
+    def _append_missing(self, path: str, lines: list[str]) -> None:
+        present = {line.rstrip() for line in (disk.read(self._root, path) or b"").splitlines()}
+        if missing := [line for line in lines if line.encode() not in present]:
+            self._append(path, ["# specc", *missing])
+
     def _append(self, path: str, lines: list[str]) -> None:
         old = disk.read(self._root, path) or b""
-        present = {line.rstrip() for line in old.splitlines()}
-        if missing := [line for line in map(str.encode, lines) if line not in present]:
-            newline = b"\r\n" if b"\r\n" in old else b"\n"
-            separator = newline if old else b""
-            with disk.explained("write", path), open(self._root / path, "ab") as file:
-                file.write(separator + newline.join([b"# specc", *missing]) + newline)
-            self.written.append(path)
+        newline = b"\r\n" if b"\r\n" in old else b"\n"
+        separator = newline if old else b""
+        with disk.explained("write", path), open(self._root / path, "ab") as file:
+            file.write(separator + newline.join(map(str.encode, lines)) + newline)
+        self.written.append(path)
 
     def _note(self, rule: str, message: str, path: str | None, help: str) -> None:
         self.notes.append(Finding("init", rule, message, path=path, help=help, severity="note"))

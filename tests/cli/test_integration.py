@@ -98,29 +98,29 @@ def test_the_workflow_passes_actionlint(tmp_path, folder):
 def test_the_workflow_reviews_a_pull_request(tmp_path):
     top, summary = tmp_path / "checkout", tmp_path / "summary.md"
     project = built(top / "libs/app", top)
-    base = project.commit()
+    project.commit()
     [file] = (top / ".github/workflows").iterdir()
     workflow = yaml.safe_load(file.read_text())
     steps = {step.get("name"): step for step in workflow["jobs"]["check"]["steps"]}
 
-    def run(name, base=base):
+    def run(name):
         """As a runner does for `shell: bash`."""
         return subprocess.run(
             ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", steps[name]["run"]],
             cwd=top / workflow["defaults"]["run"]["working-directory"],
-            env=environment(BASE=base, GITHUB_STEP_SUMMARY=summary, RUNNER_TEMP=tmp_path),
+            env=environment(GITHUB_STEP_SUMMARY=summary, RUNNER_TEMP=tmp_path),
             capture_output=True,
             text=True,
         )
 
     assert run("Check").returncode == 0
+    assert run("Summarise the change").returncode != 0  # There is no earlier commit.
     project.edit("specs/money/tax.yaml", "cents", "amount")
     project.commit()
     checked = run("Check")
     assert checked.returncode == 1 and "::error file=libs/app/specs/money/tax.yaml," in checked.stdout
     assert run("Summarise the change").returncode == 0
     assert "**Breaking:**" in summary.read_text()
-    assert run("Summarise the change", "0" * 40).returncode != 0
     assert run("Write the report").returncode == 0
     assert "money.tax is stale" in (tmp_path / "report.html").read_text()
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from specc.project import install_source, scaffold
+from specc.project import install_source, layout, scaffold
 from specc.project.settings import load_settings
 from specc.project.specs import lint_specs
 from tests.project.support import tree, write, write_spec
@@ -71,6 +72,8 @@ def test_the_users_files_are_kept(root, settings):
     ignore = (root / ".gitignore").read_bytes()
     assert ignore.startswith(b"caf\xe9\r\n.nox/\r\nlast\r\n") and ignore.count(b".nox/") == 1
     write(root, "noxfile.py", pasted := kept[1].help.partition("\n\n")[2])
+    sessions = re.findall(r"^def (\w+)", pasted, re.MULTILINE)
+    assert "specc_build" in sessions and all(name.startswith("specc_") for name in sessions)
     compile(pasted, "noxfile.py", "exec")
     assert ("kept", "noxfile.py") not in notes(root)
 
@@ -125,31 +128,89 @@ def test_workflows_pass_actionlint(root):
     assert run.returncode == 0, run.stdout
 
 
-def test_the_sessions_install_only_when_something_has_changed(root, monkeypatch):
+@pytest.mark.parametrize(("parent", "module"), [("src", "src/acme_shop"), (".", "acme_shop")])
+def test_modules_go_inside_an_existing_package(root, parent, module):
+    pyproject = '[project]\nname = "Acme-Shop"  # no final newline'
+    write(root, "pyproject.toml", pyproject)
+    write(root, ".gitignore", "build/\n")
+    for package in ("acme_shop", "other", "tests"):
+        write(root, f"{parent}/{package}/__init__.py", "")
+    assert notes(root) == [("layout", "pyproject.toml")]
+    settings = load_settings(root, {}, {})
+    specs, findings = lint_specs(settings)
+    assert (list(specs), findings) == (["acme_shop.demo.clamp"], [])
+    assert layout.module_path(settings, "acme_shop.demo.clamp") == f"{module}/demo/clamp.py"
+    spec = root / specs["acme_shop.demo.clamp"].path
+    assert (spec.parent / spec.read_text().splitlines()[0].split("$schema=")[1]).is_file()
+    assert tracked(root, "generated/evidence/a.json", "build/lib/a.py") == ["generated/evidence/a.json"]
+    text = (root / "pyproject.toml").read_text()
+    assert text.startswith(pyproject + "\n")
+    assert ('include = ["acme_shop*"]' in text) == (parent == ".")
+    assert scaffold.init(root) == ([], [])
+
+
+def test_a_project_that_has_specs_keeps_its_layout(root, settings):
+    write(root, "pyproject.toml", '[project]\nname = "acme"\n')
+    write(root, "src/acme/__init__.py", "")
+    write(root, ".gitignore", "build/\n")
+    write_spec(settings, "money.split")
+    assert "pyproject.toml" not in scaffold.init(root)[0]
+    setuptools = ["build/lib/acme/a.py", "build/lib.linux-x86_64/a.so", "build/bdist.linux-x86_64/a"]
+    assert tracked(root, "build/money/split.py", *setuptools) == ["build/money/split.py"]
+
+
+@pytest.fixture
+def session(root, monkeypatch):
+    """Runs a session of the noxfile. Returns what it installs, and the last program that it runs."""
     pytest.importorskip("nox")
     scaffold.init(root)
 
-    def commands(name):
-        """The programs that a session runs, and their arguments."""
-        ran = []
+    def run_session(name, pip_error=""):
+        installed, ran = [], []
 
-        def run(program, *arguments, **options):
-            (root / ".nox/specc").mkdir(parents=True, exist_ok=True)
-            ran.append([os.path.basename(program), *arguments])
+        def run(program, *arguments, env=None):
+            if "venv" in arguments:
+                os.makedirs(arguments[-1], exist_ok=True)
+            variables = {key: os.path.relpath(value) for key, value in (env or {}).items()}
+            ran.append([os.path.relpath(program), *arguments, variables])
 
-        session = SimpleNamespace(run=run, log=len, posargs=["-x"])
-        monkeypatch.setattr("nox.session", lambda **options: lambda function: function)
-        runpy.run_path("noxfile.py")[name](session)
-        return ran
+        def pip(command, **options):
+            installed.append(command[4:])
+            return SimpleNamespace(returncode=len(pip_error), stderr=pip_error)
 
-    install = ["python", "-m", "pip", "install"]
-    assert commands("build")[1:] == [[*install, SOURCE, "pytest"], ["specc", "build", "-x"]]
-    assert commands("check") == [["specc", "check", "-x"]]
-    assert commands("tests") == [["pytest", "build/tests", "-x"]]
-    write(root, "pyproject.toml", '[project]\ndependencies = ["attrs"]')
+        with monkeypatch.context() as patch:
+            patch.setattr("nox.session", lambda **options: lambda function: function)
+            patch.setattr(subprocess, "run", pip)
+            runpy.run_path("noxfile.py")[name](
+                SimpleNamespace(run=run, log=len, error=sys.exit, posargs=["-x"])
+            )
+        return installed, ran[-1]
+
+    return run_session
+
+
+def test_the_sessions_install_only_when_something_has_changed(root, session, monkeypatch):
+    specc, project = [".nox/specc/bin/python", "-P", "-m", "specc"], ".nox/specc-project/bin/python"
+    testing, variables = ["pytest", "hypothesis"], {"SPECC_PYTHON": project}
+    assert session("build") == ([[SOURCE], testing], [*specc, "build", "-x", variables])
+    assert session("check") == ([], [*specc, "check", "-x", variables])
+    assert session("tests") == ([], [project, "-m", "pytest", "build/tests", "-x", {}])
+    write(root, "pyproject.toml", '[project]\ndependencies = ["numpy<2"]')
+    assert session("diff")[0] == [[*testing, "numpy<2"]]
+    write(root, "pyproject.toml", '[tool.specc]\npython = ".venv"')
     monkeypatch.setenv("INSTALL_SPECC_FROM", "../specc")
-    assert commands("diff")[1:] == [[*install, "../specc", "pytest", "attrs"], ["specc", "diff", "-x"]]
+    assert session("diff") == ([["../specc"]], [*specc, "diff", "-x", {}])
     assert load_settings(root, {}, {"INSTALL_SPECC_FROM": "../specc"}).root == root
+
+
+@pytest.mark.parametrize(
+    "url", ["https://me:hunter2@example.org/a.git", "https://example.org/a.whl?key=hunter2"]
+)
+def test_a_failed_installation_shows_no_credential(session, monkeypatch, url):
+    monkeypatch.setenv("INSTALL_SPECC_FROM", url)
+    with pytest.raises(SystemExit, match=r"cannot get https://.*example\.org") as stopped:
+        session("check", pip_error=f"cannot get {url}")
+    assert "hunter2" not in str(stopped.value)
 
 
 @pytest.mark.parametrize(
