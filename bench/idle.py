@@ -41,7 +41,9 @@ def make_project(root: Path, size: int) -> None:
     report = None
     with store.lock(settings, print), Gate(settings) as gate:
         for spec in read_specs(settings).values():
-            candidate = Candidate(spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.target_python))
+            candidate = Candidate(
+                spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.target_python)
+            )
             report = report or gate.judge(candidate)
             authors = {"clamp": (UnitCode(CODE, SUPPLIED), Effort())}
             evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
