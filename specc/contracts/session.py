@@ -12,6 +12,7 @@ from specc.contracts.conditions.functions import Contract
 from specc.contracts.conditions.namespace import SpecNamespace
 from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.instrument import Metering
+from specc.contracts.execution.interpreter_state import InterpreterState, modules_imported_by
 from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Module
@@ -44,7 +45,7 @@ class Session:
         self.classes: dict[str, ClassContract] = {}
         self.changes: dict[str, dict[str, list[Case]]] = {}
         """For each class, the examples' statements that change its collaborators, with their values."""
-        self.scope = self._scope(spec, load_program(sources, run, _with_preconditions(spec)), {})
+        self.scope = self._scope(spec, load_program(sources, run, _with_preconditions(spec), spec.types), {})
         for contracts in (self.scope.functions, *(cls.methods for cls in self.scope.classes)):
             run.inner_calls.candidate_units.update(contract.name for contract in contracts)
         for name, value in reversed(self.scope.public.items()):
@@ -52,6 +53,8 @@ class Session:
                 run.spellings[value] = name
             elif isinstance(value, ModuleType):
                 run.modules[name] = value
+        if metering != "steps":  # CrossHair has a decimal context of its own.
+            run.interpreter = InterpreterState(modules_imported_by(sources[spec.name]), run.declared)
 
     def fresh(self, metering: Metering = "full") -> "Session":
         """Load the same module again."""

@@ -41,6 +41,7 @@ def test_a_type_error_that_may_never_happen_is_a_warning(body):
         ("import random\nreturn random.choice(xs)", [("random", "warning")]),
         ("from random import Random\nreturn Random().choice(xs)", [("random", "warning")]),
         ("from random import Random\nreturn Random(7).choice(xs)", []),
+        ("import random\nrandom.seed(7)\nreturn xs[0]", [("global-state", "error")]),
     ],
 )
 def test_chance_with_no_seed_is_a_warning_where_the_spec_allows_the_module(body, expected):

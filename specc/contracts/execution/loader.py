@@ -1,6 +1,7 @@
 """Loads a candidate as a private module, separate from every other copy of it."""
 
 import ast
+import contextlib
 import itertools
 import sys
 from collections.abc import Collection, Mapping
@@ -9,6 +10,7 @@ from types import ModuleType
 from specc.contracts.exceptions import ResourceExhausted, Violation
 from specc.contracts.execution.inner_calls import with_entry_hooks
 from specc.contracts.execution.instrument import instrumented
+from specc.contracts.execution.interpreter_state import InterpreterState, left_changed, modules_imported_by
 from specc.contracts.execution.run import RunState
 from specc.contracts.execution.set_order import reversed_set
 
@@ -16,16 +18,30 @@ _COPIES = itertools.count()
 
 
 def load_program(
-    sources: Mapping[str, str], run: RunState, guarded: Collection[str] = ()
+    sources: Mapping[str, str], run: RunState, guarded: Collection[str] = (), types: str = ""
 ) -> dict[str, ModuleType]:
     """Run each source as a module of a new private package. A module comes after those that it uses.
 
-    `guarded` names the functions that have preconditions.
+    `guarded` names the functions that have preconditions, and `types` is that of the last module's spec.
     """
     package = f"_specc_{next(_COPIES)}"
     modules = {name: new_module(f"{package}.{name}", run) for name in sources}
-    for name, source in sources.items():
-        _execute(name, source, modules[name], run, guarded)
+    *used, own = sources
+    for name in used:
+        _execute(name, sources[name], modules[name], run, guarded)
+    state = InterpreterState(modules_imported_by(sources[own]))
+    before = state.read()
+    _execute(own, sources[own], modules[own], run, guarded)
+    after = state.read()
+    if state.restore(before):
+        # A library's first import, or the spec's own `types`, may have made the change. Run it again to see.
+        with contextlib.suppress(Violation):
+            _execute(own, types, new_module(f"{package}.{own}_types", run), run, ())
+        allowed = state.read()
+        _execute(own, sources[own], new_module(f"{package}.{own}_again", run), run, ())
+        if changed := state.restore(allowed):
+            raise left_changed(f"importing {own}", changed)
+        state.restore(after)
     return modules
 
 

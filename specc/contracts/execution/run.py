@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.inner_calls import InnerCalls
 from specc.contracts.execution.instrument import Metering
+from specc.contracts.execution.interpreter_state import InterpreterState, left_changed
 from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
 from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
@@ -48,6 +49,7 @@ class RunState:
         self.modules: dict[str, Any] = {}
         """Modules by the names that the spec's `types` give them."""
         self.inner_calls = InnerCalls(RunState.enter.__code__, checks_all=metering == "steps")
+        self.interpreter = InterpreterState()
         self.evaluation: Any = None
         """The `Evaluation` of the condition or the example that is running, if one is."""
         self.helpers: list[str] = []
@@ -75,6 +77,7 @@ class RunState:
     def candidate(self, name: str, function: Callable[[], Any]) -> tuple[Any, BaseException | None]:
         """What the candidate's code returns or raises. `name` is blamed for side effects and for cost."""
         self.effects.clear()
+        settings = self.interpreter.read()
         outcome: tuple[Any, BaseException | None]
         try:
             outcome = self.enter("raw", function), None
@@ -85,6 +88,10 @@ class RunState:
             raise
         except BaseException as error:
             outcome = None, error
+        finally:
+            changed = self.interpreter.restore(settings)
+        if changed:
+            raise left_changed(name, changed, name)
         if self.effects:
             raise Violation("side-effect", f"the code tried to {self.effects[0]}", name)
         return outcome

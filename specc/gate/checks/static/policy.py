@@ -24,7 +24,10 @@ RULES = {
     "exit": ("ends the process", "return a value or raise an ordinary exception"),
     "introspection": ("looks inside the interpreter", "use parameters and ordinary names instead"),
     "insecure": ("can run code or commands that are hidden in data", "parse or filter the data directly"),
-    "global-state": ("changes a setting of the whole process", "keep it local, as `localcontext()` does"),
+    "global-state": (
+        "changes a setting of the whole process",
+        "keep it local, as `localcontext()` and `Random(seed)` do",
+    ),
 }
 """For each rule of purity: what the offending name does, and what to do instead."""
 
@@ -54,7 +57,8 @@ FORBIDDEN = _by_name(
             numpy.ctypeslib numpy.f2py pandas.read_pickle""",
         "global-state": """decimal.setcontext calendar.setfirstweekday codecs.register codecs.register_error
             sys.setrecursionlimit sys.set_int_max_str_digits numpy.seterr numpy.set_printoptions
-            pandas.set_option""",
+            pandas.set_option random.seed random.setstate numpy.random.seed numpy.random.set_state
+            locale.setlocale time.tzset""",
     }
 )
 """Dotted names, each with all that lies under it, and the rule that they break."""

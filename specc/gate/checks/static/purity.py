@@ -53,7 +53,7 @@ class PurityChecker:
         """Unseeded randomness is only a warning: the spec asked for the module, and may allow any answer."""
         for name in sorted(filter(self.allowed.covers, self.resolver.meanings(call.func))):
             is_seeded = name.rpartition(".")[2] in policy.SEEDED and (call.args or call.keywords)
-            if policy.RANDOM.intersection(prefixes(name)) and not is_seeded:
+            if policy.RANDOM.intersection(prefixes(name)) and not is_seeded and name not in policy.FORBIDDEN:
                 message = f"`{name}` is random, so a call that passed here may fail another time"
                 help = "take a seed as a parameter, and use `random.Random(seed)` or `default_rng(seed)`"
                 yield replace(self.candidate.fault(call, "random", message, help), severity="warning")
