@@ -3,7 +3,18 @@
 Importing this package is cheap: a model's libraries load with its first request.
 """
 
-from specc.models.base import Message, Model, Price, PromptTooLong, Quote, Reply, Request, StatusCallback
+from specc.models.base import (
+    Message,
+    Model,
+    Price,
+    PromptFiltered,
+    PromptRefused,
+    PromptTooLong,
+    Quote,
+    Reply,
+    Request,
+    StatusCallback,
+)
 from specc.models.budget import ModelBudget, OverBudget
 
 __all__ = [
@@ -12,6 +23,8 @@ __all__ = [
     "ModelBudget",
     "OverBudget",
     "Price",
+    "PromptFiltered",
+    "PromptRefused",
     "PromptTooLong",
     "Quote",
     "Reply",

@@ -88,7 +88,20 @@ class Model(Protocol):
         """End the requests in flight and free what the model holds. Any thread may call it."""
 
 
-class PromptTooLong(SpeccError):
+class PromptRefused(SpeccError):
+    """The model will not take this prompt, but it may take others."""
+
+
+class PromptFiltered(PromptRefused):
+    """The provider's content filter has refused the prompt."""
+
+    def __init__(self, model: str, detail: str) -> None:
+        message = f"the content filter of {model} refused the prompt ({detail})"
+        fix = "reword the spec's descriptions and examples, or choose another model"
+        super().__init__(Finding(check="model", rule="prompt-filtered", message=message, help=fix))
+
+
+class PromptTooLong(PromptRefused):
     """The prompt does not fit the model's context. A shorter one may."""
 
     def __init__(self, model: str) -> None:

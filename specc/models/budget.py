@@ -39,20 +39,34 @@ class ModelBudget:
             with self._changed:
                 self.spent = replace(self.spent, replayed=self.spent.replayed + 1)
             return reply
-        quote = model.quote(request)
+        while True:
+            quote = model.quote(request)
+            sent, reply = self._ask_within_limits(model, request, quote)
+            is_lowered = sent.max_tokens is not None and sent.max_tokens < quote.tokens_out
+            is_all_reasoning = reply.truncated and not reply.text
+            asks_again = is_all_reasoning and model.quote(request).tokens_out > quote.tokens_out
+            # A reply that this run's budget cut short must not stand in for a whole one in the next.
+            entry.write(sent, reply, replay=not (reply.truncated and (is_lowered or asks_again)))
+            if is_all_reasoning and is_lowered:
+                raise OverBudget(
+                    f"{model.name} spent the {sent.max_tokens:,} tokens that the budget left on reasoning, "
+                    "and wrote no code; raise --max-cost or --max-tokens"
+                )
+            if not asks_again:
+                return reply
+
+    def _ask_within_limits(self, model: Model, request: Request, quote: Quote) -> tuple[Request, Reply]:
+        """The request as it was sent, and its reply."""
         if self._max_cost is not None and quote.price is None:
             message = f"the price of {model.name} is unknown, so --max-cost cannot be enforced"
             raise failure("unknown-price", message, "limit the run with --max-tokens instead")
         with self._reservation(quote) as tokens_out:
-            lowered = tokens_out < quote.tokens_out
             limited = self._max_cost is not None or self._max_tokens is not None
             sent = replace(request, max_tokens=tokens_out) if limited else request
             reply = model.ask(sent)
             with self._changed:
                 self.spent = self.spent.after(reply.tokens_in, reply.tokens_out, reply.cost)
-        # A reply that this run's budget cut short must not stand in for a whole one in the next.
-        entry.write(sent, reply, replay=not (lowered and reply.truncated))
-        return reply
+        return sent, reply
 
     def settle(self, topic: str) -> None:
         """Mark the topic's replies as used, so that the same requests reach the model again."""

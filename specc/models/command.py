@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -103,7 +104,7 @@ class CommandModel:
                 raise stopped(self.name)
             try:
                 process = subprocess.Popen(
-                    [self._absolute(word) for word in self._words],
+                    self._command(),
                     cwd=empty,
                     env={"PYTHONIOENCODING": "utf-8", **os.environ, "PWD": empty},
                     stdin=stdin,
@@ -131,6 +132,12 @@ class CommandModel:
         message = f"{self.name} did not finish in {self._timeout:g} s"
         fix = "make it print one reply and exit, without asking questions"
         raise failure("command-timeout", message, fix)
+
+    def _command(self) -> list[str]:
+        """Windows finds a script such as `claude.cmd` only under its full name, which `which` gives."""
+        program, *arguments = map(self._absolute, self._words)
+        found = shutil.which(program)
+        return [os.path.abspath(found) if found else program, *arguments]
 
     def _absolute(self, word: str) -> str:
         """A word that names a file in the user's folder, made absolute. A bare word such as `run` is left."""

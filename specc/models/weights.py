@@ -102,7 +102,11 @@ def _fetch(repository: str, files: list[str], folder: Path, progress: StatusCall
 
 
 def _bar(size: int, progress: StatusCallback) -> type[tqdm]:
-    """A progress bar that draws nothing, and reports each tenth of a large file."""
+    """A progress bar that draws nothing, and reports each tenth of a large file.
+
+    A Xet download makes two bars, for the bytes received and the bytes written, so they share the count.
+    """
+    tenths_reported = 0.0
 
     class Bar(tqdm):
         n: float
@@ -111,8 +115,10 @@ def _bar(size: int, progress: StatusCallback) -> type[tqdm]:
             super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
-            before, self.n = self.n, self.n + (n or 0)
-            if size >= LARGE and 10 * self.n // size > 10 * before // size:
+            nonlocal tenths_reported
+            self.n += n or 0
+            if size >= LARGE and 10 * self.n // size > tenths_reported:
+                tenths_reported = 10 * self.n // size
                 progress(f"downloaded {self.n / 1e6:,.0f} of {size / 1e6:,.0f} MB")
 
     return Bar

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from specc.models import Model, PromptTooLong, Reply
+from specc.models import Model, PromptFiltered, PromptRefused, PromptTooLong, Reply
 from specc.progress import Progress
 from specc.project.settings import Settings
 from specc.pycode.digest import code_digest
@@ -120,6 +120,11 @@ class UnitAttempts:
                     raise
                 self._say(f"the prompt for {self._unit.name} is too long for {model.name}")
                 continue
+            except PromptFiltered as error:
+                self._drop_model(model)
+                self.reply_problem = str(error)
+                self._say(f"{self._unit.name}: {error}")
+                continue
             try:
                 code = extract(reply.text, self._task.spec, self._unit)
             except NoCode as error:
@@ -171,7 +176,7 @@ class UnitAttempts:
         self._progress.status(f"{self._task.spec.name}: asking {model.name} for {name}, attempt {number}")
         if self._settings.strategy == "test-first" and model.identity not in self._own_tests:
             self._own_tests[model.identity] = []
-            with suppress(PromptTooLong):
+            with suppress(PromptRefused):
                 prompt = tests_prompt(self._plain_prompt(spec, model.small), self._unit, model.small)
                 self._own_tests[model.identity] = own_tests(self._ask(model, prompt).text, name)
         temperature = self._temperature(model, retry)
@@ -213,7 +218,7 @@ class UnitAttempts:
         """With `self-review`, let the model review its code and rewrite it if it finds a mistake."""
         if self._settings.strategy != "self-review":
             return written
-        with suppress(PromptTooLong, NoCode):
+        with suppress(PromptRefused, NoCode):
             task = self._plain_prompt(spec, model.small)
             review = self._ask(model, review_prompt(task, written.code, model.small))
             if problem := review_objection(review.text):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from specc.findings import SpeccError
-from specc.models import Message, Model, ModelBudget, PromptTooLong, Reply, Request, open_model
+from specc.models import Message, Model, ModelBudget, PromptRefused, Reply, Request, open_model
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.synth.prompt import Prompt
@@ -37,7 +37,7 @@ class ModelClient(AbstractContextManager["ModelClient"]):
         request = Request(messages, prompt.prefill, temperature, seed, prompt.max_tokens)
         try:
             return self.budget.ask(model, request, topic)
-        except PromptTooLong:
+        except PromptRefused:
             raise
         except SpeccError as error:
             self._failure = error

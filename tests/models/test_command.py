@@ -111,3 +111,9 @@ def test_tokens_can_be_limited_but_cost_cannot(tmp_path):
 )
 def test_reasoning_is_removed_and_code_is_not(printed, text):
     assert python(f"print({printed!a}, end='')").ask(request()).text == text
+
+
+def test_the_program_is_the_one_that_the_system_finds(monkeypatch):
+    """On Windows, that is how `claude` becomes `claude.cmd`."""
+    monkeypatch.setattr("shutil.which", {"agent": sys.executable}.get)
+    assert open_model("command:agent -c 'print(1)'", None, print).ask(request()).text == "1\n"

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from specc.models.weights import LARGE, PREFERRED
+from specc.models.weights import LARGE, PREFERRED, _bar
 
 SCRIPT = """if True:
     import sys
@@ -71,3 +71,13 @@ def test_a_cache_that_cannot_be_written(hub, tmp_path):
     hub.files = ["m.gguf"]
     (tmp_path / "assets").touch()
     assert find("a/b", hub, tmp_path) == ["cache-unwritable"]
+
+
+def test_two_bars_for_one_file_report_each_tenth_once():
+    lines = []
+    bar_class = _bar(10 * LARGE, lines.append)
+    bars = [bar_class(), bar_class()]
+    for _ in range(10):
+        for bar in bars:
+            bar.update(LARGE)
+    assert len(lines) == len(set(lines)) == 10

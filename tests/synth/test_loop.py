@@ -1,6 +1,6 @@
 import pytest
 
-from specc.models import PromptTooLong, Reply
+from specc.models import PromptFiltered, PromptTooLong, Reply
 from tests.scripted import ScriptedModel, prompt_of
 from tests.synth.support import RIGHT, TOTAL, WRONG, build, escalate, function, reply, spec_of, total
 
@@ -128,6 +128,14 @@ def test_a_prompt_that_is_too_long_is_shortened_at_no_attempt(sums):
 def test_a_prompt_that_cannot_be_made_to_fit_is_an_error(sums):
     ran, _ = build(sums, respond=lambda _: PromptTooLong("scripted"))
     assert ran.code == 2 and ran.rules == ["prompt-too-long"]
+
+
+def test_a_filtered_prompt_fails_its_own_unit_and_no_other(sums):
+    sums.spec("a", TOTAL.replace("total", "rude"))
+    filtered = PromptFiltered("scripted", "HTTP 400")
+    ran, model = build(sums, respond=lambda request: filtered if "rude" in prompt_of(request) else RIGHT)
+    assert ran.code == 1 and "content filter" in ran.out and len(model.prompts) == 2
+    assert sums.evidence("m")["units"]["total"]["attempts"] == 1
 
 
 def test_each_model_has_its_attempts_and_the_next_hears_of_the_failure(sums):
