@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
+from specc.printable import printable
+
 _MARKUP = re.compile(r"[\\`*\[\]~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _NUMBERED = re.compile(r"^(\d+)([.)])")
 _REFERENCE = re.compile(r"([@#])(?=\w)")
@@ -32,7 +34,7 @@ def code(source: str) -> str:
 def block(source: str, language: str = "python") -> str:
     """A fenced block that nothing in `source` can close."""
     fence = _ticks(source, 3)
-    return f"{fence}{language}\n{_printable(source).rstrip()}\n{fence}"
+    return f"{fence}{language}\n{printable(source).rstrip()}\n{fence}"
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -51,9 +53,4 @@ def _ticks(source: str, least: int) -> str:
 
 
 def _one_line(words: str) -> str:
-    return _printable(" ".join(line.strip() for line in words.strip().splitlines()))
-
-
-def _printable(words: str) -> str:
-    """With control characters and lone surrogates written as Python's escapes."""
-    return re.sub("[\0-\b\v-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], words)
+    return printable(" ".join(line.strip() for line in words.strip().splitlines()))

@@ -64,10 +64,8 @@ def visible_paths(project: Path | None, interpreter: Interpreter) -> VisiblePath
     imports = [entry for entry in entries if entry not in (working, project) or _holds_packages(entry)]
 
     lent = {} if interpreter.is_own else _tools_for(interpreter)
-    roots = [
-        PACKAGE,
-        *(Path(name).resolve() for name in (*lent.values(), *interpreter.installation, *_SYSTEM)),
-    ]
+    roots = [PACKAGE, *(path.resolve() for path in lent.values())]
+    roots += [Path(name).resolve() for name in (*interpreter.installation, *_SYSTEM)]
     listable = sorted({path.parent.resolve() for path in lent.values()})
     for entry in imports:
         if _holds_packages(entry):

@@ -48,3 +48,9 @@ def test_nobody_is_notified(reference):
 @pytest.mark.parametrize("write", [text, prose, code, block])
 def test_control_characters_are_shown(write):
     assert b"x1b" in write("a\x1b\ud800").encode()
+
+
+@pytest.mark.parametrize("write", [text, prose, code, block])
+def test_a_direction_override_is_escaped(write):
+    written = write("a\u202eb")
+    assert "\u202e" not in written and "u202e" in written

@@ -367,6 +367,11 @@ def test_type_errors_cannot_be_silenced(source: str, expected: tuple[str, int, i
     assert places(check_static(spec(), source)) == [(*expected, "clamp")]
 
 
+def test_syntax_that_may_be_newer_than_speccs_python_names_that_cause() -> None:
+    [finding] = check_types(spec(), "def clamp(:", python="3.99")
+    assert "cannot read newer syntax" in finding.help and "install specc for Python 3.99" in finding.help
+
+
 def test_types_follow_the_target_version() -> None:
     source = with_body("import itertools\nitertools.batched([x], 1)")
     assert rules(check_types(spec(), source, python="3.11")) == ["type-error"]

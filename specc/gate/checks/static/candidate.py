@@ -2,6 +2,7 @@
 
 import ast
 import io
+import sys
 import tokenize
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,11 +105,19 @@ def read(spec: Spec, source: str, python: str | None = None) -> ParsedModule:
         raise Unreadable("too-complex", error.msg, "split it into shorter statements") from None
     except SyntaxError as error:
         line, column = error.lineno or 1, max(error.offset or 1, 1)
-        help = f"write valid Python {python or ''}".strip()
-        raise Unreadable("syntax", f"syntax error: {error.msg}", help, line, column) from None
+        raise Unreadable("syntax", f"syntax error: {error.msg}", _syntax_help(python), line, column) from None
     except (ValueError, LookupError):
         raise Unreadable("syntax", "the code is not valid UTF-8 text", "save it as UTF-8") from None
     return ParsedModule(spec, source, tree)
+
+
+def _syntax_help(target: str | None) -> str:
+    """specc can read only the syntax of the Python that it runs on, even if the project allows newer."""
+    own = f"3.{sys.version_info.minor}"
+    if target and int(target.partition(".")[2]) > sys.version_info.minor:
+        cause = f"specc runs on Python {own} and cannot read newer syntax"
+        return f"{cause}, so write valid Python {own}, or install specc for Python {target}"
+    return f"write valid Python {target or ''}".strip()
 
 
 def same_code(left: object, right: object) -> bool:
