@@ -75,6 +75,10 @@ def parser() -> argparse.ArgumentParser:
     audit.add_argument("--against", metavar="FILE", help="compare with another implementation")
     audit.add_argument("--opinions", type=_positive, metavar="N", help="compare with N fresh model samples")
 
+    refine = command("refine", "ask about the calls that a spec leaves open", _MODEL, FOLDERS, _GATE)
+    names(refine)
+    _refine_flags(refine)
+
     diff = command("diff", "show what changed in meaning and behaviour since a git ref", FOLDERS, _GATE)
     help = "the git ref, by default HEAD; `REF...` means the merge base of REF and HEAD"
     diff.add_argument("ref", nargs="?", default="HEAD", metavar="REF", help=help)
@@ -95,6 +99,26 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _refine_flags(refine: argparse.ArgumentParser) -> None:
+    refine.set_defaults(format=None)  # Any `--format` turns the dialogue off.
+    help = "compare with N fresh implementations; by default 3 with a hosted or `command:` model, and else 0"
+    refine.add_argument("--opinions", type=_count, metavar="N", help=help)
+    help = "compare with the implementation in a file; can be repeated"
+    refine.add_argument("--against", action="append", default=[], metavar="FILE", help=help)
+    help = "ask at most N questions about each module; by default 5"
+    refine.add_argument("--questions", type=_positive, metavar="N", help=help)
+
+    group = refine.add_argument_group("recording one answer")
+    group.add_argument("--call", metavar="PYTHON", help="the call, after any statements that lead up to it")
+    answers = group.add_mutually_exclusive_group()
+    answers.add_argument("--returns", metavar="VALUE", help="it returns this value, written in Python")
+    answers.add_argument("--raises", metavar="EXCEPTION", help="it must raise this exception; see `--when`")
+    answers.add_argument("--invalid", action="store_true", help="its input is not valid; see `--requires`")
+    answers.add_argument("--any", action="store_true", help="any answer that meets the spec will do")
+    group.add_argument("--when", metavar="CONDITION", help="with `--raises`: the condition for raising")
+    group.add_argument("--requires", metavar="CONDITION", help="with `--invalid`: the precondition to add")
+
+
 class _Version(argparse.Action):
     """Reads the version only when it is asked for, since that is slow."""
 
@@ -108,6 +132,12 @@ class _Version(argparse.Action):
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
     return int(text)
 
 

@@ -38,6 +38,9 @@ class Console:
     def __init__(self, format: str) -> None:
         self.format = format
         self.root = Path()
+        self.colour = (
+            sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        )
         self.progress = Progress(self.log, self.status)
         self._lock = threading.RLock()
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
@@ -82,8 +85,7 @@ class Console:
         code: str | None = None,
     ) -> None:
         """Print one result. `title`, `lines` and `code` are for people, and `data` is for JSON."""
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        output = Output(findings, title, lines, data or {}, code, self.root, colour)
+        output = Output(findings, title, lines, data or {}, code, self.root, self.colour)
         if self.format == "markdown":  # What fits within GitHub's limit is known only at the end.
             self._held.append(output)
         elif text := import_module(f"specc.cli.formats.{self.format}").render(output):
@@ -103,4 +105,5 @@ class Console:
     def _tick(self) -> None:
         while not self._closed.wait(1):
             with self._lock:
-                self._draw()
+                if self._status:  # Otherwise the line may hold a prompt.
+                    self._draw()

@@ -23,9 +23,7 @@ def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Findi
 
     What depends on the real code of a unit is left to the gate. If the job itself fails, that is a warning.
     """
-    used = [specs[name] for name in needed_by(specs, spec)]
-    used_stubs = {each.name: (_marked(each), _stub_module(each, specs)) for each in used}
-    jobs = gate.jobs(Candidate(_marked(spec), _stub_module(spec, specs), used_stubs))
+    jobs = gate.jobs(stub_candidate(spec, specs))
     reply = gate.workers.submit(jobs.run, LINT, LintRequest()).result()
     if not isinstance(reply, LintReply):
         reason = reply.reason if isinstance(reply, JobCrash) else reply.message
@@ -35,6 +33,13 @@ def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Findi
     return in_order(
         replace(each, line=each.line + reply.line - 1) if each.line else each for each in findings
     )
+
+
+def stub_candidate(spec: Spec, specs: Mapping[str, Spec]) -> Candidate:
+    """A module of stubs, with stubs of all that it uses. A job loads it with a `StubLoader`."""
+    used = [specs[name] for name in needed_by(specs, spec)]
+    used_stubs = {each.name: (_marked(each), _stub_module(each, specs)) for each in used}
+    return Candidate(_marked(spec), _stub_module(spec, specs), used_stubs)
 
 
 def _stub_module(spec: Spec, specs: Mapping[str, Spec]) -> str:

@@ -37,9 +37,9 @@ def digest_of(root: Path, path: str) -> str | None:
     return None if data is None else digest(data)
 
 
-def write_beside(target: Path, temporary: Path, text: str) -> None:
+def write_beside(target: Path, temporary: Path, text: str | bytes) -> None:
     """Put `text` on the disk at `temporary`, ready to be renamed to `target`, whose permissions it takes."""
-    data = text.encode()
+    data = text.encode() if isinstance(text, str) else text
     temporary.parent.mkdir(parents=True, exist_ok=True)
     temporary.unlink(missing_ok=True)
     with open(temporary, "xb") as file:
@@ -50,7 +50,7 @@ def write_beside(target: Path, temporary: Path, text: str) -> None:
         temporary.chmod(stat.S_IMODE(target.stat().st_mode))
 
 
-def write_atomic(path: Path, text: str) -> None:
+def write_atomic(path: Path, text: str | bytes) -> None:
     """Write UTF-8, making folders as needed. Readers see the old file or the new one, never a part."""
     with explained("write", path):
         target = Path(os.path.realpath(path))

@@ -35,7 +35,7 @@ SIZES = (8, 64, 512)
 
 @handles(LINT)
 def lint(request: LintRequest, context: Context) -> LintReply:
-    loader = _StubLoader(context)
+    loader = StubLoader(context)
     try:
         session = loader.load()
     except CheckFailure as failure:
@@ -47,7 +47,7 @@ def lint(request: LintRequest, context: Context) -> LintReply:
     return LintReply(_Linter(session, context).faults())
 
 
-class _StubLoader:
+class StubLoader:
     """Loads the stubs and the helpers, which call `__at__` before each statement to say where it is."""
 
     def __init__(self, context: Context) -> None:

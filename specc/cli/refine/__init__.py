@@ -1,0 +1,1 @@
+"""What `specc refine` shows and asks."""

@@ -1,0 +1,1 @@
+"""Checks the answers that an author gives to `specc refine`, and writes them into the spec."""
