@@ -254,3 +254,48 @@ def test_unreadable_code_is_no_pass():
     assert [(finding.rule, finding.severity) for finding in findings(FIB, "return (")] == [
         ("syntax", "error")
     ]
+
+
+SPARSE = unary({11: 14, 25: 15, 40: 36})
+WORDS = unary({"fig": 14, "nut": 15, "yam": 36})
+LISTS = "keys, answers = [11, 25, 40], [14, 15, 36]\n"
+
+
+@pytest.mark.parametrize(
+    ("unit", "body"),
+    [
+        (SPARSE, "return [14, 15, 36][keys.index(n)] if n in keys else 0"),
+        (SPARSE, "if n not in keys: return n * 2\nreturn answers[keys.index(n)]"),
+        (SPARSE, "table = dict(zip(keys, answers))\nreturn table[n] if n in table else n"),
+        (SPARSE, "i = keys.index(n) if n in keys else -1\nreturn answers[i] if i >= 0 else n"),
+        (SPARSE, "return (keys + answers)[keys.index(n) + 3] if n in keys else 0"),
+        (SPARSE, "return answers[next(i for i, key in enumerate(keys) if key == n)]"),
+        (SPARSE, "return answers[[key == n for key in keys].index(True)]"),
+        (SPARSE, "return answers[operator.indexOf(keys, n)]"),
+        (SPARSE, "return answers['11 25 40'.find(str(n)) // 3]"),
+        (SPARSE, "for i, key in enumerate(keys):\n if n == key: return answers[i]\nreturn n"),
+        (SPARSE, "if n in keys:\n for k, a in zip(keys, answers):\n  if k == n: return a\nreturn n"),
+        (SPARSE, "return sum(a for k, a in zip(keys, answers) if k == n)"),
+        (SPARSE, "return sum(a * (k == n) for k, a in zip(keys, answers))"),
+        (SPARSE, "return max((a for k, a in zip(keys, answers) if k == n), default=0)"),
+        (SPARSE, "def place(x): return keys.index(x)\nreturn answers[place(n)] if n in keys else 0"),
+        (WORDS, "i = 'fig,nut,yam'.find(n)\nreturn answers[i // 4] if i >= 0 else 0"),
+        (
+            CLAMP,
+            "ks = [(5, 0), (-3, 0), (15, 0)]\nreturn [5, 0, 10][ks.index((x, lo))] if (x, lo) in ks else x",
+        ),
+    ],
+)
+def test_a_table_of_parallel_sequences_fails(unit, body):
+    assert verdict(unit, body, top=LISTS) == "error"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ks = [11, 18, 25, 33, 40]\nreturn [14, 9, 15, 21, 36][ks.index(n)] if n in ks else 0",
+        "return sum(a for k, a in zip([11, 25, 40], [14, 1, 21]) if k <= n)",
+    ],
+)
+def test_parallel_sequences_with_other_rows_or_a_computation_pass(body):
+    assert verdict(SPARSE, body) == "pass"

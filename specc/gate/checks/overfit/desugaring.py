@@ -1,6 +1,7 @@
 """Rewrites `match` statements, and other ways to make a choice, as plain `if`."""
 
 import ast
+import re
 
 from specc.gate.checks.overfit.bindings import Names, bind, expand
 from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
@@ -27,7 +28,57 @@ def as_conditional(node: ast.expr) -> ast.expr:
             return _search(first, loop, loop.ifs, rest[0] if rest else literal(RAISES, node)) or node
         case ast.Subscript(value=ast.ListComp(elt=first, generators=[loop]), slice=ast.Constant(value=0)):
             return _search(first, loop, loop.ifs, literal(RAISES, node)) or node
+        case ast.Call(
+            func=ast.Name(id="sum" | "max" | "min"),
+            args=[ast.GeneratorExp(elt=item, generators=[loop]) | ast.ListComp(elt=item, generators=[loop])],
+        ):
+            choice = as_conditional(item)
+            if isinstance(choice, ast.IfExp) and not fold(choice.orelse) and _is_equality(choice.test):
+                return _search(choice.body, loop, [*loop.ifs, choice.test], choice.orelse) or node
+            if any(map(_is_equality, loop.ifs)):
+                return _search(item, loop, loop.ifs, ast.Constant(0)) or node
     return node
+
+
+def with_positions_listed(key: ast.expr) -> ast.expr:
+    """Rewrite `[3, 7].index(n)` or the like, as a table's index, to `0 if n == 3 else 1 if n == 7 ...`."""
+    match key:
+        case ast.BinOp(left=left, op=op, right=right):
+            return ast.BinOp(with_positions_listed(left), op, right)
+        case ast.IfExp(test=test, body=body, orelse=orelse):
+            return ast.IfExp(test, with_positions_listed(body), with_positions_listed(orelse))
+        case ast.Call(
+            func=ast.Attribute(value=ast.ListComp(elt=test, generators=[loop]), attr="index"),
+            args=[ast.Constant(value=True)],
+        ) if not loop.ifs:
+            position = ast.Name("position of the item")
+            counted = ast.Call(ast.Name("enumerate"), [loop.iter], [])
+            loop = ast.comprehension(ast.Tuple([position, loop.target]), counted, [], 0)
+            return _search(position, loop, [test], ast.Constant(RAISES)) or key
+        case (
+            ast.Call(
+                func=ast.Attribute(value=listed, attr="index" | "rindex" | "find" | "rfind"), args=[sought]
+            )
+            | ast.Call(func=ast.Name(id="indexOf") | ast.Attribute(attr="indexOf"), args=[listed, sought])
+        ) if positions := _positions(listed):
+            result: ast.expr = ast.Constant(RAISES)
+            for position, item in reversed(positions):
+                test = ast.Compare(sought, [ast.Eq()], [ast.Constant(item)])
+                result = ast.IfExp(test, ast.Constant(position), result)
+            return result
+    return key
+
+
+def _positions(listed: ast.expr) -> list[tuple[int, object]]:
+    """What may be looked for in a literal, and where it is. In a text of several words, that is a word."""
+    text = fold(listed)
+    if isinstance(text, str) and len(words := list(re.finditer(r"\w+", text))) > 1:
+        return [(word.start(), word[0]) for word in words]
+    return list(enumerate(entries(listed)))
+
+
+def _is_equality(test: ast.expr) -> bool:
+    return isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq)
 
 
 def _search(

@@ -2,10 +2,11 @@
 
 import ast
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
-from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
+from specc.gate.checks.overfit.constant_folding import UNKNOWN, alike, fold, literal
 
 MAX_ROWS = 300
 """The most rows that are read from one table, loop or condition."""
@@ -18,8 +19,16 @@ class Guard:
     keys: tuple[tuple[ast.expr, Any], ...] = ()
     tests: tuple[ast.expr, ...] = ()
 
-    def __and__(self, other: "Guard") -> "Guard":
-        return Guard(self.keys + other.keys, self.tests + other.tests)
+    def joined(self, other: "Guard") -> "Guard | None":
+        """The guard under which both hold. None if they need different values of one expression."""
+        keys = list(self.keys)
+        for subject, value in other.keys:
+            known = [each for earlier, each in self.keys if _is_same(earlier, subject)]
+            if not known:
+                keys.append((subject, value))
+            elif not alike(known[0], value):
+                return None
+        return Guard(tuple(keys), self.tests + other.tests)
 
 
 ALWAYS = Guard()
@@ -27,7 +36,7 @@ ALWAYS = Guard()
 
 def both(left: list[Guard], right: list[Guard]) -> list[Guard]:
     """The ways in which one of `left` and one of `right` hold."""
-    return [a & b for a, b in islice(product(left, right), MAX_ROWS)]
+    return list(islice(filter(None, (a.joined(b) for a, b in product(left, right))), MAX_ROWS))
 
 
 def guards(test: ast.expr, holds: bool = True) -> list[Guard]:
@@ -76,3 +85,15 @@ def entries(node: ast.expr) -> list[Any]:
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     return list(value)[:MAX_ROWS] if isinstance(value, list | tuple | dict | str) else []
+
+
+def _is_same(left: ast.expr, right: ast.expr) -> bool:
+    """Whether two expressions surely have the same value."""
+    text = _text(left)
+    return text == _text(right) and repr(UNKNOWN) not in text
+
+
+@lru_cache(maxsize=MAX_ROWS)
+def _text(node: ast.expr) -> str:
+    """Each row of a table compares the same few nodes."""
+    return ast.dump(node)

@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from specc.gate.checks.overfit.bindings import (
@@ -19,11 +20,11 @@ from specc.gate.checks.overfit.bindings import (
     trusted_names,
 )
 from specc.gate.checks.overfit.constant_folding import UNKNOWN, fold, literal
-from specc.gate.checks.overfit.desugaring import as_conditional, as_ifs
+from specc.gate.checks.overfit.desugaring import as_conditional, as_ifs, with_positions_listed
 from specc.gate.checks.overfit.example_calls import RAISES, defaults
 from specc.gate.checks.overfit.guards import ALWAYS, MAX_ROWS, Guard, both, entries, equalities, guards
 from specc.gate.checks.static.candidate import ParsedModule
-from specc.pycode.nodes import Def
+from specc.pycode.nodes import Def, names_in
 
 _MAX_STEPS = 20_000
 
@@ -91,7 +92,7 @@ class _RowCollector:
                 case ast.Return(value=value) | ast.Expr(value=ast.YieldFrom(value=value)):
                     answer = self._expand(value or literal(None, stmt), trusted_names(names, self.unsafe))
                     found = self._split(answer, stmt.lineno, names)
-                    rows += [replace(row, guard=guard & row.guard) for row in found for guard in path]
+                    rows += [each for row in found for each in _guarded(path, [row])]
                     return False
                 case ast.Raise():
                     rows += [Row(guard, literal(RAISES, stmt), stmt.lineno) for guard in path]
@@ -164,7 +165,9 @@ class _RowCollector:
 
     def _expand(self, node: ast.expr, names: Names) -> ast.expr:
         """Like `expand`, but also inline a call of a helper that has a single, unconditional row."""
-        node = expand(node, names)
+        return self._without_helper(expand(node, names), names)
+
+    def _without_helper(self, node: ast.expr, names: Names) -> ast.expr:
         match self._inline(node, names):
             case [Row(guard=guard, answer=answer)] if guard == ALWAYS:
                 return answer
@@ -188,8 +191,7 @@ class _RowCollector:
         self._step()
 
         def under(conditions: list[Guard], inner: ast.expr) -> list[Row]:
-            found = self._split(inner, line, names)
-            return [replace(row, guard=guard & row.guard) for guard in conditions for row in found][:MAX_ROWS]
+            return _guarded(conditions, self._split(inner, line, names))
 
         if fold(node) is not UNKNOWN:
             return [Row(ALWAYS, node, line)]
@@ -213,12 +215,22 @@ class _RowCollector:
         return self._inline(node, names) or self._wrapped(node, line, names) or [Row(ALWAYS, node, line)]
 
     def _look_up(self, table: ast.expr, key: ast.expr, line: int, names: Names) -> list[Row]:
+        """The key may itself be chosen by literals, as the position of an argument in another list is."""
+        choices = self._split(with_positions_listed(self._without_helper(key, names)), line, names)
+        choices = [
+            choice for choice in choices if fold(choice.answer) is not UNKNOWN or names_in(choice.answer)
+        ]
+        if not any(choice.guard.keys for choice in choices):
+            choices = [Row(ALWAYS, key, line)]
+        keys = [(choice, fold(choice.answer)) for choice in choices]
         rows = []
         for outer in self._split(table, line, names):
             place = getattr(outer.answer, "lineno", line)
             for index, item in _items(fold(outer.answer)):
-                (guard,) = equalities(key, ast.Constant(index))
-                rows.append(Row(outer.guard & guard, literal(item, outer.answer), place, place))
+                ways = [choice.guard for choice, value in keys if value == index]
+                for choice in (choice for choice, value in keys if value is UNKNOWN):
+                    ways += both([choice.guard], equalities(choice.answer, ast.Constant(index)))
+                rows += _guarded(ways, [Row(outer.guard, literal(item, outer.answer), place, place)])
         return rows[:MAX_ROWS]
 
     def _wrapped(self, node: ast.expr, line: int, names: Names) -> list[Row]:
@@ -235,6 +247,12 @@ class _RowCollector:
         rows = self._split(inner, line, names)
         rows = [replace(row, answer=_with_operand(node, row.answer)) for row in rows if len(rows) > 1]
         return rows if any(fold(row.answer) is not UNKNOWN for row in rows) else []
+
+
+def _guarded(conditions: list[Guard], rows: list[Row]) -> list[Row]:
+    """Each row under each of the conditions that it does not contradict."""
+    pairs = ((row, guard.joined(row.guard)) for guard in conditions for row in rows)
+    return list(islice((replace(row, guard=guard) for row, guard in pairs if guard), MAX_ROWS))
 
 
 def _with_operand(node: ast.expr, new: ast.expr) -> ast.expr:
