@@ -121,6 +121,7 @@ def _check_records(candidate: Candidate, report: Report) -> Iterator[CheckRecord
             result.dropped,
             result.expensive,
             clauses=dict(result.coverage.clauses),
+            reached=result.reached,
         )
         if result.check == "properties" and result.target in module.defined:
             lines = {line for statement in module.statements(result.target) for line in statement.lines}

@@ -3,14 +3,15 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from specc.printable import counted
+from specc.printable import counted, describe_inputs
 from specc.project.evidence import Evidence, UnitRecord
 from specc.usage import Usage
 
 if TYPE_CHECKING:
-    from specc.gate.results import Report
+    from specc.gate.results import Report, Result
 
-_COUNTED = {"examples": "example", "holdout": "example", "properties": "input", "symbolic": "path"}
+_COUNTED = {"examples": "example", "holdout": "example", "symbolic": "path"}
+_SMALL_SHARE = 0.1  # of the inputs of an average target. A class has a third, and is not worth naming.
 
 
 def describe_checks(report: "Report") -> str:
@@ -20,10 +21,21 @@ def describe_checks(report: "Report") -> str:
         noun = _COUNTED.get(result.check)
         if result.status != "skipped":
             count = f" ({counted(result.count, noun)})" if noun and result.count else ""
+            if result.check == "properties" and result.count:
+                count = f" ({_searched(result, report)})"
             phrases.append(f"{result.check} {result.status}{count}")
         elif any(each.target for each in report.results if each.check == result.check):
             phrases.append(f"{result.check} skipped ({result.reason})")
     return ", ".join(phrases)
+
+
+def _searched(total: "Result", report: "Report") -> str:
+    """The inputs of all the targets together. The sum must not hide a target that got few."""
+    text = describe_inputs(total.count, total.reached, total.dropped, total.expensive)
+    counts = {each.target: each.reached for each in report.results if each.reached is not None}
+    mean = sum(counts.values()) / len(counts) if counts else 0
+    few = [f"{count:,} for {target}" for target, count in counts.items() if count < _SMALL_SHARE * mean]
+    return f"{text}; only {', '.join(few)}" if few else text
 
 
 def checks_data(report: "Report | None") -> list[dict[str, object]]:
@@ -32,6 +44,7 @@ def checks_data(report: "Report | None") -> list[dict[str, object]]:
     return [
         {"name": each.check, "result": each.status, "count": each.count, "reason": each.reason}
         | {"dropped": each.dropped, "expensive": each.expensive}
+        | ({} if each.reached is None else {"reached": each.reached})
         for each in report.by_check()
     ]
 

@@ -103,6 +103,7 @@ def _checked(spec: Spec, evidence: Evidence) -> Iterator[str]:
 def _row(check: CheckRecord) -> list[str]:
     notes = [
         check.reason,
+        f"{check.reached} reached the postconditions" if check.reached not in (None, check.count) else "",
         f"{check.covered} of {check.branches} branches reached" if check.branches else "",
         f"{check.expensive} inputs dropped as too expensive" if check.expensive else "",
     ]

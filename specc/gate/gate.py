@@ -3,16 +3,16 @@
 import traceback
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Self
 
 from specc.cores import available_cores
 from specc.gate.checks import CHECKS
-from specc.gate.replies import finding_of, result_of
-from specc.gate.results import Candidate, CheckName, Report, Result, Verdict, times_reached
+from specc.gate.enough_tested import require_enough_tested
+from specc.gate.replies import result_of
+from specc.gate.results import Candidate, CheckName, Report, Result, Verdict
 from specc.gate.run import GateRun
 from specc.jobs.client import JobClient, preload_for
-from specc.jobs.protocol import JobCrash, ProblemReport
+from specc.jobs.protocol import JobCrash
 from specc.project.environment import interpreter_of
 from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
@@ -89,7 +89,7 @@ class Gate:
             run.results.extend(self._run_check(check, run))
         results = run.results
         if not _is_stopped(results):
-            results = [_require_conditions_reached(run, result) for result in results]
+            results = [require_enough_tested(run, result) for result in results]
         return Report(_verdict(results, is_whole_gate=only is None), tuple(results))
 
     def _run_check(self, check: CheckName, run: GateRun) -> list[Result]:
@@ -102,25 +102,6 @@ class Gate:
 
 def _is_stopped(results: Sequence[Result]) -> bool:
     return any(result.status in ("failed", "incomplete") for result in results)
-
-
-def _require_conditions_reached(run: GateRun, result: Result) -> Result:
-    """A unit's `properties` result is incomplete if no check's input reached one of its conditions."""
-    if result.check != "properties":
-        return result
-    reached = times_reached(run.results)
-    findings = []
-    for clause, code in run.spec.clauses_in("postconditions", "raises", "invariants").items():
-        if clause.unit == result.target and not reached[clause]:
-            message = f"no input reached this condition, so it was not checked: {code.text}"
-            help = "add an example that reaches it, or a strategy under `inputs`"
-            problem = ProblemReport("unreached", message, clause, help=help)
-            findings.append(finding_of(run.spec, "properties", problem))
-    if not findings:
-        return result
-    return replace(
-        result, status="incomplete", reason="a condition was not reached", findings=tuple(findings)
-    )
 
 
 def _verdict(results: Sequence[Result], *, is_whole_gate: bool) -> Verdict:

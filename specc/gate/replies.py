@@ -44,6 +44,8 @@ def result_of(
         counterexample=problem.counterexample if problem and status == "failed" else None,
         crashing_inputs=reply.crashing_inputs,
         sample=reply.sample,
+        reached=reply.reached,
+        too_few=reply.too_few,
     )
 
 

@@ -53,6 +53,10 @@ class Result:
     """The inputs that ended a process, as they are stored, each with the cause."""
     sample: Sequence[str] = ()
     """Some of the valid inputs, as they are stored."""
+    reached: int | None = None
+    """The inputs of a search that reached the postconditions. The others had to raise."""
+    too_few: bool = False
+    """A search found only a few valid inputs, though there may be more."""
 
     @classmethod
     def from_findings(cls, check: CheckName, findings: Sequence[Finding], target: str = "") -> "Result":
@@ -100,6 +104,7 @@ class Report:
                 statuses = {"passed"}  # the module is not proved if one of its targets was skipped
             status = min(statuses, key=_WORST_FIRST.index)
             reasons = [result.reason for result in results if result.status == status and result.reason]
+            reached = [result.reached for result in results if result.reached is not None]
             merged.append(
                 Result(
                     check,
@@ -108,6 +113,7 @@ class Report:
                     reason="; ".join(dict.fromkeys(reasons)),
                     dropped=sum(result.dropped for result in results),
                     expensive=sum(result.expensive for result in results),
+                    reached=sum(reached) if len(reached) == len(results) else None,
                 )
             )
         return merged

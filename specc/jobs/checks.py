@@ -42,6 +42,10 @@ class CheckReply:
     failure: ProblemReport | JobCrash | None = None
     sample: Sequence[str] = ()
     """Some of the valid inputs, as they are stored, on which the spec's strength can be measured."""
+    reached: int | None = None
+    """The inputs of a search that reached the postconditions. The others had to raise."""
+    too_few: bool = False
+    """A search found only a few valid inputs, though there may be more."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class CheckRecord:
     """Lines of the module."""
     clauses: Mapping[str, int] = field(default_factory=dict)
     """Clause ids, with the number of inputs that reached each."""
+    reached: int | None = None
+    """The inputs of a search that reached the postconditions. None if that was not recorded."""
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from specc.contracts.execution.meter import EXAMPLE_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
 from specc.search.case_runner import CaseRunner, CostTracker
-from specc.search.generate.draws import generate_cases, shrink_with_hypothesis
+from specc.search.generate.draws import every_case, generate_cases, shrink_with_hypothesis
 from specc.search.generate.strategies import Strategies, own_strategy
 from specc.search.literals import Constants, constants_in
 from specc.search.mutate.mutator import Mutator
+from specc.search.outcomes import RETURNED, OutcomeShares
 from specc.search.shrinker import shrink
 from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
 from specc.search.targets import ClassTarget, Target
@@ -43,6 +44,9 @@ MUTATIONS_PER_INPUT = 8  # Many mutations are invalid or repeated, so each wante
 MOST_IDLE_MUTATIONS = 400  # So many in a row with no new valid input suggest that the domain is used up.
 FIRST_DONORS = 100  # The first valid inputs give pieces to splice even if they reach nothing new.
 COMPARISON_CHANCE = 0.25  # This share of mutations aims at a comparison, and the rest explore.
+MOST_BUDGETS = 2  # While too few inputs reach the postconditions, a search goes on up to so many budgets.
+FEWEST_INPUTS = 10  # Fewer valid inputs are too few to pass on, unless there are no others.
+EXHAUSTING_DRAWS = 400  # Enough to draw all of a small domain, with its invalid and repeated inputs.
 
 SHRINK_TRIES = 3000
 EXPENSIVE_SHRINK_TRIES = 120  # Each try of an expensive input may use a call's whole budget.
@@ -94,6 +98,7 @@ class Search:
         """The valid inputs on which the code did not have to raise."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
+        self._shares = OutcomeShares(self._random)
         self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = [(seed, []) for seed in self._seeds]
         """The inputs to mutate: the seeds, and each that reached something new, with what it compared."""
 
@@ -102,13 +107,42 @@ class Search:
         """The seed inputs, and each valid input that reached something new."""
         return [case for case, _ in self._corpus]
 
+    @property
+    def returned(self) -> list[Case]:
+        """The valid inputs that reached the postconditions."""
+        return self._shares.returned
+
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs
-        for case in self._schedule():
+        for case in itertools.chain(self._within_budget(), self._beyond_budget()):
             self._try(case)
-            if self.tried >= self._goal or self._meter.spent - self._uncounted_steps > last_step:
+            if self._meter.spent - self._uncounted_steps > last_step:
                 return
+
+    def make_up_shortfall(self) -> bool:
+        """If `run` found few inputs, look for the rest. Return whether there are enough, or no more."""
+        fewest = min(FEWEST_INPUTS, self._goal)
+        if self.tried >= fewest:
+            return True
+        drawn, is_all = every_case(self.target, self._strategies, EXHAUSTING_DRAWS, next(self._batch_seeds))
+        for case in self._learned(drawn):
+            self._try(case)
+            if self.tried >= fewest:
+                return True
+        return is_all
+
+    def _within_budget(self) -> Iterator[Case]:
+        for case in self._schedule():
+            yield case
+            if self.tried >= self._goal:
+                return
+
+    def _beyond_budget(self) -> Iterator[Case]:
+        """Inputs that must raise can use up the budget, since most changes to a valid input give one."""
+        cases = self._mutations(MOST_BUDGETS * self._goal)
+        while self._shares.is_behind(RETURNED, self._goal) and (case := next(cases, None)) is not None:
+            yield case
 
     def _schedule(self) -> Iterator[Case]:
         """Yield the inputs of each stage. Cheap stages come first, since most wrong code fails at once."""
@@ -195,6 +229,8 @@ class Search:
             idle = idle + 1 if self.tried == before else 0
 
     def _mutation(self) -> Case:
+        if (parent := self._shares.parent(self.tried)) is not None:  # More changes would risk its outcome.
+            return self._mutator.mutate(parent, pinned=self.target.domain.inputs, once=True)
         case, operands = self._random.choice(self._corpus)
         if operands and self._random.random() < COMPARISON_CHANCE:
             return self._mutator.flip_comparison(case, operands)
@@ -229,7 +265,9 @@ class Search:
         if self.target.session.run.escaped is None:
             self._returned.append(case)
         self.covered.update(self._meter.hits)
-        new_features = self._meter.features() - self._features
+        features = self._meter.features()
+        self._shares.add(self.target.outcome, case, features)
+        new_features = features - self._features
         if new_features or not self._corpus:
             self._features |= new_features
             self._corpus.append((case, list(self._meter.operands.values())))

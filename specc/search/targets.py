@@ -13,6 +13,7 @@ from specc.contracts.values.copying import DRAIN_CAP
 from specc.contracts.values.plans import Case, Recipe, walk_plan
 from specc.contracts.values.printing import ValuePrinter
 from specc.search.collaborators import is_like_examples
+from specc.search.outcomes import RETURNED
 
 
 class Target(ABC):
@@ -22,6 +23,8 @@ class Target(ABC):
         self.session = session
         self.name = name
         self.domain = domain
+        self.outcome = RETURNED
+        """How the last input that passed ended."""
 
     @abstractmethod
     def check(self, case: Case) -> None:
@@ -81,7 +84,8 @@ class FunctionTarget(Target):
         super().__init__(session, name, self.contract)
 
     def check(self, case: Case) -> None:
-        self.contract.checked(*self.session.arguments(self.contract, case))
+        _, error = self.contract.checked(*self.session.arguments(self.contract, case))
+        self.outcome = RETURNED if error is None else type(error).__name__
 
     def _last_line(self, printer: ValuePrinter, case: Case) -> str:
         call = self.contract.written(printer, case)
@@ -98,6 +102,10 @@ class ClassTarget(Target):
 
     def check(self, case: Case) -> None:
         self.session.instance(case["self"], checked=True)
+        first, *later = case["self"].steps
+        raised = [step.raised for step in later if step.ran and not step.changes]
+        # A sequence has the outcome of an exception if its constructor or all its other calls raised.
+        self.outcome = first.raised or (raised[0] if raised and all(raised) else RETURNED)
 
     def _last_line(self, printer: ValuePrinter, case: Case) -> str:
         printer.instance(case["self"], named=True)

@@ -42,15 +42,24 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
     budget = Budget(context.module.inputs, context.module.seed, request.input_sources or SOURCES)
     target = targets_of(session)[request.target]
     search = Search(target, seeds, budget, request.counterexamples, context.crashing_inputs)
-    failure = None
+    failure, has_enough = None, True
     try:
         search.run()
+        has_enough = search.make_up_shortfall()
     except CheckFailure as problem:
         failure = report_of(problem)
     coverage = coverage_of(session, search.covered)
     sample = () if failure else sample_of(search)
     return CheckReply(
-        search.tried, search.dropped, search.expensive, coverage, context.crashing_inputs, failure, sample
+        search.tried,
+        search.dropped,
+        search.expensive,
+        coverage,
+        context.crashing_inputs,
+        failure,
+        sample,
+        reached=None if failure else len(search.returned),
+        too_few=not has_enough,
     )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from specc.findings import Finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
-from specc.printable import counted
+from specc.printable import counted, describe_inputs
 from specc.project.evidence import Evidence, digest
 from specc.review.diff.definitions import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed
@@ -97,7 +97,15 @@ def _origins(
             old_author = "supplied" if was.origin == "supplied" else f"by `{was.origin}`"
             words += f"; the old code was {old_author}"
         at = Place(place.spec, unit, place.spec.unit(unit).signature)
-        yield at.finding("note", "code-changed", f"{at.name} has new code, {words}")
+        yield at.finding("note", "code-changed", f"{at.name} has new code, {words}{_tested(new, unit)}")
+
+
+def _tested(evidence: Evidence, unit: str) -> str:
+    for check in evidence.checks:
+        if (check.name, check.target) == ("properties", unit):
+            inputs = describe_inputs(check.count, check.reached, check.dropped, check.expensive)
+            return f"\nit passed on {inputs}"
+    return ""
 
 
 def _budgets(place: Place, old: Evidence, new: Evidence) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from specc.printable import counted
+from specc.printable import MANY_DROPPED, counted
 from specc.project.evidence import CheckRecord, Strength, UnitRecord
 from specc.review.report.views import ClauseView, ContractView, EvidenceLevel, Line, TargetView
 from specc.spec.clause_id import EXAMPLE_SECTIONS, ClauseId
@@ -162,5 +162,8 @@ def _caveats(
         yield f"weak spec (strength {strength.percent}%)"
     for check in sorted({check for each in members(unit) for check in each.skip}):
         yield f"skips {check}"
+    for check in recorded.own:
+        if check.name == "properties" and check.dropped > MANY_DROPPED * check.count:
+            yield f"{counted(check.dropped, 'input')} dropped as invalid"
     if expensive := sum(check.expensive for check in recorded.own):
         yield f"{counted(expensive, 'input')} too expensive"

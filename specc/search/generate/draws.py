@@ -10,6 +10,7 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 from hypothesis.internal.conjecture import providers
+from hypothesis.statistics import collector
 
 from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.values.plans import Case, Recipe, Step
@@ -43,6 +44,14 @@ def generate_cases(target: Target, strategies: Strategies, count: int, seed: int
             message = f"drawing inputs for {target.name} raised {target.session.run.show(error)}"
             raise InvalidSpec("bad-strategy", message, target.name) from None
     return cases
+
+
+def every_case(target: Target, strategies: Strategies, most: int, seed: int) -> tuple[list[Case], bool]:
+    """Draw up to `most` inputs, and say whether they are all that the types and preconditions allow."""
+    statistics: dict[str, Any] = {}
+    with collector.with_value(statistics.update):  # type: ignore[arg-type]
+        cases = generate_cases(target, strategies, most, seed)
+    return cases, bool(cases) and statistics.get("stopped-because") == "nothing left to do"
 
 
 def shrink_with_hypothesis(strategy: Strategy, fails: Callable[[Any], bool], otherwise: Any) -> Any:

@@ -54,12 +54,12 @@ class Mutator:
         for key, value in case.items():
             self._keep((key,), value)
 
-    def mutate(self, case: Case, pinned: Collection[str]) -> Case:
+    def mutate(self, case: Case, pinned: Collection[str], *, once: bool = False) -> Case:
         """Make a few random changes. A `pinned` parameter only takes values that it had in other inputs."""
         random, case = self._random, dict(case)
         lengths = [len(value) for value in case.values() if type(value) in (str, list, tuple, dict, set)]
         self._scalars.nearby = _scalars_in(case) + lengths
-        for _ in range(random.choice(CHANGES_PER_MUTATION)):
+        for _ in range(1 if once else random.choice(CHANGES_PER_MUTATION)):
             key = random.choice([*case, *(key for key in self._optional if key not in case)])
             if key in self._optional and key in case and random.random() < OMIT_CHANCE:
                 del case[key]
