@@ -1,14 +1,25 @@
 """`specc adopt`: running code from a person or an agent through the gate, and publishing it."""
 
-from collections.abc import Mapping, Sequence
+import io
+import tokenize
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from specc.build import backups, outputs, planning, rejected
-from specc.build.code_files import built_code, load_candidate, read_code, relocate, shown_path
+from specc.build.code_files import (
+    built_code,
+    load_candidate,
+    outer_comments,
+    read_code,
+    relocate,
+    shown_path,
+    with_absolute_imports,
+)
 from specc.build.linting import require_valid_specs
 from specc.build.results import ModuleResult, Status
 from specc.build.verifying import one_spec
+from specc.emit.outer_comments import take_outer_comments
 from specc.findings import Finding, syntax_finding
 from specc.gate.checks.static import check_rules
 from specc.gate.gate import Gate
@@ -42,6 +53,7 @@ def adopt(settings: Settings, argument: str, file: str | None, progress: Progres
             return ModuleResult(name, "waiting", outdated, ["a module that it uses is not up to date"])
         text = read_code(Path(file)) if file else built_code(settings, name)
         path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
+        text = with_absolute_imports(settings, settings.root / path, text)
         gate.disclose(progress.log)
         require_valid_specs(gate, specs, [name])
         given = load_candidate(settings, specs, name, text)
@@ -57,6 +69,10 @@ def _adopt_candidate(
     past = {target: cases for each in earlier for target, cases in each.counterexamples.items()}
     given = replace(given, counterexamples=with_remembered(settings, spec.name, past))
     try:
+        comments, text = take_outer_comments(spec, given.source)
+        if path != (built := layout.module_path(settings, spec.name)):
+            comments = comments.over(outer_comments(settings, spec, built))
+        given = replace(given, source=text)
         own = split(spec, given.source)
         codes = {**{name: draft.code for name, draft in accepted.items()}, **own} if own else {}
         records = _records(earlier, codes)
@@ -65,7 +81,9 @@ def _adopt_candidate(
         authors = {name: _author(settings, spec, name, code, records) for name, code in codes.items()}
         units = {name: draft for name, (draft, _) in authors.items()}
         kept = {name: units[name] for name in codes if _is_recorded(name, codes[name], records)}
-        source = module_of(Task(spec, given.used, kept), spec, units, settings.target_python)
+        source = module_of(
+            Task(spec, given.used, kept, comments=comments), spec, units, settings.target_python
+        )
     except SyntaxError as error:
         return ModuleResult(spec.name, "rejected", [syntax_finding("static", error, path)])
 
@@ -79,7 +97,9 @@ def _adopt_candidate(
     evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
     findings = [
         *relocate(report.findings, source, evidence.module, source),
+        *_dropped_comments(given.source, source, path),
         *backups.save_edited(settings, state, files),
+        *backups.save_accepted(settings, state.evidence, evidence, kept),
         *recorded_below_minimum(settings, evidence),
     ]
     written = store.publish(settings, evidence, files, overwrite=True)
@@ -115,6 +135,24 @@ def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: S
         message = f"{path} does not define {unit.name}"
         findings.append(Finding("static", "missing-unit", message, None, spec.path, unit.signature.line))
     return findings
+
+
+def _dropped_comments(given: str, adopted: str, path: str) -> Iterator[Finding]:
+    """A warning for each comment that has no place in the module, such as one on an import."""
+    kept = "".join(adopted.split())  # The formatter changes the spaces in comments.
+    for token in tokenize.generate_tokens(io.StringIO(given).readline):
+        if token.type == tokenize.COMMENT and "".join(token.string.split()) not in kept:
+            message = f"this comment is not in the built module: {token.string}"
+            help = "to keep it, put it directly above a definition, or at the start or the end of the file"
+            yield Finding(
+                "build",
+                "comment-dropped",
+                message,
+                path=path,
+                line=token.start[0],
+                help=help,
+                severity="warning",
+            )
 
 
 def _is_recorded(name: str, code: str, records: Mapping[str, UnitRecord]) -> bool:

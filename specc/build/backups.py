@@ -1,4 +1,4 @@
-"""Copying the user's code to `.specc/replaced/` before a build overwrites or deletes it."""
+"""Copying code to `.specc/replaced/` before a build overwrites or deletes it."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -20,13 +20,26 @@ def save_edited(settings: Settings, state: ModuleState, files: Mapping[str, str]
             yield Finding("build", "replaced", message, severity="note")
 
 
-def save_supplied(settings: Settings, old: Evidence | None, staying: Collection[str]) -> Iterator[Finding]:
-    """Back up a module that is about to lose supplied code. The units in `staying` keep their code."""
-    if old and disk.digest_of(settings.root, old.module) == old.files[old.module]:
-        lost = [name for name, unit in old.units.items() if unit.origin == SUPPLIED and name not in staying]
-        if lost:
-            message = f"the supplied code of {', '.join(lost)} is now in {back_up(settings, old.module)}"
-            yield Finding("build", "replaced", message, severity="note")
+def save_accepted(
+    settings: Settings, old: Evidence | None, new: Evidence | None, staying: Collection[str]
+) -> Iterator[Finding]:
+    """Back up a module that is about to change or, with no `new` evidence, to be deleted.
+
+    The units in `staying` keep their code. The note is for code that a model could not simply write again.
+    """
+    if not old or disk.digest_of(settings.root, old.module) != old.files[old.module]:
+        return
+    if new and new.files[new.module] == old.files[old.module]:
+        return
+    copy = back_up(settings, old.module)
+    lost = [name for name in old.units if name not in staying]
+    if supplied := [name for name in lost if old.units[name].origin == SUPPLIED]:
+        message = f"the supplied code of {', '.join(supplied)} is now in {copy}"
+        yield Finding("build", "replaced", message, severity="note")
+    elif removed := [name for name in lost if not new or name not in new.units]:
+        yield Finding(
+            "build", "replaced", f"the code of {', '.join(removed)} is now in {copy}", severity="note"
+        )
 
 
 def back_up(settings: Settings, path: str) -> str:

@@ -1,17 +1,28 @@
 """Reading built or supplied code for the gate, and pointing findings at the file that it came from."""
 
+import ast
+import posixpath
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib.util import decode_source
 from pathlib import Path
 
+from specc.emit.outer_comments import OuterComments, take_outer_comments
 from specc.findings import Finding, SpeccError
 from specc.gate.results import Candidate, Report
 from specc.project import disk, evidence_files, layout
 from specc.project.counterexamples import with_remembered
+from specc.project.evidence import Evidence
+from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
+from specc.pycode.imports import absolute
+from specc.pycode.parsing import parse
+from specc.pycode.source import Source
 from specc.spec.graph import needed_by
 from specc.spec.model import Spec
+
+_FROM = re.compile(r"from[\w. \t]+?\bimport\b")
 
 
 def load_candidate(
@@ -44,6 +55,26 @@ def built_code(settings: Settings, name: str) -> str:
     return read_code(settings.root / path)
 
 
+def accepted_text(settings: Settings, evidence: Evidence | None) -> str:
+    """The module that the evidence describes. It is empty if that file has changed, or cannot be parsed."""
+    if not evidence or disk.digest_of(settings.root, evidence.module) != evidence.files[evidence.module]:
+        return ""
+    text = read_code(settings.root / evidence.module)
+    try:
+        parse(text)
+    except SyntaxError:  # it was built for a newer Python
+        return ""
+    return text
+
+
+def outer_comments(settings: Settings, spec: Spec, path: str) -> OuterComments:
+    """Those of the file at `path`, edited or not. A missing or broken file has none."""
+    try:
+        return take_outer_comments(spec, read_code(settings.root / path))[0]
+    except (SpeccError, SyntaxError):
+        return OuterComments()
+
+
 def read_code(path: Path) -> str:
     """A Python file, decoded as Python would."""
     with disk.explained("read", path):
@@ -51,6 +82,31 @@ def read_code(path: Path) -> str:
             return decode_source(path.read_bytes())
         except (SyntaxError, LookupError) as error:  # a bad `coding:` line
             raise UnicodeError(error.args[0]) from error
+
+
+def with_absolute_imports(settings: Settings, path: Path, text: str, *, of_specs: bool = False) -> str:
+    """The text of a file in one of the project's packages, with its relative imports spelt in full.
+
+    In a spec's code, a relative import means a spec in `uses`. Such imports stay, unless `of_specs` is set.
+    """
+    modules, shown = ProjectModules(settings), shown_path(settings, path)
+    try:
+        source = Source(text)
+    except (SyntaxError, ValueError):  # The gate reports it.
+        return text
+    if Path(shown).is_absolute():
+        return text
+    importer = posixpath.relpath(shown, modules.root_of(shown)).removesuffix(".py").replace("/", ".")
+    edits = []
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.ImportFrom) and 0 < node.level <= importer.count("."):
+            module = absolute("." * node.level + (node.module or ""), importer)
+            places = [modules.once_built.locate(each) for each in (module, f"{module}.{node.names[0].name}")]
+            is_spec = any(place and place.path in modules.specs for place in places)
+            written = _FROM.match(source.text, source.span(node)[0])
+            if written and places[0] and (of_specs or not is_spec):
+                edits.append((*written.span(), f"from {module} import"))
+    return source.edited(edits) if edits else text
 
 
 def shown_path(settings: Settings, path: Path) -> str:

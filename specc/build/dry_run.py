@@ -13,6 +13,8 @@ from specc.synth.prompt import Retry
 def describe(planner: Planner, name: str, models: Sequence[Model]) -> ModuleResult:
     specs = planner.specs
     plan = planner.plan(name, {used: (specs[used], "") for used in needed_by(specs, specs[name])})
+    if plan.refusal:
+        return ModuleResult(name, "refused", [plan.refusal])
     task = plan.task
     small = bool(models) and models[0].small
     reasons = [problem.message for problem in planner.project.states[name].problems]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from specc.findings import Finding, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.spec_lint import spec_faults
-from specc.project.imported import missing_modules
+from specc.project.imported import doubled_classes, missing_modules
 from specc.project.settings import Settings
 from specc.project.specs import lint_specs
 from specc.spec.model import Spec
@@ -23,7 +23,9 @@ def lint_loaded(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> 
     """Lint specs that are already loaded, in parallel."""
 
     def lint_one(name: str) -> list[Finding]:
-        return missing_modules(gate.modules, specs[name]) or spec_faults(gate, specs[name], specs)
+        spec = specs[name]
+        faults = missing_modules(gate.modules, spec) or spec_faults(gate, spec, specs)
+        return [*faults, *doubled_classes(gate.modules, spec, specs)]
 
     pool = ThreadPoolExecutor(gate.cores)
     try:

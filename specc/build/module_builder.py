@@ -57,6 +57,8 @@ class ModuleBuilder:
 
     def _synthesize(self, name: str) -> ModuleResult:
         plan = self._planner.plan(name, used_modules(self._settings, self._planner.specs, name))
+        if plan.refusal:
+            return ModuleResult(name, "refused", [plan.refusal], ["nothing was written"])
         spec = plan.task.spec
         outcome = synthesize(plan.task, self._gate, self._client, self._progress)
         if self.cancelled:  # The gate was closed while it ran, so a failure says nothing about the code.
@@ -94,7 +96,12 @@ class ModuleBuilder:
         ]
         if forced:
             findings += backups.save_edited(settings, state, files)
-        findings += backups.save_supplied(settings, state.evidence, evidence.units.keys() - new)
+        staying = [plan.old_names.get(name, name) for name in evidence.units if name not in new]
+        findings += backups.save_accepted(settings, state.evidence, evidence, staying)
         written = store.publish(settings, evidence, files, overwrite=forced)
-        same = [f"the model returned the same code for {name}" for name in plan.reasons if name not in new]
-        return ModuleResult(spec.name, "accepted", findings, same, report, evidence, new, written)
+        self._gate.reread_project()
+        reasons = [f"the model returned the same code for {name}" for name in plan.reasons if name not in new]
+        for name, old_name in plan.old_names.items():
+            if name != old_name and name not in new:
+                reasons.append(f"{name} has taken over the code of {old_name}")
+        return ModuleResult(spec.name, "accepted", findings, reasons, report, evidence, new, written)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from specc.build import backups
+from specc.build.code_files import accepted_text
+from specc.build.renames import follow_renames
 from specc.build.results import BuildOptions, ModuleResult, Status
 from specc.findings import SpeccError, errors_in
 from specc.project import evidence_files, store
@@ -18,7 +20,7 @@ from specc.spec.model import Spec
 def predecessors(settings: Settings, project: ProjectStatus, specs: Iterable[Spec]) -> dict[str, Evidence]:
     """For each spec that was never built, the evidence of the deleted spec that is most like it.
 
-    They must share a unit, with the same contract. The code still has to pass the gate.
+    They must share a unit, with the same contract or under a new name. The code still has to pass the gate.
     """
     deleted = []
     for name in evidence_files.built_names(settings):
@@ -28,8 +30,7 @@ def predecessors(settings: Settings, project: ProjectStatus, specs: Iterable[Spe
     matches = {}
     for spec in specs:
         if deleted and not project.states[spec.name].evidence:
-            contracts = {contract(spec, unit) for unit in spec.units}
-            shared = [sum(unit.contract in contracts for unit in each.units.values()) for each in deleted]
+            shared = [_shared_units(settings, spec, each) for each in deleted]
             if max(shared):
                 matches[spec.name] = deleted[shared.index(max(shared))]
     return matches
@@ -55,10 +56,21 @@ def remove_orphans(
             continue
         old = project.states[name].evidence
         staying = [each for each, unit in _units(old).items() if unit.code in carried]
-        findings = [*backups.save_supplied(settings, old, staying), *store.remove_orphan(settings, name)]
+        findings = [
+            *backups.save_accepted(settings, old, None, staying),
+            *store.remove_orphan(settings, name),
+        ]
         status: Status = "refused" if errors_in(findings) else "removed"
         removed.append(ModuleResult(name, status, findings, ["its spec is gone"]))
     return removed
+
+
+def _shared_units(settings: Settings, spec: Spec, old: Evidence) -> int:
+    contracts = {contract(spec, unit) for unit in spec.units}
+    same = sum(unit.contract in contracts for unit in old.units.values())
+    _, renamed = follow_renames(spec, accepted_text(settings, old), old.units)
+    # Across specs, equal parameters alone are too weak a sign.
+    return same + sum(bool(spec.unit(name).description) for name in renamed)
 
 
 def _units(evidence: Evidence | None) -> Mapping[str, UnitRecord]:

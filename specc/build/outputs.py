@@ -13,6 +13,7 @@ from specc.emit.support_file import support_name, support_source
 from specc.gate.results import Candidate, Report, Result
 from specc.project import evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
+from specc.project.packages import versions_for
 from specc.project.settings import Settings
 from specc.project.strength import Measured
 from specc.pycode.digest import code_digest
@@ -80,6 +81,9 @@ def render(
         budget={"inputs": settings.inputs, "paths": settings.paths, "seed": settings.seed},
         unchecked=tuple(law.says.text for law in spec.invariants if not law.holds),
         warnings=tuple(each.message for each in report.findings if each.severity == "warning"),
+        imports=report.imported.digests,
+        packages=versions_for(settings, report.imported.packages),
+        requires_python=settings.target_python,
     )
     files = {
         evidence.module: candidate.source,
@@ -88,6 +92,7 @@ def render(
             spec,
             {name: used for name, (used, _) in candidate.used.items()},
             out=posixpath.relpath(f"/{settings.out}", f"/{tests}"),
+            roots=[posixpath.relpath(f"/{root}", f"/{tests}") for root in sorted(report.imported.roots)],
             inputs=settings.inputs,
             seed=settings.seed,
             past=past,

@@ -28,7 +28,7 @@ def build(
         project = read_status(settings, options.names)
         names = shard(project.uses, *options.shard) if options.shard else project.order
         forced = set(project.selected) if options.force else set()
-        due = [name for name in names if name in forced or not project.states[name].current]
+        due = [name for name in names if name in forced or project.states[name].needs_build]
         summary = BuildSummary([])
         if due:
             from specc.build.scheduler import build_modules

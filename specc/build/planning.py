@@ -1,13 +1,15 @@
 """Deciding which units of a module keep their code, and which go to the model."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from specc.build import orphans, rejected
-from specc.build.code_files import read_code
+from specc.build.code_files import accepted_text, outer_comments
+from specc.build.renames import follow_renames
 from specc.build.results import BuildOptions
-from specc.project import disk
+from specc.findings import Finding
+from specc.project import layout
 from specc.project.counterexamples import with_remembered
 from specc.project.evidence import Evidence, UnitRecord
 from specc.project.settings import Settings
@@ -35,6 +37,10 @@ class Plan:
     accepted: Mapping[str, UnitCode]
     records: Mapping[str, UnitRecord]
     reasons: Mapping[str, Reason]
+    old_names: Mapping[str, str]
+    """The units that have taken over code from another name, each with that name."""
+    refusal: Finding | None
+    """Why the build must not go on."""
 
 
 class Planner:
@@ -42,11 +48,23 @@ class Planner:
         self, settings: Settings, specs: Mapping[str, Spec], project: ProjectStatus, options: BuildOptions
     ) -> None:
         self.settings = settings
+        self.knowledge = ProjectKnowledge(settings, specs, read_only=options.dry_run)
+        self.start_pass(specs, project, options)
+
+    def start_pass(self, specs: Mapping[str, Spec], project: ProjectStatus, options: BuildOptions) -> None:
+        """Plan from this state of the project, before anything more is written."""
         self.specs = specs
         self.project = project
         self._options = options
-        self._predecessors = orphans.predecessors(settings, project, specs.values())
-        self.knowledge = ProjectKnowledge(settings, specs, read_only=options.dry_run)
+        self._predecessors = orphans.predecessors(self.settings, project, specs.values())
+        self._departed: dict[str, tuple[Evidence, str]] = {}
+        """For each unit that has left its spec, by its contract: the evidence and the text of its module."""
+        for name, state in project.states.items():
+            if not state.current and (evidence := state.evidence):
+                present = [unit.name for unit in specs[name].units] if name in specs else []
+                for unit in evidence.units.keys() - present:
+                    text = accepted_text(self.settings, evidence)
+                    self._departed[evidence.units[unit].contract] = evidence, text
 
     def is_forced(self, name: str) -> bool:
         return self._options.force and name in self.project.selected
@@ -64,8 +82,16 @@ class Planner:
         spec = self.specs[module]
         forced = self.is_forced(module)
         evidence = self.project.states[module].evidence or self._predecessors.get(module)
-        records = evidence.units if evidence else {}
-        accepted = accepted_code(self.settings, spec, evidence)
+        records = dict(evidence.units) if evidence else {}
+        text, old_names = follow_renames(spec, accepted_text(self.settings, evidence), records)
+        for name, old_name in old_names.items():
+            records[name] = replace(records.pop(old_name), prose=prose(spec, name))
+        accepted = _units_in(spec, text, records)
+        for unit in spec.units:
+            if unit.name not in accepted and contract(spec, unit) in self._departed:
+                other, text = self._departed[contract(spec, unit)]
+                if moved := _units_in(spec, text, other.units).get(unit.name):
+                    accepted[unit.name], records[unit.name] = moved, other.units[unit.name]
         supplied = {name for name, code in accepted.items() if code.origin == SUPPLIED}
         saved = rejected.load(self.settings, module)
         reasons, resumed, efforts = {}, {}, {}
@@ -87,6 +113,7 @@ class Planner:
             if name in reasons or earlier.contract == contract(spec, name) != records[name].contract:
                 resumed[name] = earlier.draft
                 reasons.pop(name, None)
+        path = evidence.module if evidence else layout.module_path(self.settings, module)
         task = Task(
             spec,
             used,
@@ -97,20 +124,44 @@ class Planner:
                 self.settings, module, evidence.counterexamples if evidence else {}
             ),
             efforts=efforts,
+            comments=outer_comments(self.settings, spec, path),
         )
-        return Plan(self.knowledge.add_to(task), accepted, records, reasons)
+        refusal = None if forced else self._refusal(spec, records, accepted)
+        return Plan(self.knowledge.add_to(task), accepted, records, reasons, old_names, refusal)
+
+    def _refusal(
+        self, spec: Spec, records: Mapping[str, UnitRecord], kept: Collection[str]
+    ) -> Finding | None:
+        """If supplied code has lost its unit while another unit lacks code, one may be the other renamed."""
+        names = [unit.name for unit in spec.units]
+        new = [name for name in names if name not in kept]
+        gone = [name for name, record in records.items() if record.origin == SUPPLIED and name not in names]
+        if not (gone and new):
+            return None
+        elsewhere = {contract(each, unit) for each in self.specs.values() for unit in each.units}
+        if not (gone := [name for name in gone if records[name].contract not in elsewhere]):
+            return None
+        message = (
+            f"{', '.join(gone)} has supplied code and is gone from the spec, while {', '.join(new)} has no "
+            "code; specc cannot tell whether that is a rename, since their descriptions and parameters do "
+            "not pair them"
+        )
+        help = (
+            f"if it is, rename it in the module too and run `specc adopt {spec.name}`; if not, build once "
+            f"without {', '.join(new)}, or let `specc build --force {spec.name}` write the whole module again"
+        )
+        line = spec.unit(new[0]).signature.line
+        return Finding("build", "supplied", message, path=spec.path, line=line, help=help, unit=new[0])
 
 
 def accepted_code(settings: Settings, spec: Spec, evidence: Evidence | None) -> dict[str, UnitCode]:
     """The code of each unit in the module that the evidence describes, if that file is unchanged."""
-    if not evidence or disk.digest_of(settings.root, evidence.module) != evidence.files[evidence.module]:
-        return {}
-    try:
-        codes = split(spec, read_code(settings.root / evidence.module))
-    except SyntaxError:  # it was built for a newer Python
-        return {}
+    return _units_in(spec, accepted_text(settings, evidence), evidence.units if evidence else {})
+
+
+def _units_in(spec: Spec, text: str, records: Mapping[str, UnitRecord]) -> dict[str, UnitCode]:
     return {
-        name: UnitCode(code, evidence.units[name].origin, evidence.units[name].repair)
-        for name, code in codes.items()
-        if name in evidence.units
+        name: UnitCode(code, records[name].origin, records[name].repair)
+        for name, code in split(spec, text).items()
+        if name in records
     }

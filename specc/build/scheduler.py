@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 
 from specc.build import dry_run
+from specc.build.code_files import accepted_text
 from specc.build.linting import require_valid_specs
 from specc.build.module_builder import OVERWRITE_RULES, ModuleBuilder
 from specc.build.planning import Planner
 from specc.build.results import BuildOptions, BuildSummary, ModuleResult
 from specc.gate.gate import Gate
 from specc.progress import Progress
+from specc.project.imported import imported_code
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
-from specc.project.status import ProjectStatus
+from specc.project.status import ProjectStatus, read_status
+from specc.spec.graph import shard
 from specc.spec.names import members
 from specc.synth.model_client import ModelClient
 
@@ -30,12 +33,17 @@ def build_modules(
     results: dict[str, ModuleResult] = {}
 
     def build_one(name: str) -> ModuleResult:
-        refusals = [each for each in project.states[name].problems if each.rule in OVERWRITE_RULES]
+        problems = planner.project.states[name].problems
+        if hiding := [each for each in problems if each.rule == "hidden"]:
+            return ModuleResult(name, "refused", hiding)
+        refusals = [each for each in problems if each.rule in OVERWRITE_RULES]
         if refusals and not planner.is_forced(name):
             return ModuleResult(name, "refused", refusals, [f"`specc build --force {name}` would replace it"])
         if options.dry_run:
             return dry_run.describe(planner, name, client.models)
-        failed = [used for used in project.uses[name] if used in names and results[used].status != "accepted"]
+        failed = [
+            used for used in project.uses[name] if used in results and results[used].status != "accepted"
+        ]
         if failed:
             reason = f"it uses {', '.join(failed)}, which was not built"
             return ModuleResult(name, "waiting", reasons=[reason])
@@ -57,9 +65,17 @@ def build_modules(
         try:
             if client.models:
                 planner.load_similar_code(names)
-            for result in _in_dependency_order(pool, build_one, names, project.uses):
-                results[result.name] = result
-                done(result)
+            for _ in project.order:  # Each pass settles at least one more module.
+                earlier = _built_earlier(gate, planner, names)
+                for result in _in_dependency_order(pool, build_one, names, earlier):
+                    results[result.name] = result
+                    done(result)
+                if options.dry_run:
+                    break
+                now = read_status(settings, options.names)
+                if not (names := _made_stale(project, now, results, options)):
+                    break
+                planner.start_pass(read_specs(settings, names), now, options._replace(force=False))
         finally:
             builder.cancelled = True
             pool.shutdown(wait=False, cancel_futures=True)
@@ -68,6 +84,37 @@ def build_modules(
         return BuildSummary(
             list(results.values()), builder.run_errors(), client.budget.spent, level, gate.sandbox.protection
         )
+
+
+def _built_earlier(gate: Gate, planner: Planner, names: Sequence[str]) -> dict[str, list[str]]:
+    """For each module, the specs that it uses, and those whose modules it imports through hand-written code.
+
+    Imports may form a cycle, as through an `__init__.py`. The one that would close it is left out.
+    """
+    earlier = {name: list(uses) for name, uses in planner.project.uses.items()}
+    for name in names:
+        code = accepted_text(gate.settings, planner.project.states[name].evidence)
+        imported = imported_code(gate.modules, {name: (planner.specs[name], code)})
+        for other in sorted(imported.built.intersection(names) - {name}):
+            earlier[name].append(other)
+            try:
+                TopologicalSorter(earlier).prepare()
+            except CycleError:
+                earlier[name].pop()
+    return earlier
+
+
+def _made_stale(
+    before: ProjectStatus, now: ProjectStatus, results: Mapping[str, ModuleResult], options: BuildOptions
+) -> list[str]:
+    """The modules that were up to date or accepted, and that import or use one that was written later."""
+    names: list[str] = []
+    for name in shard(before.uses, *options.shard) if options.shard else before.order:
+        was_good = results[name].status == "accepted" if name in results else before.states[name].current
+        is_ready = all(used in names or now.states[used].current for used in before.uses[name])
+        if was_good and is_ready and now.states[name].rules == {"stale"}:
+            names.append(name)
+    return names
 
 
 def _in_dependency_order(

@@ -6,7 +6,13 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from specc.build.code_files import load_candidate, read_code, shown_path, with_code_path
+from specc.build.code_files import (
+    load_candidate,
+    read_code,
+    shown_path,
+    with_absolute_imports,
+    with_code_path,
+)
 from specc.build.linting import require_valid_specs
 from specc.findings import Finding, SpeccError
 from specc.gate.checks import CHECKS
@@ -31,7 +37,7 @@ def verify(
     with Gate(settings) as gate:
         gate.warm([], symbolic=checks is None or "symbolic" in checks)
         specs, candidate = _specs_and_candidate(settings, spec)
-        texts = [_read_or_reject(file) for file in files]
+        texts = [_read_or_reject(settings, file) for file in files]
         gate.disclose(progress.log)
         require_valid_specs(gate, specs, [candidate.spec.name])
         candidates = [replace(candidate, source=text) for text in texts if isinstance(text, str)]
@@ -81,10 +87,10 @@ def _specs_and_candidate(settings: Settings, argument: str) -> tuple[Mapping[str
     return specs, Candidate(specs["spec"], "")
 
 
-def _read_or_reject(file: str) -> str | Report:
+def _read_or_reject(settings: Settings, file: str) -> str | Report:
     """A file that Python could not decode is rejected, like any other that it could not parse."""
     try:
-        return read_code(Path(file))
+        return with_absolute_imports(settings, Path(file), read_code(Path(file)))
     except SpeccError as error:
         if not isinstance(error.__cause__, UnicodeError):
             raise

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from specc.build.code_files import read_code, shown_path, with_code_path
+from specc.build.code_files import read_code, shown_path, with_absolute_imports, with_code_path
 from specc.build.linting import lint_loaded
 from specc.draft import filtering, spec_files
 from specc.draft.checker import DraftChecker
@@ -128,7 +128,7 @@ class _Drafter:
         return self._finished(draft, name, checked)
 
     def from_code(self, file: Path, name: str) -> DraftResult:
-        source = read_code(file)
+        source = with_absolute_imports(self._settings, file, read_code(file), of_specs=True)
         shown = shown_path(self._settings, file)
         try:
             tree = parse_valid(source)

@@ -21,11 +21,16 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 if str(HERE) not in sys.path:
     sys.path.append(str(HERE))
-
+{roots}
 import {support} as support
 
 SPEC = {spec}
 SUITE = support.Suite(SPEC, HERE / {out!a}, support.Budget({inputs}, {seed}))
+"""
+_ROOTS = """\
+for root in {roots!a}:  # The project's own modules come from the working tree.
+    if str((HERE / root).resolve()) not in sys.path:
+        sys.path.insert(0, str((HERE / root).resolve()))
 """
 
 
@@ -38,14 +43,19 @@ def tests_source(
     seed: int,
     past: Mapping[str, Sequence[str]],
     fatal: Mapping[str, Mapping[str, str]],
+    roots: Sequence[str] = (),
 ) -> str:
-    """`out` is the path from the tests to the packages. `past` and `fatal` hold inputs by target."""
+    """`out` is the path from the tests to the packages. `past` and `fatal` hold inputs by target.
+
+    `roots` are the paths from the tests to the folders of the project's own modules that the spec imports.
+    """
     head = _HEAD.format(
         path=for_header(spec.path),
         name=spec.name,
         support=support_name(),
         spec=lower(spec, used),
         out=out,
+        roots=_ROOTS.format(roots=list(roots)) if roots else "",
         inputs=inputs,
         seed=seed,
     )

@@ -26,7 +26,7 @@ class Gate:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.modules = ProjectModules(settings)
-        """The project's own code. Each file is read once, so every check of a candidate gets the same."""
+        """The project's own code. Each file is read once, until `reread_project`."""
         self.checks = dict(CHECKS)
         self.sandbox = Sandbox(
             settings.root,
@@ -54,6 +54,10 @@ class Gate:
         self.sandbox.warm(preload_for(specs, self.modules))
         if symbolic:
             self.sandbox.warm(preload_for(specs, self.modules, crosshair=True))
+
+    def reread_project(self) -> None:
+        """Let later candidates import the modules that have been written meanwhile."""
+        self.modules = ProjectModules(self.settings)
 
     def disclose(self, tell: Callable[[str], object]) -> None:
         """Tell the user what protection the sandbox gives, unless it is the strongest kind."""
@@ -90,7 +94,9 @@ class Gate:
         results = run.results
         if not _is_stopped(results):
             results = [require_enough_tested(run, result) for result in results]
-        return Report(_verdict(results, is_whole_gate=only is None), tuple(results))
+        return Report(
+            _verdict(results, is_whole_gate=only is None), tuple(results), imported=run.jobs.imported
+        )
 
     def _run_check(self, check: CheckName, run: GateRun) -> list[Result]:
         """A fault in specc itself must never look like a pass."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from specc.findings import Finding, errors_in
 from specc.jobs.checks import Coverage
+from specc.project.imported import ImportedCode
 from specc.project.modules import ProjectModules
 from specc.project.strength import Measured
 from specc.spec.model import Spec
@@ -72,6 +73,8 @@ class Report:
     results: tuple[Result, ...]
     strength: Mapping[str, Measured] = field(default_factory=dict)
     """For each unit, once `measure_strength` has been applied."""
+    imported: ImportedCode = field(default_factory=ImportedCode, compare=False, repr=False)
+    """The project's own code and the packages that the checks ran with."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -109,6 +109,12 @@ class Evidence:
     unchecked: tuple[str, ...]
     """Laws that are only prose."""
     warnings: tuple[str, ...]
+    imports: Mapping[str, str] = field(default_factory=dict)
+    """The project's own modules that it imports, directly or not, with `ProjectModules.digest`."""
+    packages: Mapping[str, str] = field(default_factory=dict)
+    """The installed distributions that it imports, with their versions."""
+    requires_python: str = ""
+    """The lowest version of Python that the code was checked for."""
 
 
 def digest(data: bytes | str) -> str:

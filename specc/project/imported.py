@@ -4,7 +4,7 @@ import ast
 import functools
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.machinery import PathFinder
 from importlib.util import decode_source
 from typing import NamedTuple
@@ -17,12 +17,22 @@ from specc.project.settings import Settings
 from specc.pycode.imports import absolute, imports_of
 from specc.pycode.nodes import last_name
 from specc.pycode.parsing import parse
+from specc.pycode.scopes import defined_names
+from specc.pycode.source import identifiers
 from specc.spec.model import Spec
 from specc.spec.name_checks import missing_dependencies
+from specc.spec.names import exports
+from specc.spec.reader import read_spec
 
 _IMPORT_FUNCTIONS = ("import_module", "__import__")
 _ANY_MODULE = "*"
 """Stands for a module whose name is computed when the code runs."""
+_STUB = """
+class {name}(Exception):
+    def __new__(cls, *args, **kwargs):
+        raise ImportError({message!r})
+"""
+"""It can stand for a function, a class or an exception until it is called."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,12 @@ class ImportedCode:
     """The dotted names that come from neither the project nor the standard library."""
     certain: set[str] = field(default_factory=set)
     """Those of `packages` that the project's modules import at their top level, under no condition."""
-    absent: set[str] = field(default_factory=set)
-    """Every imported name that is not a module of the project."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """For evidence: the digest of each of `files`, but for the module itself and the specs that it uses."""
+    roots: set[str] = field(default_factory=set)
+    """The folders from which `files` are imported."""
+    built: set[str] = field(default_factory=set)
+    """The specs whose modules are among `files`."""
 
 
 class _Wanted(NamedTuple):
@@ -59,7 +73,8 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
     If the project's code imports one of those modules, it gets that code, and not the file on the disk.
     """
     given = {layout.module_path(modules.settings, name): code for name, (_, code) in program.items()}
-    modules = modules.with_files(given)
+    on_disk, specs = modules, modules.specs
+    modules = modules.once_built.with_files(given)
     pending = [each for spec, code in program.values() for each in _wanted_by(spec, code)]
     found = ImportedCode()
     seen = set()
@@ -69,7 +84,6 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
             continue
         seen.add(wanted)
         if not is_own(modules, wanted.name):
-            found.absent.add(wanted.name)
             if wanted.name.partition(".")[0] not in sys.stdlib_module_names:
                 found.packages.add(wanted.name)
                 if wanted.is_certain:
@@ -80,8 +94,16 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
                 found.files[name] = file
                 for each in _wanted_by_file(modules, name, file):
                     pending.append(_Wanted(each.name, each.is_certain and wanted.is_certain))
-            else:
-                found.absent.add(name)
+            elif _may_become_module(name, found.files):
+                found.digests[name] = ""
+    for name, file in found.files.items():
+        if file.path not in given and file.text != layout.init_text():
+            found.digests[name] = on_disk.digest(name)
+        if file.path:
+            found.roots.add(modules.root_of(file.path))
+        if file.path in specs:
+            found.built.add(specs[file.path][0])
+            found.files[name] = _with_stubs(modules, file, *specs[file.path])
     return found
 
 
@@ -95,6 +117,31 @@ def missing_modules(modules: ProjectModules, spec: Spec) -> list[Finding]:
         return how_to_install(modules.settings, name)
 
     return missing_dependencies(spec, advice)
+
+
+def doubled_classes(modules: ProjectModules, spec: Spec, specs: Mapping[str, Spec]) -> Iterator[Finding]:
+    """A warning for each used spec with classes whose module the project's own code imports too."""
+    built = imported_code(modules, {spec.name: (spec, "")}).built
+    for use in spec.uses:
+        other = specs[use.text]
+        has_classes = other.classes or any(
+            isinstance(each, ast.ClassDef) for each in parse(other.types.text).body
+        )
+        if use.text in built and has_classes:
+            message = (
+                f"{use.text} is in `uses`, and the project's own code imports it too, so the checks see two "
+                "copies of its classes"
+            )
+            help = "if its objects pass between the two, import it under `types` and take it out of `uses`"
+            yield Finding(
+                "spec",
+                "doubled-classes",
+                message,
+                path=spec.path,
+                line=use.line,
+                help=help,
+                severity="warning",
+            )
 
 
 def require_modules(settings: Settings, specs: Iterable[Spec]) -> None:
@@ -135,6 +182,31 @@ def source_file(modules: ProjectModules, name: str) -> SourceFile | None:
 def importer_name(name: str, file: SourceFile) -> str:
     """The name against which a file's relative imports are resolved."""
     return f"{name}.__init__" if file.is_package else name
+
+
+def _may_become_module(name: str, files: Mapping[str, SourceFile]) -> bool:
+    """Whether a name that is imported from a package is not defined there, as with optional settings."""
+    package, _, last = name.rpartition(".")
+    return package in files and files[package].is_package and last not in identifiers(files[package].text)
+
+
+def _with_stubs(modules: ProjectModules, file: SourceFile, name: str, spec_path: str) -> SourceFile:
+    """A built module, with a stub for each name that it lacks so far.
+
+    A package's `__init__.py` often imports them all, and none could be built if that had to work first.
+    """
+    spec = _parsed_spec(modules.read(spec_path) or b"", name, spec_path)
+    try:
+        missing = [each for each in exports(spec) if each not in defined_names(file.text)] if spec else []
+    except SyntaxError:  # It is reported when the text is checked or imported.
+        return file
+    stubs = (_STUB.format(name=each, message=f"{name}.{each} has not been built") for each in missing)
+    return replace(file, text=file.text + "".join(stubs))
+
+
+@functools.lru_cache(maxsize=256)
+def _parsed_spec(data: bytes, name: str, path: str) -> Spec | None:
+    return read_spec(data, name, path).spec
 
 
 def _wanted_by(spec: Spec, code: str) -> Iterator[_Wanted]:

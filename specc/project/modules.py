@@ -7,11 +7,14 @@ import os
 import posixpath
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from specc.project import disk
+from specc.project import disk, layout
+from specc.project.evidence import digest
 from specc.project.settings import Settings
+from specc.spec.files import find_specs
 
 PACKAGE_FILE = "__init__.py"
 _NEVER_OWN = sys.stdlib_module_names | {"specc", "support", "hypothesis", "crosshair", "z3"}
@@ -45,9 +48,24 @@ class ProjectModules:
     def roots(self) -> tuple[str, ...]:
         """The folders that hold top-level modules, in the order in which they are searched."""
         roots = ["src", "."]
-        if PACKAGE_FILE not in self.listing(self.settings.out):
+        out = PurePosixPath(self.settings.out)
+        if not any(PACKAGE_FILE in self.listing(str(folder)) for folder in (out, *out.parents[:-1])):
             roots.append(self.settings.out)
         return tuple(dict.fromkeys(roots))
+
+    @cached_property
+    def specs(self) -> dict[str, tuple[str, str]]:
+        """The name and the path of each spec of the working tree, by the path of its module."""
+        paths, _ = find_specs(self.settings.root, self.settings.specs)
+        return {layout.module_path(self.settings, name): (name, path) for name, path in paths.items()}
+
+    @cached_property
+    def once_built(self) -> "ProjectModules":
+        """The project with an empty module for each spec that has not been built."""
+        places = ((path, *posixpath.split(path)) for path in self.specs)
+        return self.with_files(
+            {path: "" for path, folder, file in places if file not in self.listing(folder or ".")}
+        )
 
     def with_files(self, texts: Mapping[str, str]) -> "ProjectModules":
         """The project as it would be once these texts were written at their paths."""
@@ -71,14 +89,15 @@ class ProjectModules:
             location = self._locate_in(location.folders, part)
         return location if location.path or location.folders else None
 
+    def digest(self, name: str) -> str:
+        """The digest of a module's file, or an empty text if it has none."""
+        location = self.locate(name)
+        data = self.read(location.path) if location and location.path else None
+        return "" if data is None else digest(data)
+
     def root_of(self, path: str) -> str:
         """The innermost of `roots` from which the file at `path` is imported."""
         return max((root for root in self.roots if path.startswith(f"{root}/")), key=len, default=".")
-
-    def name_of(self, path: str) -> str:
-        """The dotted name of the file at `path`."""
-        inner = posixpath.relpath(path, self.root_of(path))
-        return inner.removesuffix(f"/{PACKAGE_FILE}").removesuffix(".py").replace("/", ".")
 
     def names_below(self, package: str) -> Iterator[str]:
         """The name of every module and package inside a package, at any depth."""

@@ -38,6 +38,8 @@ def select(settings: Settings, names: Sequence[str]) -> Selection:
     if not (paths or orphans or findings):
         message = f"there are no specs in {settings.root / settings.specs}"
         raise SpeccError(Finding("spec", "no-specs", message, help="run `specc init` to write a first one"))
+    for orphan in orphans:
+        _require_deleted(settings, orphan, paths)
     if not names:
         return Selection(paths, sorted(paths), orphans, findings)
 
@@ -85,6 +87,30 @@ def summarise(settings: Settings, selection: Selection, cache: Cache) -> dict[st
     if replaced := [name for name in sorted(reached) if not files.match(cache.specs.get(name))]:
         cache.specs.update(_summaries(_load(files, replaced)[0], files))
     return {name: cache.specs[name] for name in sorted(reached)}
+
+
+def _require_deleted(settings: Settings, name: str, paths: Mapping[str, str]) -> None:
+    """Raise `SpeccError` if a module's spec seems to be out of reach, since `build` would delete its code."""
+    top = settings.root / settings.specs
+    folders = [top.joinpath(*name.split(".")[:depth]) for depth in range(name.count(".") + 1)]
+    help = "nothing was deleted; restore the folder, or correct the setting `specs`"
+    for folder in folders:
+        if (folder == top or folder.is_symlink()) and not folder.is_dir():
+            why = "is a link that leads to no folder" if folder.is_symlink() else "is not a folder"
+            message = f"the spec of {name} cannot be looked for: {folder} {why}"
+            if not folder.is_symlink():
+                help += "; to remove all that was built, make the folder and leave it empty"
+            raise SpeccError(Finding("spec", "no-specs", message, help=help))
+    try:
+        evidence = evidence_files.read_evidence(settings, name)
+    except SpeccError:  # Its files are then never removed.
+        return
+    if evidence and not (settings.root / evidence.spec).is_relative_to(top):
+        is_still_there = os.path.isfile(settings.root / evidence.spec)
+        if is_still_there or not paths:
+            message = f"{name} was built from {evidence.spec}, but specs are now looked for in {top}"
+            help = f"nothing was deleted; correct the setting `specs`, or move that spec to {settings.specs}/"
+            raise SpeccError(Finding("spec", "no-specs", message, help=help))
 
 
 class _SpecFiles:

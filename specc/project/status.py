@@ -1,15 +1,21 @@
 """Whether the output is up to date, from hashes of contents alone."""
 
+import ast
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
-from specc.findings import Finding, SpeccError
+from specc.findings import Finding, SpeccError, errors_in
 from specc.project import disk, evidence_files, journal, layout
 from specc.project.cache import Cache, SpecSummary
 from specc.project.evidence import Evidence, link, loads
+from specc.project.hiding import HiddenModules
+from specc.project.modules import ProjectModules
+from specc.project.packages import version_changes
 from specc.project.settings import Settings
 from specc.project.specs import select, summarise
 from specc.spec.graph import build_order
@@ -21,11 +27,20 @@ class ModuleState:
     def __init__(self, name: str, problems: tuple[Finding, ...], data: bytes | None = None) -> None:
         self.name = name
         self.problems = problems
+        self.warnings: list[Finding] = []
+        """What `check` also says. They do not keep the module from being up to date."""
+        self.imports: Collection[str] = ()
+        """The project's own modules that its evidence lists."""
         self._data = data
 
     @property
     def current(self) -> bool:
         return not self.problems
+
+    @property
+    def needs_build(self) -> bool:
+        """Whether `build` has work to do. It also checks a module again under a new version of a package."""
+        return not self.current or any(each.rule == "dependency-changed" for each in self.warnings)
 
     @property
     def rules(self) -> set[str]:
@@ -91,6 +106,9 @@ class _Record(NamedTuple):
     uses: Mapping[str, str]
     module: str
     files: Mapping[str, str]
+    imports: Mapping[str, str]
+    packages: Mapping[str, str]
+    requires_python: str
     data: bytes
 
 
@@ -103,6 +121,9 @@ class _StatusReader:
         self._validated = parse_cache.evidence
         self._links: dict[str, str] = {}
         self._digest = cache(lambda path: disk.digest_of(settings.root, path))
+        modules = ProjectModules(settings)
+        self._imported_digest = cache(modules.digest)
+        self._hidden = HiddenModules(modules)
         self._listed = cache(lambda path: set(evidence_files.listings(settings, path)))
         interrupted = journal.pending(settings) or journal.Journal("", [])
         self._interrupted = interrupted.name
@@ -123,7 +144,13 @@ class _StatusReader:
                 problems.append(_problem("stale", f"{name} is stale: {why}", path, rebuild))
         else:
             problems.append(_problem("missing", f"{name} has not been built", path, rebuild))
-        self.states[name] = ModuleState(name, tuple(problems), record.data if record else None)
+        hiding = list(self._hidden.findings(name)) if record else []
+        problems += errors_in(hiding)
+        state = self.states[name] = ModuleState(name, tuple(problems), record.data if record else None)
+        if record:
+            state.imports = record.imports.keys()
+            state.warnings += (each for each in hiding if each.severity == "warning")
+            state.warnings += version_changes(self._settings, name, path, record.packages)
 
     def add_orphan(self, name: str) -> None:
         path = layout.evidence_path(self._settings, name)
@@ -145,7 +172,8 @@ class _StatusReader:
             evidence_files.parse_evidence(self._settings, name, data)
             self._validated[name] = hashed
         found = json.loads(data.decode("utf-8-sig", "replace"))
-        return _Record(found["spec"], found["meaning"], found["uses"], found["module"], found["files"], data)
+        found = {"imports": {}, "packages": {}, "requires_python": "", **found, "data": data}
+        return _Record(*(found[key] for key in _Record._fields))
 
     def _why_stale(self, name: str, path: str, summary: SpecSummary, record: _Record) -> str | None:
         if name == self._interrupted:
@@ -164,6 +192,26 @@ class _StatusReader:
                 return f"it uses {used}, which is not up to date"
             if record.uses.get(used) != self._links[used]:
                 return f"it uses {used}, which has changed"
+        for imported, recorded in record.imports.items():
+            if self._imported_digest(imported) != recorded:
+                return f"it imports {imported}, which has changed"
+        return self._why_not_for_target(record)
+
+    def _why_not_for_target(self, record: _Record) -> str | None:
+        target = self._settings.target_python
+        if record.requires_python not in ("", target):
+            return (
+                f"it was checked for Python {record.requires_python}, and the project now starts at {target}"
+            )
+        # Evidence from the first release does not say, so the code itself is looked at.
+        version = (3, int(target.partition(".")[2]))
+        if not record.requires_python and version < sys.version_info[:2]:
+            code = disk.read(self._settings.root, record.module) or b""
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    ast.parse(code, feature_version=version)
+            except (SyntaxError, ValueError):
+                return f"its code is not valid in Python {target}, where the project now starts"
         return None
 
     def _file_problems(self, name: str, record: _Record) -> Iterator[Finding]:

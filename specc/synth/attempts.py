@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from specc.models import Model, PromptFiltered, PromptRefused, PromptTooLong, Reply
 from specc.progress import Progress
+from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.pycode.digest import code_digest
 from specc.spec.model import Spec, Unit
@@ -67,6 +68,7 @@ def prompt_of(
         stdlib=settings.stdlib,
         similar_code=task.similar_code(unit) if task.similar_code else (),
         tests=tests,
+        modules=ProjectModules(settings),
     )
     if not task.sample:
         return prompt

@@ -38,7 +38,7 @@ def module_of(task: Task, spec: Spec, units: Mapping[str, UnitCode], python: str
     used = [task.used[name][0] for name in spec.used]
     keep = [name for name, unit_code in units.items() if unit_code == task.present.get(name)]
     code = {name: unit_code.code for name, unit_code in units.items()}
-    return assemble(spec, code, used=used, python=python, keep=keep)
+    return task.comments.around(assemble(spec, code, used=used, python=python, keep=keep))
 
 
 @dataclass(frozen=True)

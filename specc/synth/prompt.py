@@ -10,11 +10,13 @@ from types import MappingProxyType
 from specc.emit.contract_text import ENSURES, EXAMPLES, helper_stubs, law_text, sections
 from specc.emit.docstrings import escaped, quoted
 from specc.emit.markdown import block
+from specc.project.modules import ProjectModules
 from specc.pycode.outline import render
 from specc.pycode.source import identifiers
 from specc.spec.model import Class, Function, Spec, Unit
 from specc.spec.names import declared_modules, exports, is_async
 from specc.spec.unit_code import outline_of_types
+from specc.synth.imported_names import imported_stubs
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ _OTHER_UNITS_CHARS = 12_000
 _SMALL_SOLVED_CHARS = 500
 _SOLVED_CHARS = 6000
 """Characters that a small and a full prompt give to solved tasks."""
+_SMALL_IMPORTED_CHARS = 1000
+_IMPORTED_CHARS = 12_000
+"""Characters that a small and a full prompt give to the project's own code."""
 _SMALL_REVIEW_TOKENS = 120
 """Tokens for a small model's tests or review. Left alone, it goes on until its context is full."""
 
@@ -70,11 +75,12 @@ def prompt_for(
     stdlib: Collection[str] | None = None,
     similar_code: Sequence[str] = (),
     tests: Sequence[str] = (),
+    modules: ProjectModules | None = None,
 ) -> Prompt:
     """The prompt for one unit. A retry only adds to its end, so that a model can reuse what it has read.
 
     `stdlib` is the standard modules that may be imported, where the project narrows them. `similar_code` is
-    solved code, the most similar first. `tests` are the model's own.
+    solved code, the most similar first. `tests` are the model's own. `modules` is the project's own code.
     """
     limit = _SMALL_LIST_CHARS if small else sys.maxsize
     contract = _contract(unit, limit)
@@ -87,6 +93,10 @@ def prompt_for(
     available = _callable_contracts([*borrowed, *spec.units[:place]], words, small)
     later = [_summary(each) for each in spec.units[place + 1 :] if each.name in words]
     types = _types(spec, direct, words | identifiers("\n".join(available)))
+    needed = words | identifiers("\n".join(types))
+    stubs = imported_stubs(modules, spec, needed, everything=not small) if modules else []
+    imported_limit = _SMALL_IMPORTED_CHARS if small else _IMPORTED_CHARS
+    imported = _fitting((stub for stub in stubs if len(stub) <= imported_limit), imported_limit)
     solved_limit = _SMALL_SOLVED_CHARS if small else _SOLVED_CHARS
     similar = _fitting((code for code in similar_code if len(code) <= solved_limit), solved_limit)
     kind = "class" if isinstance(unit, Class) else "function"
@@ -94,6 +104,7 @@ def prompt_for(
         _imports(spec, stdlib, small),
         _section("The module", [] if small else [spec.description], ""),
         _section("Similar solved tasks, which you cannot call", reversed(similar)),
+        _section("The project's own code, without its bodies; use it and do not repeat it", imported),
         _section("Already defined; do not repeat or import", types),
         _section("You may call these, with no import", available, ""),
         _section("Written later; you cannot call these", later, ""),

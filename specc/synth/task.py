@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from specc.emit.outer_comments import OuterComments
 from specc.findings import Finding
 from specc.gate.results import Report
 from specc.models import Reply
@@ -66,6 +67,7 @@ class Task:
     """Returns solved code that resembles the named unit, the most similar first."""
     rules: Sequence[Rule] = ()
     """The rewrite rules in the project's `specc.rules`."""
+    comments: OuterComments = field(default_factory=OuterComments)
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,7 @@ def test_orphans(built):
         assert problems(built, *names) == {"text.slug": ["orphaned"]}
     assert problems(built, "money") == {}
     shutil.rmtree(built.root / "specs")
+    (built.root / "specs").mkdir()
     assert read_status(built).orphans == sorted(NAMES)
 
 

@@ -11,7 +11,9 @@ from specc.project.strength import below_minimum, measured_in
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     project = read_status(settings, args.names)
-    findings = [problem for state in project.states.values() for problem in state.problems]
+    findings = [
+        problem for state in project.states.values() for problem in (*state.problems, *state.warnings)
+    ]
     modules: dict[str, dict[str, object]] = {
         name: {"name": name, "status": state.problems[0].rule if state.problems else "current"}
         for name, state in project.states.items()

@@ -33,15 +33,15 @@ class Context:
     def open_session(self, metering: Metering = "full") -> Session:
         """Import the candidate, and put it under its spec's contracts."""
         self.channel.note(IMPORT_NOTE)
-        importer_for(self.module).activate()
         seed = self.module.seed % 2**32  # NumPy takes no larger seed
         random.seed(seed)
         if "numpy" in sys.modules:
             importlib.import_module("numpy.random").seed(seed)
-        with Meter().clock(IMPORT_SECONDS, kill=True):
+        importer = importer_for(self.module)
+        with importer.active(), Meter().clock(IMPORT_SECONDS, kill=True):
             return Session(
                 self.lowered_spec(),
-                dict(self.module.sources),
+                importer.program(self.module.sources),
                 metering=metering,
                 effects=self.channel.attempts,
                 note=self.channel.note,

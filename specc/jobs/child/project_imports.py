@@ -6,10 +6,12 @@ The sandbox therefore reads no file of the project, and never runs an installed 
 import linecache
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
+from specc.contracts.session import Session
 from specc.jobs.protocol import ModuleUnderTest, ProjectFile
 
 
@@ -19,6 +21,15 @@ class ProjectImporter:
     def __init__(self, files: Mapping[str, ProjectFile]) -> None:
         self.files = files
         self._loaded: dict[str, ModuleType] = {}
+        self._programs: list[Mapping[str, str]] = []
+
+    def program(self, sources: Mapping[str, str]) -> Mapping[str, str]:
+        """A copy of the sources for a session, by which it and its fresh copies are known later."""
+        self._programs.append(dict(sources))
+        return self._programs[-1]
+
+    def has_loaded(self, session: Session) -> bool:
+        return any(session.sources is each for each in self._programs)
 
     def activate(self) -> None:
         """Make `import` give this version's modules, and put aside those of any other."""
@@ -32,6 +43,16 @@ class ProjectImporter:
             sys.modules.pop(name, None)
         sys.modules.update(self._loaded)
         sys.meta_path.insert(0, self)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Activate this version, and afterwards the one that was active before."""
+        before = next((each for each in _importers if each in sys.meta_path), self)
+        self.activate()
+        try:
+            yield
+        finally:
+            before.activate()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
@@ -69,6 +90,13 @@ def importer_for(module: ModuleUnderTest) -> ProjectImporter:
     return _importers[-1]
 
 
-def project_modules() -> set[str]:
-    """The names of the modules of every version of the project."""
-    return {name for importer in _importers for name in importer.files}
+def importing_as(session: Session) -> AbstractContextManager[None]:
+    """For a while, `import` gives the modules of the session's own version of the project."""
+    if len(_importers) < 2:
+        return nullcontext()
+    return next((each for each in _importers if each.has_loaded(session)), _importers[0]).active()
+
+
+def has_two_versions(module: str) -> bool:
+    """Whether this process may have loaded that module of the project twice, each with its own classes."""
+    return len(_importers) > 1 and any(module in importer.files for importer in _importers)

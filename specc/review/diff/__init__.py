@@ -11,11 +11,12 @@ from functools import cache, partial
 from specc.findings import Finding, Severity, SpeccError
 from specc.printable import counted
 from specc.project import disk
+from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.project.status import ProjectStatus, read_status
 from specc.review.diff.git import open_commit
 from specc.review.diff.strength_changes import StrengthChange, strength_changes
-from specc.review.diff.versions import Version, version_at
+from specc.review.diff.versions import Version, changed_imports, version_at
 
 _SEVERITY_NOUNS: dict[Severity, str] = {"error": "breaking change", "warning": "warning", "note": "note"}
 """In the order in which findings are listed."""
@@ -75,11 +76,12 @@ def review(settings: Settings, ref: str, progress: Callable[[str], object]) -> D
     with open_commit(settings.root, ref) as commit:
         old, findings = version_at(commit, settings, read)
         present = _survey(settings, had_specs=bool(old.paths))
-        new = Version(settings, present.paths, read)
+        new = Version(settings, present.paths, read, ProjectModules(settings, read))
         touched: set[str] = set()
         for name in present.order:
             alike = old.spec_bytes(name) == new.spec_bytes(name) and old.code(name) == new.code(name)
-            if not alike or not touched.isdisjoint(present.uses[name]):
+            imports = changed_imports(old, new, present.states[name].imports)
+            if not alike or imports or not touched.isdisjoint(present.uses[name]):
                 touched.add(name)
         removed = sorted(old.paths.keys() - new.paths.keys())
         if names := removed + [name for name in present.order if name in touched]:

@@ -12,7 +12,7 @@ from specc.printable import counted, describe_inputs
 from specc.project.evidence import Evidence, digest
 from specc.review.diff.definitions import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed
-from specc.review.diff.versions import Version
+from specc.review.diff.versions import Version, changed_imports
 from specc.review.differences.bugs import bug_on
 from specc.review.differences.compare import both_answers, compare
 
@@ -27,8 +27,12 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     old_evidence, new_evidence = old.evidence(name), new.evidence(name)
     if old_evidence and new_evidence:
         yield from _budgets(place, old_evidence, new_evidence)
-    if after is None or (before == after and not inherited):
+    imports = changed_imports(old, new, new_evidence.imports) if before and new_evidence else []
+    if after is None or (before == after and not inherited and not imports):
         return
+    if imports:
+        message = f"{place.name} imports code of the project that has changed, in {listed(imports)}"
+        yield place.finding("note", "import-changed", message)
     try:
         was, now = Definitions(before or ""), Definitions(after)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -55,7 +59,7 @@ def code_changes(old: Version, new: Version, name: str, inherited: bool) -> Iter
     first = _candidate(old if name in old.specs else new, old, name, was)
     second = _candidate(new, new, name, now)
     for unit in built:
-        if unit in was.nodes and (everywhere or changed & (was.reach([unit]) | now.reach([unit]))):
+        if unit in was.nodes and (everywhere or imports or changed & (was.reach([unit]) | now.reach([unit]))):
             at = Place(spec, unit, spec.unit(unit).signature)
             if not (first and second):
                 message = f"the behaviour of {at.name} was not compared: a module that it uses is not built"
@@ -73,7 +77,8 @@ def _candidate(specs: Version, code: Version, name: str, defined: Definitions) -
     if not all(source for _, source in used.values()):
         return None
     spec = replace(spec, classes=classes, functions=functions)
-    return Candidate(spec, code.code(name) or "", used, evidence.counterexamples if evidence else {})
+    counterexamples = evidence.counterexamples if evidence else {}
+    return Candidate(spec, code.code(name) or "", used, counterexamples, modules=code.modules)
 
 
 def _origins(

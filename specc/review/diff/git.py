@@ -3,7 +3,8 @@
 import hashlib
 import os
 import subprocess
-from collections.abc import Iterator
+import threading
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Commit:
 
     def __init__(self, process: "subprocess.Popen[bytes]", name: str) -> None:
         self._process = process
+        self._lock = threading.Lock()
         found = self._object(f"{name}^{{commit}}")
         self.id = found[0] if found else None
         self._listings: dict[str, tuple[str, _Listing]] = {}
@@ -35,6 +37,10 @@ class Commit:
                 return guess
         found = self._at(path)
         return found[2] if found and found[1] == "blob" else None
+
+    def names(self, folder: str) -> Collection[str]:
+        """The names in a folder, or none if there was no such folder."""
+        return self._listing(folder)[1].keys()
 
     def files(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
         """The paths below a folder, leaving out what is hidden. Links are followed, but not in a cycle."""
@@ -84,15 +90,16 @@ class Commit:
         assert process.stdin and process.stdout and process.stderr
         if "\n" in name:
             return None
-        with suppress(OSError):  # git has ended, and says why below
-            process.stdin.write(os.fsencode(f"{name}\n"))
-            process.stdin.flush()
-        words = process.stdout.readline().decode(errors="replace").split()
-        if not words:
-            raise _git_failure(process.stderr.read().decode(errors="replace"))
-        if not words[-1].isdigit():
-            return None
-        data = process.stdout.read(int(words[-1]) + 1)[:-1]
+        with self._lock:  # Comparisons run in threads, and may each need a file.
+            with suppress(OSError):  # git has ended, and says why below
+                process.stdin.write(os.fsencode(f"{name}\n"))
+                process.stdin.flush()
+            words = process.stdout.readline().decode(errors="replace").split()
+            if not words:
+                raise _git_failure(process.stderr.read().decode(errors="replace"))
+            if not words[-1].isdigit():
+                return None
+            data = process.stdout.read(int(words[-1]) + 1)[:-1]
         return (words[0], words[1], data) if len(words) == 3 else None
 
 

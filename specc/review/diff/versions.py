@@ -1,7 +1,7 @@
 """Reads the specs, code and evidence of one version of the project: the work tree, or a commit."""
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from specc.findings import Finding, SpeccError
 from specc.project import layout
 from specc.project.evidence import Evidence
 from specc.project.evidence_files import parse_evidence
+from specc.project.modules import ProjectModules
 from specc.project.settings import PYPROJECT, Settings, settings_at
 from specc.review.diff.git import Commit
 from specc.review.diff.messages import about_file
@@ -29,6 +30,7 @@ class Version:
     settings: Settings
     paths: Mapping[str, str]
     read: Read
+    modules: ProjectModules
     specs: dict[str, "Spec"] = field(default_factory=dict)
     errors: list[Finding] = field(default_factory=list)
     _code: dict[str, str | None] = field(default_factory=dict)
@@ -73,6 +75,11 @@ class Version:
         return needed_by(self.specs, self.specs[name])
 
 
+def changed_imports(old: Version, new: Version, imported: Iterable[str]) -> list[str]:
+    """Those of the project's own modules that differ between the versions."""
+    return [name for name in sorted(imported) if old.modules.digest(name) != new.modules.digest(name)]
+
+
 def version_at(commit: Commit, settings: Settings, present: Read) -> tuple[Version, list[Finding]]:
     """The old version, in the folders that its own settings name, and the settings that now ask for less."""
 
@@ -97,7 +104,7 @@ def version_at(commit: Commit, settings: Settings, present: Read) -> tuple[Versi
         stem, _, suffix = path.removeprefix(f"{settings.specs}/").rpartition(".")
         if suffix in ("yaml", "yml") and all(part.isidentifier() for part in stem.split("/")):
             paths[stem.replace("/", ".")] = path
-    return Version(settings, paths, read), findings
+    return Version(settings, paths, read, ProjectModules(settings, read, commit.names)), findings
 
 
 def _lowered(old: Settings, new: Settings) -> Iterator[Finding]:

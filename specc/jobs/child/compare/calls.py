@@ -12,6 +12,7 @@ from specc.contracts.values.plans import Case, Recipe
 from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, CallResult, LoadedVersion
+from specc.jobs.child.project_imports import importing_as
 
 
 class Strictness(NamedTuple):
@@ -101,7 +102,8 @@ class Replay(NamedTuple):
 def replay(session: Session, other: Session, calls: list[Call]) -> Replay:
     """The larger budget is used only if a call ran out of the small one without being provably endless."""
     for steps in (QUICK_STEPS, EXAMPLE_STEPS):
-        version = LoadedVersion(session.fresh(), other)
+        with importing_as(session):
+            version = LoadedVersion(session.fresh(), other)
         version.restart(steps)
         with version.session.run.meter.clock(EXAMPLE_SECONDS, kill=True):
             results = [version.perform(call) for call in calls]

@@ -13,6 +13,7 @@ from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.printing import ValuePrinter, brief
 from specc.jobs.child.compare.calls import EXACT, Replay, agree, left_differently, replay
 from specc.jobs.child.compare.versions import Call, CallResult
+from specc.jobs.child.project_imports import importing_as
 from specc.jobs.compare import Difference
 
 MAX_ANSWER = 400
@@ -129,7 +130,8 @@ def _assertions(
 
 def _holds(session: Session, example: str) -> bool:
     try:
-        run_example(session.fresh(), "replay", Example(example))
+        with importing_as(session):
+            run_example(session.fresh(), "replay", Example(example))
     except (CheckFailure, SyntaxError):
         return False
     return True

@@ -11,6 +11,7 @@ from typing import Any
 from specc.contracts.values.compare import same, state_of
 from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import array_kind
+from specc.jobs.child.project_imports import has_two_versions
 
 
 def alike(one: Any, other: Any, *, digits: int = 0) -> bool:
@@ -21,8 +22,10 @@ def alike(one: Any, other: Any, *, digits: int = 0) -> bool:
 
 
 def is_own(kind: Any) -> bool:
-    """Whether it is a class that a loaded module or spec defines."""
-    return isinstance(kind, type) and kind.__module__.startswith(("_specc_", "_scope_"))
+    """Whether it is a class that each loaded version has its own copy of."""
+    if not isinstance(kind, type):
+        return False
+    return kind.__module__.startswith(("_specc_", "_scope_")) or has_two_versions(kind.__module__)
 
 
 class _Named:

@@ -14,6 +14,7 @@ from specc.contracts.values.copying import replayable
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter
 from specc.jobs.child.compare.equality import is_own
+from specc.jobs.child.project_imports import importing_as
 from specc.search.literals import Constants, constants_in
 
 _MOST_SITES = 1_000_000
@@ -109,7 +110,8 @@ class LoadedVersion:
             return replayable(run_async(result) if call.contract and call.contract.is_async else result)
 
         try:
-            outcome.result, outcome.error = self.session.run.candidate("it", make)
+            with importing_as(self.session):
+                outcome.result, outcome.error = self.session.run.candidate("it", make)
         except ResourceExhausted as why:
             why.culprit = "it"
             outcome.stalled = why

@@ -9,9 +9,7 @@ from typing import Any
 
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.session import Session
-from specc.jobs.child.project_imports import project_modules
 
-_IMPORT_SYSTEM = ("__spec__", "__loader__")
 _CACHES = ("__builtins__", "__slotnames__", "__annotations__", "__warningregistry__", "_abc_impl")
 
 
@@ -20,9 +18,8 @@ class StateSnapshot:
 
     def __init__(self, session: Session) -> None:
         functions = (contract.function for contract in session.contracts.values())
-        names = {getattr(each, "__module__", "") for each in functions} | project_modules()
-        self._modules = sorted(names & sys.modules.keys())
-        self._ignored = {*_CACHES, *_IMPORT_SYSTEM, *session.run.meter.hooks()}
+        self._modules = sorted({getattr(each, "__module__", "") for each in functions} & sys.modules.keys())
+        self._hooks = session.run.meter.hooks().keys()
         self._objects = self._reachable()
 
     @property
@@ -43,7 +40,7 @@ class StateSnapshot:
 
     def _members(self, owner: Any) -> list[Any]:
         members = vars(owner).items()
-        return [value for name, value in members if name not in self._ignored]
+        return [value for name, value in members if name not in _CACHES and name not in self._hooks]
 
     def _parts(self, value: Any) -> Iterable[Any]:
         kind = type(value)
