@@ -23,7 +23,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser().parse_args(argv)
     try:
         # Python warns of a `"\d"` in a spec or a reply each time that it is parsed.
-        with Console(args.format or "text") as console, warnings.catch_warnings(action="ignore"):
+        with (
+            Console(args.format or "text", args.hide_holdout) as console,
+            warnings.catch_warnings(action="ignore"),
+        ):
             try:
                 here = Path.cwd()
                 standalone = args.command in _WITHOUT_PROJECT

@@ -23,6 +23,7 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, job: str, *settings: Iterable[str]) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
         added.add_argument("--format", choices=FORMATS, default="text", help="how to print the results")
+        added.add_argument("--hide-holdout", action="store_true", help="quote no holdout example in findings")
         group = added.add_argument_group("settings")
         for option in (OPTIONS[each] for names in settings for each in names):
             action = "append" if option.name == "model" else "store"
@@ -35,7 +36,8 @@ def parser() -> argparse.ArgumentParser:
     def names(to: argparse.ArgumentParser) -> None:
         to.add_argument("names", nargs="*", metavar="NAME", help=f"{_NAME}; by default, every spec")
 
-    command("init", "make this folder a project, with a first spec")
+    init = command("init", "make this folder a project, with a first spec")
+    switch(init, "--agents", "also write a skill and a section of AGENTS.md for coding agents")
 
     asking = ("model", "api_base", "max_cost", "max_tokens")
     draft = command("draft", "propose a spec from a sentence or from existing code", asking, ["specs"], _GATE)
@@ -83,6 +85,7 @@ def parser() -> argparse.ArgumentParser:
     help = "the git ref, by default HEAD; `REF...` means the merge base of REF and HEAD"
     diff.add_argument("ref", nargs="?", default="HEAD", metavar="REF", help=help)
     switch(diff, "--fail-on-breaking", "exit with 1 if a change is breaking")
+    switch(diff, "--fail-on-weaker", "exit with 1 if a spec asks less of its code than before")
 
     report = command("report", "write one HTML page of specs, code and evidence", FOLDERS)
     names(report)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from specc.cli.formats import Output, plain
+from specc.cli.holdout import without_holdout
 from specc.findings import Finding, errors_in, is_setup_error
 from specc.progress import Progress
 
@@ -35,8 +36,9 @@ class Exit(IntEnum):
 class Console:
     """Any thread may use it. On a terminal, a status line at the bottom shows the current step."""
 
-    def __init__(self, format: str) -> None:
+    def __init__(self, format: str, hide_holdout: bool = False) -> None:
         self.format = format
+        self._hide_holdout = hide_holdout
         self.root = Path()
         self.colour = (
             sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -85,6 +87,8 @@ class Console:
         code: str | None = None,
     ) -> None:
         """Print one result. `title`, `lines` and `code` are for people, and `data` is for JSON."""
+        if self._hide_holdout:
+            findings = [without_holdout(finding) for finding in findings]
         output = Output(findings, title, lines, data or {}, code, self.root, self.colour)
         if self.format == "markdown":  # What fits within GitHub's limit is known only at the end.
             self._held.append(output)

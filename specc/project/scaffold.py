@@ -15,13 +15,15 @@ from specc.project.install_source import install_source
 from specc.project.settings import PYPROJECT, Settings, load_settings, read_pyproject, settings_at
 from specc.spec.files import find_specs
 
+SKILL_PATHS = (".agents/skills/specc/SKILL.md", ".claude/skills/specc/SKILL.md")
+_AGENTS = "AGENTS.md"
 _SOURCE_VARIABLE = "INSTALL_SPECC_FROM"
 _SCHEMA = "specc.schema.json"
 _NOXFILE = "noxfile.py"
 _SESSION_PREFIX = "specc_"  # for sessions that join those of an existing noxfile
 
 
-def init(folder: Path) -> tuple[list[str], list[Finding]]:
+def init(folder: Path, *, for_agents: bool = False) -> tuple[list[str], list[Finding]]:
     """Make `folder` a project. Returns the paths written, relative to it, and notes on what is left to do.
 
     No file is replaced. Git's files and pyproject.toml gain the lines that they lack.
@@ -32,6 +34,8 @@ def init(folder: Path) -> tuple[list[str], list[Finding]]:
     project.add_root()
     project.add_automation()
     project.add_git_settings()
+    if for_agents:
+        project.add_agent_instructions()
     return project.written, project.notes
 
 
@@ -102,6 +106,14 @@ class _Scaffold:
             message = f"git still ignores {hidden[0]}, which has to be committed"
             help = "remove the pattern that `git check-ignore -v` shows for that path"
             self._note("ignored-output", message, ".gitignore", help)
+
+    def add_agent_instructions(self) -> None:
+        specs = self._settings.specs
+        skill = _render("SKILL.md", SPECS=specs, MODULE=layout.module_path(self._settings, "shop.tax"))
+        for path in SKILL_PATHS:
+            self._create(path, skill)
+        if not self._mentions(_AGENTS, SKILL_PATHS[0]):
+            self._append(_AGENTS, _render(_AGENTS, SPECS=specs, SKILL=SKILL_PATHS[0]).splitlines())
 
     def _add_noxfile(self, source: str) -> None:
         values = {"SOURCE": _quoted(source), "TESTS": _quoted(layout.tests_folder(self._settings))}

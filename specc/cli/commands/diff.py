@@ -3,8 +3,10 @@ from dataclasses import asdict, replace
 
 from specc.cli.console import Console, Exit
 from specc.findings import SpeccError
+from specc.printable import counted
 from specc.project.settings import Settings
 from specc.review.diff import review
+from specc.review.diff.weakening import is_weakening
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
@@ -12,7 +14,19 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         found = review(settings, args.ref, console.status)
     except SpeccError as error:
         raise SpeccError(*(replace(finding, breaking=False) for finding in error.findings)) from error
-    data = {"ref": found.ref, "commit": found.commit, "breaking": found.breaking, "outdated": found.outdated}
+    data: dict[str, object] = {
+        "ref": found.ref,
+        "commit": found.commit,
+        "breaking": found.breaking,
+        "outdated": found.outdated,
+    }
     strength = [asdict(change) for change in found.strength]
-    console.emit(found.findings, title=found.title, lines=found.summary, data={**data, "strength": strength})
-    return Exit.FINDINGS if found.breaking and args.fail_on_breaking else Exit.OK
+    weakenings = [finding.rule for finding in found.findings if is_weakening(finding)]
+    lines = found.summary
+    if weakenings and args.fail_on_weaker:
+        rules = ", ".join(dict.fromkeys(weakenings))
+        lines = [*lines, f"--fail-on-weaker refuses {counted(len(weakenings), 'change')}: {rules}."]
+    data |= {"strength": strength, "weaker": bool(weakenings)}
+    console.emit(found.findings, title=found.title, lines=lines, data=data)
+    fails = (found.breaking and args.fail_on_breaking) or (weakenings and args.fail_on_weaker)
+    return Exit.FINDINGS if fails else Exit.OK
