@@ -17,8 +17,12 @@ from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Module
 from specc.contracts.values.copying import AsyncReplayIterator, ReplayIterator, clone
+from specc.contracts.values.long_values import LONGEST_IN_FULL
 from specc.contracts.values.plans import SCALARS, Case, Recipe, Step, Stream, array_kind, parts_of
 from specc.contracts.values.printing import ValuePrinter, call_shape
+
+CHECKED_LAST_CALLS = 10
+"""Only so many calls of a long sequence are checked in full, since each check copies the whole instance."""
 
 
 class Session:
@@ -102,7 +106,9 @@ class Session:
         cls = self.classes[recipe.cls].cls
         instance = None
         passed: list[tuple[Step, Case]] = []
-        for step in recipe.steps:
+        is_checking, is_long = checked, len(recipe.steps) > LONGEST_IN_FULL
+        for index, step in enumerate(recipe.steps):
+            checked = is_checking and (not is_long or index >= len(recipe.steps) - CHECKED_LAST_CALLS)
             if step.changes:
                 self._change(step, passed)
                 continue

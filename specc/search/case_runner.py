@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from specc.contracts.examples import EXAMPLE_SECONDS
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
+from specc.contracts.values.long_values import LONGEST_IN_FULL
 from specc.contracts.values.plans import Case, parts_of, walk_plan
 from specc.search.generate.scalars import LARGEST_FLOAT
 from specc.search.targets import Target, targets_of
@@ -25,7 +26,7 @@ class Size(NamedTuple):
 
 QUICK_SECONDS = 1.0  # This limits the CPU time of a generated input, for work that steps do not count.
 SMALL = Size(100, 20)  # Code must finish on inputs up to this size, and up to the size of the examples.
-MODERATE = Size(1e30, 120)  # Mutations of mutations would otherwise grow without limit.
+MODERATE = Size(1e30, LONGEST_IN_FULL)  # Mutations of mutations would otherwise grow without limit.
 EXPENSIVE_RUNS = 25  # After so many expensive inputs, those as large as a known one are skipped.
 SMALL_EXAMINATIONS, LARGE_EXAMINATIONS = 4, 2  # Examining an expensive input costs millions of steps.
 
@@ -40,6 +41,10 @@ class CaseRunner:
     def run(self, case: Case, stored: str | None = None) -> EarlyExit | None:
         """Return how the input ended, or None if it passed. Pass its `stored` form if that is at hand."""
         return self._run(self._target, case, stored, QUICK_STEPS, QUICK_SECONDS)
+
+    def run_within(self, case: Case, steps: int, seconds: float) -> EarlyExit | None:
+        """Run it with its own limits."""
+        return self._run(self._target, case, None, steps, seconds)
 
     def run_as_example(self, case: Case) -> EarlyExit | None:
         """Run it with as many steps as an example gets."""
@@ -100,11 +105,18 @@ class CostTracker:
         """Whether the code must finish on this input."""
         return all(size_of(value).is_within(self._small.get(key, SMALL)) for key, value in case.items())
 
+    def is_long(self, case: Case) -> bool:
+        """Whether it is longer than any mutation may be."""
+        return any(size_of(value).length > self._longest(key) for key, value in case.items())
+
+    def _longest(self, key: str) -> int:
+        return max(MODERATE.length, 2 * self._small.get(key, SMALL).length)
+
     def is_moderate(self, case: Case) -> bool:
         """Whether a mutation is small enough to try."""
         for key, value in case.items():
             size, small = size_of(value), self._small.get(key, SMALL)
-            limit = Size(max(MODERATE.number, small.number), max(MODERATE.length, 2 * small.length))
+            limit = Size(max(MODERATE.number, small.number), self._longest(key))
             if not size.is_within(limit):
                 return False
             most = max(LARGEST_FLOAT, small.number)

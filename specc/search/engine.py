@@ -12,13 +12,15 @@ from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, Re
 from specc.contracts.execution.meter import EXAMPLE_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
-from specc.search.case_runner import CaseRunner, CostTracker
+from specc.search.case_runner import CaseRunner, CostTracker, size_of
 from specc.search.generate.draws import every_case, generate_cases, shrink_with_hypothesis
 from specc.search.generate.strategies import Strategies, own_strategy
-from specc.search.literals import Constants, constants_in
+from specc.search.literals import Constants, constants_in, size_limits_in
 from specc.search.mutate.mutator import Mutator
 from specc.search.outcomes import RETURNED, OutcomeShares
 from specc.search.shrinker import shrink
+from specc.search.sizes.handling import handling_steps
+from specc.search.sizes.long_inputs import LongInputs
 from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
 from specc.search.targets import ClassTarget, Target
 
@@ -86,6 +88,8 @@ class Search:
         self._seeds = list(seeds.get(target.name, ()))
         self._strategies = Strategies(target.session, seeds)
         self._runner = CaseRunner(target, crashing_inputs or {})
+        self._long_inputs = LongInputs(target, self._runner, budget.inputs)
+        self._size_limits = constants[int] if constants else size_limits_in(target.session)
         self._costs = CostTracker(self._seeds)
         self._meter = target.session.run.meter
         self._random = Random(f"{budget.seed} {target.name}")
@@ -118,7 +122,12 @@ class Search:
         for case in itertools.chain(self._within_budget(), self._beyond_budget()):
             self._try(case)
             if self._meter.spent - self._uncounted_steps > last_step:
-                return
+                break
+        found = self._long_inputs.first_failure(self._bases(), self._size_limits)
+        self.covered |= self._long_inputs.covered
+        if found:
+            self.tried += 1
+            raise self._smallest_failure(*found)
 
     def make_up_shortfall(self) -> bool:
         """If `run` found few inputs, look for the rest. Return whether there are enough, or no more."""
@@ -148,7 +157,11 @@ class Search:
         """Yield the inputs of each stage. Cheap stages come first, since most wrong code fails at once."""
         target, sources, goal = self.target, self._budget.sources, self._goal
         stored = map(target.session.stored_case, self._counterexamples)
-        yield from self._learned(case for case in stored if case is not None)
+        for case in (case for case in stored if case is not None):
+            if self._costs.is_long(case):
+                self._try_long(case)
+            else:
+                yield from self._learned([case])
         for seed in self._seeds:
             self._mutator.add_donor(seed)
         if "examples" in sources:
@@ -259,6 +272,14 @@ class Search:
             self.tried += 1
             raise self._smallest_failure(case, ending)
 
+    def _try_long(self, case: Case) -> None:
+        """Try a long counterexample of an earlier search. It would make every mutation of it slow."""
+        self.target.learn(case)
+        ending = self._long_inputs.run(case, size_of(case).length) if self.target.fits(case) else None
+        if isinstance(ending, CheckFailure):
+            self.tried += 1
+            raise self._smallest_failure(case, ending)
+
     def _record_valid(self, case: Case) -> None:
         self.tried += 1
         self.valid.append(case)
@@ -318,8 +339,11 @@ class Search:
                 return False
             return ending.rule == failure.rule and ending.clause == failure.clause
 
-        if failure.rule != "exit":  # Every try of such an input would end the process again.
-            case = self._shrink(case, is_same_failure, SHRINK_TRIES)
+        # Every try of an `exit` would end the process again. A long input reads best with its pattern intact.
+        if failure.rule != "exit" and not self._costs.is_long(case):
+            case = self._shrink(
+                case, is_same_failure, min(SHRINK_TRIES, SHRINK_STEPS // handling_steps(case))
+            )
         again = self._runner.run_in_new_module(case)
         if isinstance(again, CheckFailure):
             return self._with_input(again, case)

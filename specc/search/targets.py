@@ -142,6 +142,7 @@ class LawTarget(Target):
         for node in names:
             text = texts[node.id]
             needs_brackets = text.startswith(("-", "lambda")) or (id(node) in owners and text[0].isdigit())
+            needs_brackets |= " * " in text or " + " in text  # As in `[0] * 500`.
             node.id = f"({text})" if needs_brackets else text
         return ast.unparse(tree)
 

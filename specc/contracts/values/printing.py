@@ -13,7 +13,10 @@ from typing import Any
 
 from specc.contracts.values.compare import Approx, state_of
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
+from specc.contracts.values.long_values import LONGEST_IN_FULL, long_statements, long_value
 from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, constructor_fields
+
+_SIZED_TYPES = frozenset({str, bytes, list, tuple, dict, set, frozenset})
 
 Speller = Callable[[type], str | None]
 """How the spec's own namespace names a class, if it does."""
@@ -68,6 +71,8 @@ class ValuePrinter:
             return repr(value) if value.bit_length() < 10_000 else hex(value)
         if kind is float:
             return repr(value) if math.isfinite(value) else f"float('{value}')"
+        if kind in _SIZED_TYPES and len(value) > LONGEST_IN_FULL and (text := long_value(value, self.value)):
+            return text
         if kind in (str, bool, bytes, bytearray) or value is None:
             return repr(value)
         if kind is complex and not cmath.isfinite(value):
@@ -110,6 +115,7 @@ class ValuePrinter:
         name = f"my_{stem}" + (str(len(self.taken) + 1) if self.taken else "")
         self.taken.add(name)
         self.lines.append(f"{name} = {made}")
+        start_of_calls = len(self.lines)
         for step in (step for step in recipe.steps[1:] if step.ran):
             if step.changes:
                 values = {key: self.value(plan) for key, plan in step.arguments.items()}
@@ -118,9 +124,10 @@ class ValuePrinter:
                 arguments = self._with_variables(step.arguments, collaborators)
                 line = self.methods[f"{recipe.cls}.{step.method}"].written(self, arguments, name)
             if step.raised:
-                self.lines += ["try:", f"    {line}", f"except {step.raised}:", "    pass"]
+                self.lines.append(f"try:\n    {line}\nexcept {step.raised}:\n    pass")
             else:
                 self.lines.append(line)
+        self.lines[start_of_calls:] = long_statements(self.lines[start_of_calls:])
         return name
 
     def _with_variables(self, arguments: Case, collaborators: dict[str, str]) -> Case:
@@ -145,7 +152,7 @@ class ValuePrinter:
             case Stream(items, is_async=True):
                 return f"(await __import__('asyncio').sleep(0, item) for item in [{self.items(items)}])"
             case Stream(items):
-                return f"iter([{self.items(items)}])"
+                return f"iter({self.value(list(items))})"
             case Recipe(cls, steps) if self.methods is None:
                 return f"Recipe({cls!r}, {self.value(steps)})"
             case Recipe():
