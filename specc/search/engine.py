@@ -98,8 +98,6 @@ class Search:
         self._batch_seeds = itertools.count(budget.seed, 1000)  # Nearby seeds must not share a batch.
         self._uncounted_steps = 0
         """The steps that went into telling slow code from endless code."""
-        self._returned: list[Case] = []
-        """The valid inputs on which the code did not have to raise."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
         self._shares = OutcomeShares(self._random)
@@ -174,10 +172,10 @@ class Search:
         if not self.tried:
             yield from self._draws(int(self._budget.inputs * STARTING_DRAW_SHARE))
         yield from self._mutations(self.tried + int(goal * EARLY_MUTATION_SHARE))
+        yield from self._sweeps(self.tried + int(goal * SWEEP_SHARE))
         before = self.tried
         yield from self._draws(draws)
         draws_were_useful = self.tried - before > draws * USEFUL_DRAW_RATE
-        yield from self._sweeps(self.tried + int(goal * SWEEP_SHARE))
         yield from self._mutations(goal)
         if draws_were_useful and draws < goal:
             yield from self._draws(min(goal - self.tried, LAST_DRAWS))
@@ -213,8 +211,8 @@ class Search:
         if "boundaries" not in self._budget.sources:
             return []
         seeds = set(map(id, self._seeds))
-        examples = [case for case in self._returned if id(case) in seeds]
-        return choose_bases(self.target, examples, self._returned)
+        examples = [case for case in self.returned if id(case) in seeds]
+        return choose_bases(self.target, examples, self.returned)
 
     def _sweeps(self, goal: int) -> Iterator[Case]:
         for case in sweep_cases(self.target, self._bases(), self._constants, self._random):
@@ -257,7 +255,6 @@ class Search:
         if self._costs.should_skip(case):
             self.expensive += 1
             return
-        self.target.session.run.escaped = None
         ending = self._runner.run(case, stored)
         if ending is None:
             self._record_valid(case)
@@ -283,8 +280,6 @@ class Search:
     def _record_valid(self, case: Case) -> None:
         self.tried += 1
         self.valid.append(case)
-        if self.target.session.run.escaped is None:
-            self._returned.append(case)
         self.covered.update(self._meter.hits)
         features = self._meter.features()
         self._shares.add(self.target.outcome, case, features)
