@@ -2,11 +2,13 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from specc.build.linting import lint_loaded
+from specc.draft.choosing import Choice, choose_conditions
 from specc.draft.model import DraftClause, DraftSpec, DraftUnit
+from specc.draft.proposals import Proposal
 from specc.draft.yaml_text import spec_text
 from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
@@ -19,6 +21,7 @@ from specc.spec.load import load_specs
 from specc.spec.model import Spec
 
 _NAME = "draft"
+_MORE_ROUNDS = 1  # The first request for conditions has been made already.
 
 
 class DraftChecker:
@@ -46,6 +49,19 @@ class DraftChecker:
                 return errors[0] if errors else None
         return next(iter(self.faults(unit, run=False)), None)
 
+    def choose(
+        self, unit: DraftUnit, proposals: Sequence[Proposal], ask: Callable[[str], list[Proposal]]
+    ) -> Choice:
+        """Choose among conditions for a unit of existing code. They may name any other unit."""
+        candidate = self._candidate(None)
+        if candidate is None:
+            return Choice(
+                left_out=dict.fromkeys(proposals, "it cannot be checked while the draft has a fault")
+            )
+        return choose_conditions(
+            self._gate, candidate, unit.name, proposals, ask, _MORE_ROUNDS if proposals else 0
+        )
+
     def observed(self, unit: DraftUnit, clause: DraftClause) -> DraftClause | None:
         """An example of the form `call == value`, with the value that the code really gives."""
         candidate = self._candidate(unit)
@@ -62,7 +78,8 @@ class DraftChecker:
         """The clause that a finding points at."""
         for id, member in self._members().items():
             for clause in member.clauses:
-                if finding.clause == ClauseId.of(id, clause.key, member.listed(clause.key).index(clause)):
+                index = member.listed(clause.key).index(clause)
+                if clause.key != "laws" and finding.clause == ClauseId.of(id, clause.key, index):
                     return member, clause
         return None
 
@@ -76,9 +93,9 @@ class DraftChecker:
         text = spec_text(part, for_checking=True)
         return load_specs({_NAME: (f"{_NAME}.yaml", text.encode())})
 
-    def _candidate(self, unit: DraftUnit) -> Candidate | None:
+    def _candidate(self, unit: DraftUnit | None) -> Candidate | None:
         spec = None if self.source is None else self._loaded(unit)[0].get(_NAME)
-        return Candidate(spec, self.source or "", focus=[unit.name]) if spec else None
+        return Candidate(spec, self.source or "", focus=[unit.name] if unit else None) if spec else None
 
     def _members(self) -> dict[str, DraftUnit]:
         """Each unit and method by its id, such as `Cache` or `Cache.get`."""

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from specc.draft.annotations import annotate
 from specc.draft.checker import DraftChecker
-from specc.draft.model import ClauseKind, DraftClause, DraftUnit
+from specc.draft.choosing import describe_failure
+from specc.draft.model import CONDITION_KINDS, ClauseKind, DraftClause, DraftUnit, Proposed
+from specc.draft.proposals import Proposal, proposal_of
 from specc.findings import Finding, SpeccError
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import free_names
-
-Proposal = tuple[DraftUnit, DraftClause]
 
 _SIZED = re.compile(r"(list|tuple|set|frozenset|dict|str|bytes|sequence|mapping)(\[.*\])?", re.IGNORECASE)
 _CURED_BY_EXAMPLES = ("no-strategy", "no-input")
@@ -54,12 +54,15 @@ def filter_examples(checker: DraftChecker, unit: DraftUnit) -> None:
         annotate(member, unit.name, shown)
 
 
-def filter_conditions(checker: DraftChecker, unit: DraftUnit) -> None:
-    """Check the other proposals. A condition is left out if an example or the code contradicts it."""
+def filter_conditions(checker: DraftChecker, unit: DraftUnit, ask: Callable[[str], list[Proposed]]) -> None:
+    """Check the other proposals. A condition is left out if an example or the code contradicts it.
+
+    With code, only conditions that raise the strength stay, and `ask` is told of a wrong result that passes.
+    """
     _keep_valid(checker, unit, _take_proposals(unit, "raises"))
     _keep_valid(checker, unit, _take_proposals(unit, "examples"))
     preconditions = _take_proposals(unit, "preconditions")
-    conditions = _take_proposals(unit, "postconditions", "invariants")
+    conditions = _take_proposals(unit, *CONDITION_KINDS)
     if checker.source is None:
         _keep_valid(checker, unit, [*preconditions, *conditions])
         return
@@ -68,10 +71,10 @@ def filter_conditions(checker: DraftChecker, unit: DraftUnit) -> None:
         for member, clause in conditions:
             member.leave_out(clause, "it cannot be checked while the code fails")
     else:
-        _keep_valid(checker, unit, conditions)
         failure = _drop_refuted(checker, unit, "symbolic")
+        _keep_strongest(checker, unit, conditions, ask)
     if failure:
-        unit.remarks.append(f"the code fails this draft, so mend one of them: {_describe(failure)}")
+        unit.remarks.append(f"the code fails this draft, so mend one of them: {describe_failure(failure)}")
 
 
 def prune(checker: DraftChecker) -> None:
@@ -96,7 +99,7 @@ def prune(checker: DraftChecker) -> None:
 
 def _take_proposals(
     unit: DraftUnit, *keys: ClauseKind, only: Callable[[DraftClause], bool] = lambda clause: True
-) -> list[Proposal]:
+) -> list[Proposed]:
     """Remove the proposals of some kinds from a unit and its methods, and return them."""
     taken = []
     for member in unit.members:
@@ -106,7 +109,7 @@ def _take_proposals(
     return taken
 
 
-def _keep_valid(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposal]) -> None:
+def _keep_valid(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposed]) -> None:
     """Add the proposals all at once if that causes no failure, and otherwise try them one by one."""
     if len(proposals) > 1 and not _try_adding(checker, unit, proposals):
         return
@@ -126,7 +129,31 @@ def _keep_valid(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Prop
             member.leave_out(clause, finding.message)
 
 
-def _try_adding(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposal]) -> Finding | None:
+def _keep_strongest(
+    checker: DraftChecker,
+    unit: DraftUnit,
+    conditions: Sequence[Proposed],
+    ask: Callable[[str], list[Proposed]],
+) -> None:
+    """Add the conditions that `choose_conditions` picks, from these and from the model's further replies."""
+    origins: dict[Proposal, Proposed] = {}
+
+    def proposals(found: Sequence[Proposed]) -> list[Proposal]:
+        new = {proposal_of(unit, *each): each for each in found if each[1].key in CONDITION_KINDS}
+        origins.update(new)
+        return list(new)
+
+    choice = checker.choose(unit, proposals(conditions), lambda wrong_result: proposals(ask(wrong_result)))
+    for chosen in choice.chosen:
+        member, clause = origins[chosen.proposal]
+        member.clauses.append(clause)
+    broken = {proposal: describe_failure(result.findings[0]) for proposal, result in choice.broken.items()}
+    for proposal, why in (broken | choice.left_out).items():
+        member, clause = origins[proposal]
+        member.leave_out(clause, why)
+
+
+def _try_adding(checker: DraftChecker, unit: DraftUnit, proposals: Sequence[Proposed]) -> Finding | None:
     """Add the proposals. If lint or the examples then fail, remove them again and return the finding."""
     for member, clause in proposals:
         member.clauses.append(clause)
@@ -145,12 +172,12 @@ def _drop_refuted(checker: DraftChecker, unit: DraftUnit, *more: str) -> Finding
         if not (blamed := checker.blamed(failure)):
             return failure
         member, clause = blamed
-        member.leave_out(clause, _describe(failure))
+        member.leave_out(clause, describe_failure(failure))
     return None
 
 
 def _add_needed_preconditions(
-    checker: DraftChecker, unit: DraftUnit, proposed: Sequence[Proposal], failure: Finding
+    checker: DraftChecker, unit: DraftUnit, proposed: Sequence[Proposed], failure: Finding
 ) -> bool:
     """Find preconditions under which the code passes. Code cannot refute one, so only needed ones stay."""
     added = [
@@ -169,12 +196,12 @@ def _add_needed_preconditions(
         if helps and not passes():
             member.clauses.append(clause)
             member.remarks.append(
-                f"`{clause}` is required, since the code fails without: {_describe(failure)}"
+                f"`{clause}` is required, since the code fails without: {describe_failure(failure)}"
             )
     return helps
 
 
-def _usual_preconditions(unit: DraftUnit) -> Iterator[Proposal]:
+def _usual_preconditions(unit: DraftUnit) -> Iterator[Proposed]:
     """For each parameter, the strictest first."""
     for member in unit.members:
         for parameter in member.parameters:
@@ -184,8 +211,3 @@ def _usual_preconditions(unit: DraftUnit) -> Iterator[Proposal]:
                     yield member, DraftClause("preconditions", f"{parameter.arg} {comparison}")
             elif _SIZED.fullmatch(kind):
                 yield member, DraftClause("preconditions", f"len({parameter.arg}) > 0")
-
-
-def _describe(finding: Finding) -> str:
-    call = "; ".join((finding.call or "").split("\n"))
-    return f"{finding.message}, in `{call}`" if call else finding.message

@@ -8,7 +8,9 @@ from typing import Literal
 
 from specc.pycode.nodes import Def, parameters
 
-ClauseKind = Literal["preconditions", "raises", "postconditions", "invariants", "examples"]
+ClauseKind = Literal["preconditions", "raises", "postconditions", "invariants", "laws", "examples"]
+CONDITION_KINDS: tuple[ClauseKind, ...] = ("postconditions", "invariants", "laws")
+"""The clauses that say what is right for every input."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,18 @@ class DraftClause:
     """What is raised when the condition holds, or by the example."""
     guessed: bool = field(default=True, compare=False)
     """Whether it is a guess, rather than something that the user's code states."""
+    for_all: str = ""
+    """A law's parameters, which must meet `given`."""
+    given: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         text = "; ".join(self.text.split("\n"))
         if self.key == "raises":
             return f"{self.exception} when {text}"
+        if self.key == "laws":
+            return " ".join(
+                [f"for all {self.for_all}", *(f"given {each}" for each in self.given), f"holds {text}"]
+            )
         return f"{text} raises {self.exception}" if self.exception else text
 
 
@@ -90,6 +99,10 @@ class DraftUnit:
         if clause in self.clauses:
             self.clauses.remove(clause)
         self.remarks.append(f"left out `{clause}`: {why}")
+
+
+Proposed = tuple[DraftUnit, DraftClause]
+"""A clause, with the function, class or method that it is for."""
 
 
 @dataclass

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from specc.build.code_files import read_code, shown_path, with_absolute_imports, with_code_path
@@ -145,15 +146,19 @@ class _Drafter:
         """Propose and filter examples for every unit, and then conditions."""
         checker = DraftChecker(self._gate, draft, source)
         filtering.filter_signatures(checker)
-        for ask, keep_valid in (
-            (self._proposer.examples, filtering.filter_examples),
-            (self._proposer.conditions, filtering.filter_conditions),
-        ):
-            for unit in draft.units:
-                context = stub_context(draft, unit) if source is None else code_context(source, unit)
-                unit.proposed += ask(unit, context)
-                self._progress.status(f"checking the draft of {unit.name}")
-                keep_valid(checker, unit)
+        contexts = {
+            unit: stub_context(draft, unit) if source is None else code_context(source, unit)
+            for unit in draft.units
+        }
+        for unit, context in contexts.items():
+            unit.proposed += self._proposer.examples(unit, context)
+            self._progress.status(f"checking the draft of {unit.name}")
+            filtering.filter_examples(checker, unit)
+        for unit, context in contexts.items():
+            for member, clause in self._proposer.conditions(unit, context):
+                member.proposed.append(clause)
+            self._progress.status(f"checking the draft of {unit.name}")
+            filtering.filter_conditions(checker, unit, partial(self._proposer.conditions, unit, context))
         filtering.prune(checker)
 
     def _name_after(self, unit: str) -> str:

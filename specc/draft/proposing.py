@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from specc.draft.model import DraftClause, DraftSpec, DraftUnit
-from specc.draft.read_clauses import conditions_in, examples_in, statements_in_reply
+from specc.draft.model import CONDITION_KINDS, DraftClause, DraftSpec, DraftUnit, Proposed
+from specc.draft.read_clauses import examples_in, proposals_in, statements_in_reply
 from specc.draft.read_units import read_units
 from specc.emit.markdown import block
 from specc.models import PromptTooLong
@@ -64,14 +64,18 @@ _CONDITIONS = """\
 {context}
 
 Complete this function, so that it passes for every input exactly when `{name}` is right. Use only the \
-parameters and `result`, and do not call `{name}` again.
+parameters and `result`, and do not call `{name}` again. `old.NAME` is an argument as it was before the call.
 ```python
-{header}
-    # `assert` each thing that callers must ensure, if any
-    # `if CONDITION: raise TheError` for each input that `{name}` must refuse, if any
+{header}{guards}
     {call}
     # `assert` each thing that is always true of the result
-```"""
+```
+If several calls always obey a law, such as a round trip, add a function `law_NAME` with annotated \
+parameters that asserts it. It may open with `if CONDITION: return`, to leave inputs out."""
+
+_GUARDS = """
+    # `assert` each thing that callers must ensure, if any
+    # `if CONDITION: raise TheError` for each input that `{name}` must refuse, if any"""
 
 _SMALL_CONDITIONS = "{context}\n\nWrite two assert statements that are true of the result for every input."
 
@@ -80,6 +84,19 @@ _INVARIANTS = """\
 
 Write `def check(self):`, which has one `assert` for each thing that is always true of the public members of \
 an instance of `{name}`."""
+
+_METHOD_CONDITIONS = """
+
+Then complete these. Assert all that is true of `result` and of the public members of `self` after each \
+call. `old.self` is the instance as it was before the call.
+```python
+{checkers}
+```"""
+
+_WRONG_RESULT = (
+    "\n\nThe conditions so far allow a wrong result: {wrong_result}. Rule out all results of that kind."
+)
+_EARLIER = "\n\nThese were proposed already, and are false or not enough:\n{earlier}"
 
 
 class Proposer:
@@ -92,6 +109,8 @@ class Proposer:
         self._topic = topic
         self._seed = seed
         self._progress = progress
+        self._earlier: dict[DraftUnit, list[str]] = {}
+        """The conditions that have been proposed for each unit."""
 
     def modules(self, request: str) -> dict[str, str]:
         """The modules of a package, each with its own request."""
@@ -123,22 +142,34 @@ class Proposer:
         found = self._ask(f"examples of {unit.name}", question, lambda body: examples_in(body, unit.name))
         return (found or [])[:most]
 
-    def conditions(self, unit: DraftUnit, context: Callable[[bool], str]) -> list[DraftClause]:
-        """Asked once of each model, since a spec can do without them."""
-        names = ", ".join(each.arg for each in unit.parameters)
-        header = f"def check({names}):"
-        call = f"result = {unit.name}({names})"
+    def conditions(
+        self, unit: DraftUnit, context: Callable[[bool], str], wrong_result: str = ""
+    ) -> list[Proposed]:
+        """Asked once of each model, since a spec can do without them. `wrong_result` is one to rule out."""
+        header, call = _checker(unit, unit)
+        earlier = self._earlier.setdefault(unit, [])
 
         def question(small: bool) -> tuple[str, str]:
+            told = context(small)
+            if wrong_result:
+                told += _WRONG_RESULT.format(wrong_result=wrong_result)
+            if earlier:
+                told += _EARLIER.format(earlier=block("\n".join(earlier), "python"))
             if isinstance(unit.node, ast.ClassDef):
-                text = _INVARIANTS.format(context=context(small), name=unit.name)
+                text = _INVARIANTS.format(context=told, name=unit.name)
+                if unit.methods and not small:
+                    checkers = ("\n    ".join(_checker(unit, method)) for method in unit.methods)
+                    text += _METHOD_CONDITIONS.format(checkers="\n\n".join(checkers))
                 return text, "def check(self):\n    assert"
+            guards = "" if wrong_result else _GUARDS.format(name=unit.name)
             template = _SMALL_CONDITIONS if small else _CONDITIONS
-            text = template.format(context=context(small), name=unit.name, header=header, call=call)
+            text = template.format(context=told, name=unit.name, header=header, guards=guards, call=call)
             return text, f"{header}\n    {call}\n    assert"
 
-        found = self._ask(f"conditions of {unit.name}", question, lambda b: conditions_in(b, unit), tries=1)
-        return (found or [])[:_MAX_CLAUSES]
+        found = self._ask(f"conditions of {unit.name}", question, lambda b: proposals_in(b, unit), tries=1)
+        found = (found or [])[: _MAX_CLAUSES * len(unit.members)]
+        earlier += (str(clause) for _, clause in found if clause.key in CONDITION_KINDS)
+        return found
 
     def _ask(
         self,
@@ -181,6 +212,16 @@ def code_context(source: str, unit: DraftUnit) -> Callable[[bool], str]:
     """For a unit of existing code. A small model is shown only the unit."""
     is_long = len(source) > _MAX_CONTEXT_CHARS
     return lambda small: block(ast.unparse(unit.node) if small or is_long else source, "python")
+
+
+def _checker(unit: DraftUnit, member: DraftUnit) -> tuple[str, str]:
+    """The first line of a function that checks one call, and the line that makes the call."""
+    names = ", ".join(each.arg for each in member.parameters)
+    if member is unit:
+        return f"def check({names}):", f"result = {unit.name}({names})"
+    is_property = any(ast.unparse(each).endswith("property") for each in member.node.decorator_list)
+    call = f"self.{member.name}" if is_property else f"self.{member.name}({names})"
+    return f"def check_{member.name}({f'self, {names}' if names else 'self'}):", f"result = {call}"
 
 
 def _stub(member: DraftUnit) -> str:

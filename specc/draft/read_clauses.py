@@ -7,10 +7,11 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from specc.draft.model import DraftClause, DraftUnit
+from specc.draft.model import DraftClause, DraftUnit, Proposed
 from specc.pycode.nodes import Def
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import bindings, free_names, free_uses
+from specc.spec.rules import RESERVED
 from specc.spec.syntax import parse_snippet
 from specc.synth.blocks import blocks
 from specc.synth.repair.edit_sites import body_of
@@ -91,6 +92,19 @@ def opening_guards(node: Def, guessed: bool) -> list[DraftClause]:
     return found
 
 
+def proposals_in(body: Sequence[ast.stmt], unit: DraftUnit) -> list[Proposed]:
+    """The conditions in `check`, those of each method in `check_METHOD`, and the laws in `law_...`."""
+    functions = {each.name: each for each in body if isinstance(each, Def)}
+    found = []
+    for method in unit.methods:
+        if checker := functions.pop(f"check_{method.name}", None):
+            clauses = conditions_in([checker], method)
+            found += [(method, clause) for clause in clauses if clause.key == "postconditions"]
+    rest = [each for each in body if not isinstance(each, Def) or each.name in functions]
+    laws = [law for name, each in functions.items() if name.startswith("law") for law in _laws(each)]
+    return [*((unit, clause) for clause in (*conditions_in(rest, unit), *laws)), *found]
+
+
 def conditions_in(body: Sequence[ast.stmt], member: DraftUnit) -> list[DraftClause]:
     """From a function that checks one call: guards, then `result = ...`, then assertions."""
     checkers = [each for each in body if isinstance(each, Def) and each.name.startswith("check")]
@@ -101,11 +115,29 @@ def conditions_in(body: Sequence[ast.stmt], member: DraftUnit) -> list[DraftClau
     calls = (at for at, each in enumerate(statements) if "result" in dict(bindings([each])))
     split = next(calls, -1)
     before = (_guard(each, True) for each in statements[: max(split, 0)])
-    after = (test for test in _assertions(statements[split + 1 :], {}) if "result" in free_names(test))
-    circular = f"result == {member.name}("
+    outputs = {"result", "old", "self", *member.mutates}
+    after = (test for test in _assertions(statements[split + 1 :], {}) if outputs & free_names(test))
+    circular = (f"result == {member.name}(", f"result == self.{member.name}(")
     found = [*filter(None, before), *(DraftClause("postconditions", ast.unparse(test)) for test in after)]
     plain = (each for each in found if not each.text.startswith(("isinstance(", "not isinstance(")))
     return list(dict.fromkeys(each for each in plain if not each.text.startswith(circular)))
+
+
+def _laws(node: Def) -> Iterator[DraftClause]:
+    """From a function with annotated parameters, which may open with `if ...: return` to leave inputs out."""
+    variables = node.args.args
+    if not variables or any(each.arg in RESERVED or not each.annotation for each in variables):
+        return
+    for_all = ", ".join(map(ast.unparse, variables))
+    given = []
+    for statement in node.body:
+        match statement:
+            case ast.If(ast.UnaryOp(ast.Not(), test), [ast.Return(None)], []):
+                given.append(ast.unparse(_as_bool(test)))
+            case ast.If(test, [ast.Return(None)], []):
+                given.append(ast.unparse(ast.UnaryOp(ast.Not(), test)))
+    for test in _assertions(node.body, {}):
+        yield DraftClause("laws", ast.unparse(test), for_all=for_all, given=tuple(given))
 
 
 def _parsed(text: str) -> list[ast.stmt] | None:

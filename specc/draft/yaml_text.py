@@ -59,6 +59,8 @@ def spec_text(draft: DraftSpec, heading: Sequence[str] = (), *, for_checking: bo
         ]
         if listed:
             parts.append(f"{key}:\n" + textwrap.indent("\n".join(listed), "  "))
+    if laws := [_law(clause) for unit in draft.units for clause in unit.listed("laws")]:
+        parts.append(_dumped({"invariants": laws}))
     return "\n".join(filter(None, parts))
 
 
@@ -98,6 +100,11 @@ def _data(member: DraftUnit) -> dict[str, object]:
     return {key: value for key, value in data.items() if value}
 
 
+def _law(clause: DraftClause) -> dict[str, object]:
+    data = {"for_all": clause.for_all, "given": list(clause.given), "holds": clause.text}
+    return {key: value for key, value in data.items() if value}
+
+
 def _example(clause: DraftClause) -> object:
     text = f"{clause.text}\n" if "\n" in clause.text else clause.text
     return {"call": text, "raises": clause.exception} if clause.exception else text
@@ -124,7 +131,10 @@ def _needed_by(member: DraftUnit) -> Iterator[str]:
         yield from free_names(parse(text))
     local = {"self", "result", "old", *(each.arg for each in member.parameters)}
     for clause in member.clauses:
-        yield from free_names(parse(f"{clause.text}\n{clause.exception}")) - local
+        code = "\n".join([clause.text, clause.exception, *clause.given])
+        if clause.for_all:
+            code = f"def law({clause.for_all}):\n{textwrap.indent(code, '    ')}"
+        yield from free_names(parse(code)) - local
 
 
 def _dumped(data: object) -> str:

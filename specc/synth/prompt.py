@@ -83,7 +83,7 @@ def prompt_for(
     solved code, the most similar first. `tests` are the model's own. `modules` is the project's own code.
     """
     limit = _SMALL_LIST_CHARS if small else sys.maxsize
-    contract = _contract(unit, limit)
+    contract = contract_text(unit, limit)
     laws = _fitting((text for text in map(law_text, spec.invariants) if _is_about(text, unit, spec)), limit)
     words = identifiers("\n".join([contract, *laws]))
     direct = [used[name] for name in spec.used if name in used]
@@ -169,7 +169,8 @@ def _is_about(law: str, unit: Unit, spec: Spec) -> bool:
     return unit.name in named or not named
 
 
-def _contract(unit: Unit, limit: int = sys.maxsize, *, without: Collection[str] = ()) -> str:
+def contract_text(unit: Unit, limit: int = sys.maxsize, *, without: Collection[str] = ()) -> str:
+    """A unit as a model is shown it, with at most `limit` characters of postconditions and of examples."""
     lines = [unit.description.strip()]
     for title, clauses in sections(unit).items():
         if title not in without:
@@ -181,7 +182,7 @@ def _contract(unit: Unit, limit: int = sys.maxsize, *, without: Collection[str] 
             else:
                 lines.append(f"{title}: {listed}")
     if isinstance(unit, Class):
-        lines += [_contract(method, limit // 2, without=without) for method in unit.methods]
+        lines += [contract_text(method, limit // 2, without=without) for method in unit.methods]
     return "\n".join([unit.signature.text, *(textwrap.indent(line, "  ") for line in lines if line)])
 
 
@@ -189,10 +190,12 @@ def _callable_contracts(units: Sequence[Unit], words: Collection[str], small: bo
     """The contracts of the units that the task names and, for a large model, of the nearest others."""
     named = [each for each in units if each.name in words]
     if small:
-        return [_contract(each, without=(ENSURES, EXAMPLES, "Complexity", "Always true")) for each in named]
-    others = (_contract(each, without=[EXAMPLES]) for each in reversed(units) if each.name not in words)
+        return [
+            contract_text(each, without=(ENSURES, EXAMPLES, "Complexity", "Always true")) for each in named
+        ]
+    others = (contract_text(each, without=[EXAMPLES]) for each in reversed(units) if each.name not in words)
     nearest = _fitting(others, _OTHER_UNITS_CHARS)
-    return [*reversed(nearest), *(_contract(each, without=[EXAMPLES]) for each in named)]
+    return [*reversed(nearest), *(contract_text(each, without=[EXAMPLES]) for each in named)]
 
 
 def _summary(unit: Unit) -> str:

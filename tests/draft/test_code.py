@@ -23,6 +23,21 @@ def test_what_is_drafted_from_code_is_true_of_it(project):
     assert (ran.code, ran.json[0]["verdict"]) == (0, "accepted")
 
 
+def test_a_draft_keeps_only_the_conditions_and_laws_that_raise_its_strength(project):
+    project.write("flip.py", "def flip(text: str) -> str:\n    return text[::-1]\n")
+    replies = [
+        python("assert flip('ab') == 'ba'"),
+        python("def check(text):\n    result = flip(text)\n    assert len(result) >= 0"),
+        python("def law_twice(text: str):\n    assert flip(flip(text)) == text"),
+    ]
+    ran, model = drafted(project, "flip.py", replies=replies)
+    spec = spec_of(project, "flip")
+    assert spec["invariants"] == [{"for_all": "text: str", "holds": "flip(flip(text)) == text"}]
+    assert "postconditions" not in spec["functions"][0] and "left out `len(result) >= 0`" in remarks(ran)
+    assert "could return" in model.prompts[-1]
+    assert (ran.code, ran.json[0]["verdict"]) == (0, "accepted")
+
+
 @pytest.mark.slow
 def test_with_no_model_the_code_and_its_doctests_are_enough(project):
     project.write(

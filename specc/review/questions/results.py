@@ -9,9 +9,9 @@ from specc.findings import Finding
 BUILT = "built"
 """The source of the built code's answer."""
 
-Reason = Literal["disagreement", "uncovered", "mutant"]
-"""Why a call is asked: another implementation answers it differently, no example is like it, or a mutant
-that meets the spec answers it differently."""
+Reason = Literal["disagreement", "uncovered", "mutant", "condition"]
+"""Why a call is asked: another implementation answers it differently, no example is like it, a mutant
+that meets the spec answers it differently, or the built code breaks a proposed condition on it."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Question:
     """Python. The last line is the expression that is asked about, and any lines before it make instances."""
     answers: Sequence[Answer]
     reason: Reason
+    note: str = ""
+    """A sentence to show with it, such as the proposed condition that the built code breaks."""
 
 
 @dataclass(frozen=True)

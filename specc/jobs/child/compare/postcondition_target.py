@@ -12,11 +12,12 @@ from specc.contracts.conditions.clauses import copied
 from specc.contracts.exceptions import InvalidInput, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.copying import ReplayIterator, replayable
-from specc.contracts.values.plans import Case, Stream, parts_of
+from specc.contracts.values.plans import Case, Stream
 from specc.contracts.values.printing import ValuePrinter, brief
 from specc.jobs.child.compare.condition_targets import ConditionTarget, Examples, WitnessFound, pasted
 from specc.jobs.child.compare.equality import alike
 from specc.jobs.child.compare.versions import Call, LoadedVersion
+from specc.jobs.child.strength.alterations import near_misses
 from specc.pycode.parsing import parse
 from specc.search.case_runner import CaseRunner
 
@@ -76,7 +77,7 @@ class PostconditionTarget(ConditionTarget):
                 answer = {key: case[key] for key in case if key not in call}
             if not answer:
                 continue
-            misses = ({**answer, key: each} for key in answer for each in _near(answer[key]))
+            misses = ({**answer, key: each} for key in answer for each in near_misses(answer[key]))
             yield from ({**call, **miss} for miss in itertools.islice(misses, _MISSES))
             calls += 1
             if calls == _CALLS:
@@ -167,27 +168,3 @@ class PostconditionTarget(ConditionTarget):
 
 def _plan(value: Any) -> Any:
     return Stream(tuple(value.seen)) if isinstance(value, ReplayIterator) else value
-
-
-def _near(value: Any) -> Iterator[Any]:
-    """Near misses of a value. Some keep its length, its sum or its items, which mutation seldom does."""
-    if type(value) is bool:
-        yield not value
-    elif type(value) in (int, float):
-        yield from (value + 1, value - 1, -value, 2 * value, 0 * value)
-    elif type(value) is str:
-        yield from (value[::-1], value[1:], value[:-1], value.swapcase(), f"{value} ", 2 * value)
-    elif parts := parts_of(value):
-        for items in _near_items(parts.items, parts.resizable):
-            with suppress(Exception):  # the container refuses them
-                yield parts.rebuild(items)
-
-
-def _near_items(items: list[Any], resizable: bool) -> Iterator[list[Any]]:
-    yield from (items[::-1], items[1:] + items[:1])
-    if len(items) > 1 and type(items[0]) in (int, float) and type(items[-1]) in (int, float):
-        yield from ([items[0] + step, *items[1:-1], items[-1] - step] for step in (1, -1))
-    if resizable:
-        yield from (items[1:], items[:-1], items + items[-1:], items[:1] * len(items), [])
-    for index, item in enumerate(items):
-        yield from ([*items[:index], each, *items[index + 1 :]] for each in _near(item))

@@ -15,7 +15,7 @@ from specc.contracts.values.compare import is_bool, same
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.plans import Parts, array_kind, parts_of, walk_plan
 from specc.jobs.child.compare.equality import is_own
-from specc.search.boundaries import Constants
+from specc.search.literals import Constants
 from specc.search.mutate.mutator import Mutator
 
 NEAR_CHANCE = 0.6  # Far values are the easiest to refuse, so they say the least.

@@ -14,8 +14,9 @@ from specc.jobs.child.strength.calls import RESULT, RealCall, attempt, in_turns,
 from specc.jobs.child.strength.judging import SAMPLE_VALUES, Judge
 from specc.jobs.child.strength.trials import Trial, TrialMaker
 from specc.jobs.strength import STRENGTH, StrengthReply, StrengthRequest, WrongResult
-from specc.search.boundaries import boundary_cases, constants_in
-from specc.search.targets import targets_of
+from specc.search.boundaries import boundary_cases
+from specc.search.literals import constants_in
+from specc.search.targets import ClassTarget, targets_of
 
 MOST_CALLS = 100
 MOST_ALIKE = 20  # Calls with the same result. Without a limit, a rare `True` would count for nothing.
@@ -82,9 +83,10 @@ class Measurement:
                 tried += 1
                 if not is_refused:
                     allowed.append(trial)
-        results = [replace(self._result(each), refused_by=self._refusers(each, proposed)) for each in allowed]
-        results.sort(key=lambda result: len(ascii(str(result))))
-        return StrengthReply(tried, tried - len(allowed), results if proposed else results[:1])
+        allowed.sort(key=lambda trial: len(ascii(str(self._result(trial)))))
+        shown = [*map(self._shortened, allowed[:1]), *(allowed[1:] if proposed else ())]
+        results = [replace(self._result(each), refused_by=self._refusers(each, proposed)) for each in shown]
+        return StrengthReply(tried, tried - len(allowed), results)
 
     def allowed_results(self, case: Case) -> Iterator[WrongResult]:
         """Wrong results that the spec allows for one valid call. For a class, that is the last of `case`."""
@@ -129,6 +131,18 @@ class Measurement:
             if self._judge.refuses(trial):
                 found.append(clause)
         return found
+
+    def _shortened(self, trial: Trial) -> Trial:
+        """Leave out each earlier call of a method without which the instance reaches the same state."""
+        if not isinstance(self._target, ClassTarget):
+            return trial
+        recipe = trial.call.case["self"]
+        for step in recipe.steps[1:-1]:
+            shorter = replace(recipe, steps=tuple(each for each in recipe.steps if each is not step))
+            call = self._call({"self": shorter})
+            if call and call.key == trial.call.key:
+                recipe, trial = shorter, replace(trial, call=call)
+        return trial
 
     def _result(self, trial: Trial) -> WrongResult:
         call = self._target.written(trial.call.case)

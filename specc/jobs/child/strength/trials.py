@@ -17,7 +17,7 @@ from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.strength.alterations import Alterer, is_different
 from specc.jobs.child.strength.calls import RESULT, RealCall, attempt, observations
-from specc.search.boundaries import Constants
+from specc.search.literals import Constants
 
 TRIES_PER_TRIAL = 3  # Many alterations have the wrong type, change nothing, or repeat another.
 GROWTH, SLACK = 4, 200  # An alteration may be so many times as long as the real value, plus so much.
