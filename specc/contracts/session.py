@@ -18,8 +18,9 @@ from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Module
 from specc.contracts.values.copying import AsyncReplayIterator, ReplayIterator, clone
 from specc.contracts.values.long_values import LONGEST_IN_FULL
-from specc.contracts.values.plans import SCALARS, Case, Recipe, Step, Stream, array_kind, parts_of
+from specc.contracts.values.plans import SCALARS, Case, Recipe, Snapshot, Step, Stream, array_kind, parts_of
 from specc.contracts.values.printing import ValuePrinter, call_shape
+from specc.contracts.values.records import constructed, record_of
 
 CHECKED_LAST_CALLS = 10
 """Only so many calls of a long sequence are checked in full, since each check copies the whole instance."""
@@ -49,9 +50,11 @@ class Session:
         self.classes: dict[str, ClassContract] = {}
         self.changes: dict[str, dict[str, list[Case]]] = {}
         """For each class, the examples' statements that change its collaborators, with their values."""
-        self.scope = self._scope(spec, load_program(sources, run, _with_preconditions(spec), spec.types), {})
+        modules = load_program(sources, run, _with_preconditions(spec), spec.types)
+        self.scope = self._scope(spec, modules, {})
         for contracts in (self.scope.functions, *(cls.methods for cls in self.scope.classes)):
             run.inner_calls.candidate_units.update(contract.name for contract in contracts)
+        run.names = {**vars(modules[spec.name]), **self.scope.public}
         for name, value in reversed(self.scope.public.items()):
             if isinstance(value, type):
                 run.spellings[value] = name
@@ -71,6 +74,7 @@ class Session:
     def stored_case(self, text: str) -> Case | None:
         """Read a stored input. Returns None if it cannot be evaluated, as after a change of types."""
         names = {**self.scope.namespace, "Stream": Stream, "Step": Step, "Recipe": Recipe}
+        names["Constructed"] = constructed
         try:
             code = compiled(ast.parse(text, mode="eval"), self.run, plain=True)
             case = self.run.enter("raw", eval, code, names)
@@ -95,6 +99,10 @@ class Session:
             )
         if kind is Recipe:
             return self.instance(plan, checked=False)
+        if kind is Snapshot:
+            return clone(plan.value)
+        if (record := record_of(kind)) and (arguments := record.arguments(plan)):
+            return record.construct({name: self.built(item) for name, item in arguments.items()})
         if array_kind(plan) or (parts := parts_of(plan)) is None:
             return clone(plan)
         return parts.rebuild([self.built(item) for item in parts.items])

@@ -13,16 +13,19 @@ Known = Mapping[str, Class]
 
 
 def classes_of(spec: Spec) -> dict[str, Class]:
-    """Those that it declares, and the dataclasses and named tuples in its `types`."""
-    nodes = (node for node in parse(spec.types.text).body if isinstance(node, ast.ClassDef))
-    return {cls.name: cls for cls in (*map(_as_class, filter(is_record, nodes)), *spec.classes)}
+    """Those that it declares, and the records in its `types`."""
+    known: dict[str, Class] = {}
+    for node in parse(spec.types.text).body:
+        if isinstance(node, ast.ClassDef) and (is_record(node) or _is_model(_as_class(node), known)):
+            known[node.name] = _as_class(node)
+    return known | {cls.name: cls for cls in spec.classes}
 
 
 def init_of(cls: Class, known: Known) -> Function:
     """The one that the class lists, or else one that takes a record's fields or its base's parameters."""
     if own := next((method for method in cls.methods if method.name == "__init__"), None):
         return own
-    if not is_record(cls.node) and (bases := list(_bases(cls, known))):
+    if not is_record(cls.node) and not _is_model(cls, known) and (bases := list(_bases(cls, known))):
         return dataclasses.replace(
             init_of(*bases[0]), postconditions=(), examples=(), holdout=(), complexity=None
         )
@@ -39,14 +42,21 @@ def _bases(cls: Class, known: Known) -> Iterator[tuple[Class, Known]]:
     return ((others[name], others) for name in base_names(cls.node) if name in others)
 
 
+def _is_model(cls: Class, known: Known) -> bool:
+    """Whether it is a pydantic model. Unlike a dataclass, a subclass of a model needs no decorator."""
+    return "BaseModel" in base_names(cls.node) or any(_is_model(*base) for base in _bases(cls, known))
+
+
 def _fields(cls: Class, known: Known) -> dict[str, tuple[str, bool]]:
     """Each as a parameter, and whether it is keyword-only. Those of its bases come first."""
     fields: dict[str, tuple[str, bool]] = {}
     for base in reversed(list(_bases(cls, known))):
         fields |= _fields(*base)
-    keyword_only = any(_has_option(each, "kw_only=True") for each in cls.node.decorator_list)
+    is_model = _is_model(cls, known)
+    keyword_only = is_model or any(_has_option(each, "kw_only=True") for each in cls.node.decorator_list)
     for name, code in cls.attributes:
-        if is_record(cls.node) and "ClassVar" not in code.text:
+        is_field = not name.startswith("_") if is_model else is_record(cls.node)
+        if is_field and "ClassVar" not in code.text:
             fields[name] = f"{name}: {code.text}", keyword_only
     return fields
 

@@ -8,6 +8,10 @@ Definition = Def | ast.ClassDef
 Placed = ast.stmt | ast.expr | ast.arg | ast.alias | ast.pattern | ast.excepthandler
 """A node that has a line and a column."""
 
+_RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable"})
+"""The last three are those of attrs."""
+_RECORD_BASES = frozenset({"NamedTuple", "BaseModel"})
+
 
 def names_in(*trees: ast.AST) -> set[str]:
     """Every plain name in the trees, whatever its scope, and whether it is read or bound."""
@@ -52,8 +56,9 @@ def base_names(node: ast.ClassDef) -> list[str]:
 
 
 def is_record(node: ast.ClassDef) -> bool:
-    """Whether it is a dataclass or a named tuple, whose fields are the parameters of its constructor."""
-    return "dataclass" in map(last_name, node.decorator_list) or "NamedTuple" in base_names(node)
+    """Whether its fields are the parameters of its constructor, as those of a dataclass are."""
+    has_decorator = not _RECORD_DECORATORS.isdisjoint(map(last_name, node.decorator_list))
+    return has_decorator or not _RECORD_BASES.isdisjoint(base_names(node))
 
 
 def is_text(node: ast.AST) -> bool:

@@ -12,8 +12,8 @@ from random import Random
 from typing import Any, get_args, get_origin
 
 from specc.contracts.conditions.domain import Domain
+from specc.contracts.values.annotations import buffers_for, is_union, unwrapped
 from specc.contracts.values.plans import BUFFERS, Case, Stream, parts_of
-from specc.contracts.values.type_checks import buffers_for, is_union, unwrapped
 from specc.search.literals import Constants
 
 _DATES = ("2024-01-01", "2024-01-31", "2024-02-29", "2023-12-31", "1900-02-28")

@@ -10,8 +10,9 @@ from specc.contracts.examples import examples_of, run_example
 from specc.contracts.exceptions import Violation
 from specc.contracts.lowered import Example
 from specc.contracts.session import Session
-from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, clone
-from specc.contracts.values.plans import Case, Recipe, Step, Stream, array_kind, is_scalar, parts_of
+from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
+from specc.contracts.values.plans import Case, Recipe, Step, Stream, is_scalar, parts_of, walk_plan
+from specc.contracts.values.snapshots import plan_for
 from specc.search.collaborators import CHANGE_HOOK, objects_in, reporting_changes, with_explicit_state
 
 
@@ -44,7 +45,7 @@ class Seeds:
         given = {key: with_explicit_state(self._session, value) for key, value in given.items()}
         try:
             case = {key: self._plan(value) for key, value in given.items()}
-        except LookupError:
+        except Exception:  # It is endless or cyclic, or has an instance that no example constructed.
             return
         contract.learn(case, example=True)
         self.cases[name].append(case)
@@ -80,5 +81,7 @@ class Seeds:
             if len(value.seen) >= DRAIN_CAP:
                 raise LookupError("the iterator may be endless")
             return Stream(tuple(map(self._plan, items)))
-        parts = None if array_kind(value) else parts_of(value)
-        return parts.rebuild([self._plan(item) for item in parts.items]) if parts else clone(value)
+        with_own_plans = (ReplayIterator, *self._session.run.inspectors)
+        if any(type(piece) in with_own_plans for piece in walk_plan(value)) and (parts := parts_of(value)):
+            return parts.rebuild([self._plan(item) for item in parts.items])
+        return plan_for(value)

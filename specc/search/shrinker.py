@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from specc.contracts.values.plans import Case, Parts, is_scalar, map_case, parts_of, walk_plan
+from specc.contracts.values.records import record_of
 
 Change = Callable[[], Any]
 """Builds one simpler value when it is called, and may raise. Most changes are skipped, and never built."""
@@ -105,6 +106,9 @@ def _simpler(value: Any) -> Iterator[Change]:
         yield from (_constant(inner) for inner in walk_plan(item) if type(inner) is type(value))
     if parts.resizable:
         yield from (partial(parts.rebuild, shorter) for shorter in _shorter(parts.items))
+    elif (record := record_of(type(value))) and (arguments := record.arguments(value)):
+        for name in (name for name in arguments if name in record.omissible):
+            yield partial(record.plan, {each: arguments[each] for each in arguments if each != name})
     yield from _simpler_items(parts)
 
 

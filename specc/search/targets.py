@@ -12,6 +12,7 @@ from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP
 from specc.contracts.values.plans import Case, Recipe, walk_plan
 from specc.contracts.values.printing import ValuePrinter
+from specc.search.callbacks import callback_fits
 from specc.search.collaborators import is_like_examples
 from specc.search.outcomes import RETURNED
 
@@ -37,25 +38,27 @@ class Target(ABC):
         """Write Python that repeats the last `check` of this input."""
         printer = ValuePrinter(self.session.run.spell, self.session.contracts)
         last = self._last_line(printer, case)
-        return "\n".join([*printer.lines, last]).strip()
+        return self.session.run.pasteable("\n".join([*printer.lines, last]).strip())
 
     def fits(self, case: Case) -> bool:
         """Whether a generated input has the right types, down to each call in it."""
         variables: dict[Any, type] = {}
-        if not self.domain.fits(case, variables):
+        callbacks: list[tuple[Any, Any]] = []
+        if not self.domain.fits(case, variables, callbacks):
             return False
         for recipe in self._recipes(case):
             if [index for index, step in enumerate(recipe.steps) if step.method == "__init__"] != [0]:
                 return False
             if not all(
-                domain and domain.fits(arguments, variables) for domain, arguments in self._calls(recipe)
+                domain and domain.fits(arguments, variables, callbacks)
+                for domain, arguments in self._calls(recipe)
             ):
                 return False
             known = self.session.changes.get(recipe.cls, {})
             changes = (step for step in recipe.steps if step.changes)
             if not all(is_like_examples(step.arguments, known.get(step.method, ())) for step in changes):
                 return False
-        return True
+        return all(callback_fits(self.session, *each, case, variables) for each in callbacks)
 
     def learn(self, case: Case) -> None:
         """Allow the values in an input that was drawn or stored."""

@@ -200,7 +200,7 @@ def test_async_functions_are_awaited_and_sleep_takes_no_time():
     signature = "async def double(n: int) -> int"
     check_function(signature, "await asyncio.sleep(3600)\nreturn 2 * n", **keys).passes(100)
     wrong = check_function(signature, "return n + 2", **keys)
-    wrong.fails("postcondition", "__import__('asyncio').run(double(0))")
+    wrong.fails("postcondition", "import asyncio\nasyncio.run(double(0))")
     assert wrong.replay() == 2
 
 

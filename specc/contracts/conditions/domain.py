@@ -76,30 +76,30 @@ class Domain:
         for key, value in case.items():
             if key in self._allowed:
                 self._allowed[key].add(ValuePrinter(self.run.spell).value(value))
-            elif example and not self._type_checker(is_input=True).fits(value, self.annotations[key]):
+            elif example and not self._type_checker().fits(value, self.annotations[key]):
                 self._lenient.add(key)
 
-    def fits(self, case: Case, variables: dict[Any, type]) -> bool:
+    def fits(self, case: Case, variables: dict[Any, type], callbacks: list[Any] | None = None) -> bool:
         """Whether a generated input has the right types, and stays within `inputs`.
 
-        `variables` gathers the type that each type variable stands for.
+        `variables` gathers the type that each type variable stands for, and `callbacks` the functions.
         """
-        strict = self._type_checker(is_input=True)
-        strict.variables = variables
+        check = self._type_checker()
+        check.variables, check.callbacks = variables, [] if callbacks is None else callbacks
         for key, annotation in self.annotations.items():
             if key not in case:
                 fitting = key in self.optional
             elif key in self._allowed:
                 fitting = ValuePrinter(self.run.spell).value(case[key]) in self._allowed[key]
             else:
-                check = self._type_checker(is_input=False) if key in self._lenient else strict
+                check.widens_numbers = key in self._lenient
                 fitting = check.fits(case[key], annotation) and self._has_keywords(key, case[key])
             if not fitting:
                 return False
         return case.keys() <= self.annotations.keys()
 
-    def _type_checker(self, is_input: bool) -> TypeChecker:
-        return TypeChecker(self.namespace, self.run.declared, is_input=is_input)
+    def _type_checker(self) -> TypeChecker:
+        return TypeChecker(self.namespace, self.run.declared, is_input=True)
 
     def _has_keywords(self, key: str, value: Any) -> bool:
         if self.signature.parameters[key].kind is not inspect.Parameter.VAR_KEYWORD:

@@ -16,7 +16,7 @@ from specc.contracts.values.compare import same
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator, replayable
 from specc.contracts.values.plans import Case, is_scalar, walk_plan
 from specc.contracts.values.printing import ValuePrinter
-from specc.contracts.values.type_checks import TypeChecker, type_name
+from specc.contracts.values.type_checks import Offender, TypeChecker
 
 Outcome = tuple[Any, BaseException | None]
 """What a call returned, or raised."""
@@ -163,12 +163,10 @@ class Contract(Domain):
         run = self.run
         check = TypeChecker(self.namespace, run.declared)
         if not check.fits(result, self.signature.return_annotation):
-            value, annotation = check.offender or (result, self.signature.return_annotation)
-            inner = f"has the type {type(value).__name__}, not {type_name(annotation)}"
-            what = "which" if value is result else f"in which {run.show(value)}"
-            raise Violation(
-                "return-type", f"{self.name} returned {run.show(result)}, {what} {inner}", self.name
-            )
+            offender = check.offender or Offender(result, self.signature.return_annotation)
+            what = "which" if offender.value is result else f"in which {run.show(offender.value)}"
+            message = f"{self.name} returned {run.show(result)}, {what} {offender.fault}"
+            raise Violation("return-type", message, self.name)
         if run.inspectors:
             for value in walk_plan(result):
                 run.inspect(value)

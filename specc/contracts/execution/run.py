@@ -9,6 +9,7 @@ from specc.contracts.execution.inner_calls import InnerCalls
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, left_changed
 from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
+from specc.contracts.values.imports import split_imports
 from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
 Mode = Literal["raw", "example", "condition"]
@@ -56,6 +57,8 @@ class RunState:
         """The source of each spec's `helpers`."""
         self.call_sites: dict[Any, Any] = {}
         """What is known of the calls in each condition and example."""
+        self.names: dict[str, Any] = {}
+        """The names that are bound where a reported call is pasted."""
         self._depth = 0
 
     def enter(self, mode: Mode, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -106,6 +109,15 @@ class RunState:
         within = (name for name, module in self.modules.items() if vars(module).get(kind.__name__) is kind)
         return self.spellings.get(kind) or next((f"{name}.{kind.__name__}" for name in within), None)
 
+    def pasteable(self, code: str) -> str:
+        """Printed values and calls in the form that is reported, which starts with the imports it needs."""
+        imports, code = split_imports(code, self.names)
+        return "\n".join([*imports, code])
+
+    def readable(self, text: str) -> str:
+        """The same without the imports, for a message."""
+        return split_imports(text, self.names)[1]
+
     def show(self, value: Any) -> str:
         """Write a value or an exception briefly, for a message."""
         before, self.mode = self.mode, "raw"
@@ -113,7 +125,7 @@ class RunState:
         try:
             if isinstance(value, BaseException):
                 return brief(scrubbed(f"{type(value).__name__}: {value}".removesuffix(": ")))
-            return brief(ValuePrinter(self.spell, {}).value(value))
+            return brief(self.readable(ValuePrinter(self.spell, {}).value(value)))
         except (Exception, ResourceExhausted):
             return f"<{type(value).__name__}>"
         finally:

@@ -1,7 +1,6 @@
 """Structural equality, which is what `==` means in a condition."""
 
 import cmath
-import dataclasses
 import functools
 import inspect
 from collections import deque
@@ -12,51 +11,75 @@ from typing import Any
 
 from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import BUFFERS, array_kind
+from specc.contracts.values.records import record_of, stored_attributes
 
 
 def same(
     left: Any, right: Any, *, strict: bool = False, tolerance: tuple[float, float] | None = None
 ) -> bool:
     """Structural equality, with NaN equal to NaN. `strict` tells 1 from 1.0, and key orders apart."""
+    return left is right or _Comparison(strict, tolerance).same(left, right)
 
-    def again(one: Any, other: Any) -> bool:
-        return same(one, other, strict=strict, tolerance=tolerance)
 
-    def pairwise(ones: Any, others: Any) -> bool:
-        return len(ones) == len(others) and all(map(again, ones, others))
+class _Comparison:
+    """One use of `same`."""
 
-    if left is right:
-        return True
-    if strict and type(left) is not type(right):
+    def __init__(self, strict: bool, tolerance: tuple[float, float] | None) -> None:
+        self.strict = strict
+        self.tolerance = tolerance
+        self._met: dict[tuple[int, int], tuple[Any, Any]] = {}
+        """The pairs that are being compared or were equal, by their ids. This ends a cycle."""
+
+    def same(self, left: Any, right: Any) -> bool:
+        if left is right:
+            return True
+        if self.strict and type(left) is not type(right):
+            return False
+        if isinstance(left, Approx) or isinstance(right, Approx):
+            return bool(left == right if isinstance(left, Approx) else right == left)
+        if array_kind(left) or array_kind(right):
+            return self.same(_cells(left, self.strict), _cells(right, self.strict))
+        if _is_number(left) and _is_number(right):
+            return self._same_number(left, right)
+        pair = (id(left), id(right))
+        if pair in self._met:
+            return True
+        self._met[pair] = (left, right)
+        if self._same_contents(left, right):
+            return True
+        del self._met[pair]
         return False
-    if isinstance(left, Approx) or isinstance(right, Approx):
-        return bool(left == right if isinstance(left, Approx) else right == left)
-    if array_kind(left) or array_kind(right):
-        return again(_cells(left, strict), _cells(right, strict))
-    if _is_number(left) and _is_number(right):
+
+    def _same_number(self, left: Any, right: Any) -> bool:
         if left != left or right != right:
             return bool(left != left and right != right)
-        if tolerance and left != right:
-            return cmath.isclose(complex(left), complex(right), rel_tol=tolerance[0], abs_tol=tolerance[1])
+        if self.tolerance and left != right:
+            relative, absolute = self.tolerance
+            return cmath.isclose(complex(left), complex(right), rel_tol=relative, abs_tol=absolute)
         return bool(left == right)
-    if isinstance(left, Mapping) and isinstance(right, Mapping):
-        if strict:
-            return pairwise(list(left.items()), list(right.items()))
-        return left.keys() == right.keys() and all(again(left[key], right[key]) for key in left)
-    for kind in (list, tuple, deque):
-        if isinstance(left, kind) and isinstance(right, kind):
-            return pairwise(left, right)
-    if isinstance(left, set | frozenset) and isinstance(right, set | frozenset) and left != right:
-        ones, others = left - right, right - left
-        return len(ones) == len(others) and all(
-            one != one and any(again(one, other) for other in others) for one in ones
-        )
-    if isinstance(left, ReplayIterator) and isinstance(right, ReplayIterator):
-        return left.seen is right.seen or pairwise(left.drain().seen, right.drain().seen)
-    if type(left) is type(right) and (view := state_of(left, strict)) is not None:
-        return again(view, state_of(right, strict))
-    equal = left == right
-    return is_bool(equal) and bool(equal)
+
+    def _same_contents(self, left: Any, right: Any) -> bool:
+        if isinstance(left, Mapping) and isinstance(right, Mapping):
+            if self.strict:
+                return self._pairwise(list(left.items()), list(right.items()))
+            return left.keys() == right.keys() and all(self.same(left[key], right[key]) for key in left)
+        for kind in (list, tuple, deque):
+            if isinstance(left, kind) and isinstance(right, kind):
+                return self._pairwise(left, right)
+        if isinstance(left, set | frozenset) and isinstance(right, set | frozenset) and left != right:
+            ones, others = left - right, right - left
+            return len(ones) == len(others) and all(
+                one != one and any(self.same(one, other) for other in others) for one in ones
+            )
+        if isinstance(left, ReplayIterator) and isinstance(right, ReplayIterator):
+            return left.seen is right.seen or self._pairwise(left.drain().seen, right.drain().seen)
+        if type(left) is type(right) and (view := state_of(left, self.strict)) is not None:
+            return self.same(view, state_of(right, self.strict))
+        equal = left == right
+        return is_bool(equal) and bool(equal)
+
+    def _pairwise(self, ones: Any, others: Any) -> bool:
+        return len(ones) == len(others) and all(map(self.same, ones, others))
 
 
 def state_of(value: Any, strict: bool = True) -> Any:
@@ -67,17 +90,16 @@ def state_of(value: Any, strict: bool = True) -> Any:
         return kind.__specc_view__(value) if strict or by_identity else None
     if kind in BUFFERS:
         return value.closed or [value.getvalue(), value.tell()]
-    if dataclasses.is_dataclass(kind):
-        return [getattr(value, item.name) for item in dataclasses.fields(kind) if strict or item.compare]
+    record = record_of(kind)
+    if record and record.style != "plain":
+        return record.state(value, compared_only=not strict)
     if kind is functools.partial:
         return [value.func, value.args, value.keywords]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
     if by_identity and not (inspect.isroutine(value) or isinstance(value, type)):
-        slots = [
-            name for base in kind.__mro__ for name in getattr(base, "__slots__", ()) if hasattr(value, name)
-        ]
-        return (getattr(value, "__dict__", {}) | {name: getattr(value, name) for name in slots}) or None
+        # An instance of a plain class with no attributes is unchanged if its copy has none either.
+        return stored_attributes(value) or ({} if record and strict else None)
     return None
 
 

@@ -1,6 +1,7 @@
 """A plan describes an argument as plain data, from which a new value is built for each call.
 
 Most values are their own plans. An iterator's plan is a `Stream`, and an instance's is a `Recipe`.
+A value that cannot be built again is kept in a `Snapshot`.
 """
 
 import dataclasses
@@ -15,6 +16,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from specc.contracts.values.records import record_of
+
 Case = dict[str, Any]
 """Plans by parameter name. An optional parameter may be absent."""
 
@@ -27,6 +30,8 @@ BUFFERS: dict[type, type] = {io.StringIO: str, io.BytesIO: bytes}
 """Files in memory, and what each holds."""
 _LARGEST_CELL = 10**6
 """Numbers in arrays stay below this, or the examples' own, so that sums and products do not overflow."""
+_CYCLE_DEPTH = 40
+"""A walk looks for cycles only below this depth. Above it, a part that occurs twice is walked twice."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,13 @@ class Recipe:
     steps: tuple[Step, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The plan of an example's value that no constructor call makes, such as a ring. It has no parts."""
+
+    value: Any
+
+
 class Parts(NamedTuple):
     """A container taken apart. `rebuild` raises if the items do not fit."""
 
@@ -87,7 +99,7 @@ def array_kind(value: Any) -> str | None:
 def parts_of(value: Any) -> Parts | None:
     """The parts of a container, or None for anything else."""
     kind = type(value)
-    if kind in SCALARS:
+    if kind in SCALARS or kind is Snapshot:
         return None
     if kind in (list, tuple):
         return Parts(list(value), kind)
@@ -106,44 +118,26 @@ def parts_of(value: Any) -> Parts | None:
     if kind is Recipe:
         return Parts(list(value.steps), lambda steps: Recipe(value.cls, tuple(steps)))
     if kind is Step:
-        return _record(value.arguments, lambda **arguments: Step(value.method, arguments))
-    if (fields := constructor_fields(value)) is not None:
-        return _record(fields, kind)
+        return _named_parts(value.arguments, lambda arguments: Step(value.method, arguments))
+    if (record := record_of(kind)) and (arguments := record.arguments(value)):
+        return _named_parts(arguments, record.plan)
     return _array_parts(value) if array_kind(value) else None
 
 
-def plain_parameters(kind: Any) -> tuple[str, ...]:
-    """The constructor's parameters, if `kind` is an ordinary class in the spec's `types`."""
-    code = getattr(kind.__init__, "__code__", None)
-    if code is None or not kind.__module__.startswith("_specc_") or hasattr(kind, "__specc_view__"):
-        return ()
-    if code.co_posonlyargcount > 1:
-        return ()
-    return tuple(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
-
-
-def constructor_fields(value: Any) -> Case | None:
-    """The arguments that rebuild a named tuple, a dataclass, or an instance that keeps only its arguments."""
-    kind = type(value)
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return dict(zip(value._fields, value, strict=True))
-    if dataclasses.is_dataclass(kind):
-        return {item.name: getattr(value, item.name) for item in dataclasses.fields(kind) if item.init}
-    if not (names := plain_parameters(kind)):
-        return None
-    kept = {key.lstrip("_"): item for key, item in getattr(value, "__dict__", {}).items()}
-    return {name: kept[name] for name in names} if kept.keys() == set(names) else None
-
-
 def walk_plan(value: Any) -> Iterator[Any]:
-    """A value and everything inside it."""
-    yield value
-    if parts := parts_of(value):
-        for item in parts.items:
-            if type(item) in SCALARS:
-                yield item
-            else:
-                yield from walk_plan(item)
+    """A value and everything inside it. The walk ends even if the value contains itself."""
+    pending = [iter([value])]
+    walked: dict[int, Any] = {}
+    while pending:
+        for item in pending[-1]:
+            yield item
+            if type(item) not in SCALARS and id(item) not in walked and (parts := parts_of(item)):
+                if len(pending) > _CYCLE_DEPTH:
+                    walked[id(item)] = item
+                pending.append(iter(parts.items))
+                break
+        else:
+            pending.pop()
 
 
 def map_plan(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -159,8 +153,8 @@ def map_case(case: Case, kind: type, change: Callable[[Any], Any]) -> Case:
     }
 
 
-def _record(fields: Case, build: Callable[..., Any]) -> Parts:
-    return Parts(list(fields.values()), lambda items: build(**dict(zip(fields, items, strict=True))), False)
+def _named_parts(named: Case, build: Callable[[Case], Any]) -> Parts:
+    return Parts(list(named.values()), lambda items: build(dict(zip(named, items, strict=True))), False)
 
 
 def _array_parts(value: Any) -> Parts | None:

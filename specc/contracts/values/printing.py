@@ -5,6 +5,7 @@ import datetime
 import enum
 import functools
 import inspect
+import keyword
 import math
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -14,12 +15,17 @@ from typing import Any
 from specc.contracts.values.compare import Approx, state_of
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.long_values import LONGEST_IN_FULL, long_statements, long_value
-from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, array_kind, constructor_fields
+from specc.contracts.values.imports import imported_name
+from specc.contracts.values.plans import BUFFERS, Case, Recipe, Snapshot, Step, Stream, array_kind
+from specc.contracts.values.records import Record, generic_class, given_arguments, record_of
+from specc.contracts.values.statements import StatementWriter
 
-_SIZED_TYPES = frozenset({str, bytes, list, tuple, dict, set, frozenset})
 
 Speller = Callable[[type], str | None]
 """How the spec's own namespace names a class, if it does."""
+_SIZED_TYPES = frozenset({str, bytes, list, tuple, dict, set, frozenset})
+_EXTENDED = (int, float, str, bytes, list, tuple, dict)
+"""The `repr` of a subclass of one of these does not show its class."""
 
 
 def call_shape(signature: inspect.Signature, case: Case) -> tuple[list[Any], dict[str, Any]]:
@@ -97,10 +103,14 @@ class ValuePrinter:
 
     def arguments(self, signature: inspect.Signature, case: Case) -> str:
         """Write the arguments of a call, without its brackets."""
-        positional, named = call_shape(signature, case)
-        return ", ".join(
-            [*map(self.value, positional), *(f"{key}={self.value(item)}" for key, item in named.items())]
-        )
+        return self._argument_list(*call_shape(signature, case))
+
+    def _argument_list(self, positional: list[Any], named: dict[str, Any]) -> str:
+        texts = [self.value(item) for item in positional]
+        for key, item in named.items():
+            is_name = key.isidentifier() and not keyword.iskeyword(key)  # An alias may be any text.
+            texts.append(f"{key}={self.value(item)}" if is_name else f"**{self.value({key: item})}")
+        return ", ".join(texts)
 
     def instance(self, recipe: Recipe, *, named: bool = False) -> str:
         """Write the calls that make an instance, and return its name."""
@@ -111,9 +121,7 @@ class ValuePrinter:
         made = f"{recipe.cls}({self.arguments(first.signature, start)})"
         if len(recipe.steps) == 1 and not named:
             return made
-        stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", recipe.cls).lower()
-        name = f"my_{stem}" + (str(len(self.taken) + 1) if self.taken else "")
-        self.taken.add(name)
+        name = self.new_variable(recipe.cls)
         self.lines.append(f"{name} = {made}")
         start_of_calls = len(self.lines)
         for step in (step for step in recipe.steps[1:] if step.ran):
@@ -141,6 +149,12 @@ class ValuePrinter:
             self.lines.append(f"{collaborators[key]} = {value}")
             arguments[key] = _Variable(collaborators[key])
         return arguments
+    def new_variable(self, class_name: str) -> str:
+        """A name for an instance of that class, which no other line uses."""
+        stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", class_name).lower()
+        name = f"my_{stem}" + (str(len(self.taken) + 1) if self.taken else "")
+        self.taken.add(name)
+        return name
 
     def _plan(self, value: Any) -> str | None:
         match value:
@@ -164,6 +178,11 @@ class ValuePrinter:
             case functools.partial(func=function, args=args, keywords=named):
                 keywords = f", **{self.value(named)}" if named else ""
                 return f"__import__('functools').partial({self.items([function, *args])}{keywords})"
+            case Snapshot(kept) if self.methods is None:  # This tells inputs apart, and is not read back.
+                printer = ValuePrinter(self.spell, {})
+                return f"<{StatementWriter(printer).write(kept)} after {printer.lines}>"
+            case Snapshot(kept):
+                return StatementWriter(self).write(kept)
             case Approx():
                 return f"approx({self.value(value.expected)})"
         return None
@@ -211,9 +230,15 @@ class ValuePrinter:
         if kind is deque:
             limit = "" if value.maxlen is None else f", {value.maxlen}"
             return f"{self.name(kind)}([{self.items(value)}]{limit})"
-        if (fields := constructor_fields(value)) is not None:
-            arguments = ", ".join(f"{name}={self.value(item)}" for name, item in fields.items())
-            return f"{self.name(kind)}({arguments})"
+        if kind is re.Pattern:
+            flags = int(value.flags & ~re.UNICODE)
+            arguments = self.items([value.pattern, flags] if flags else [value.pattern])
+            return f"__import__('re').compile({arguments})"
+        if (record := record_of(kind)) and (call := self._construction(record, value)):
+            return call
+        if kind.__base__ in _EXTENDED and kind.__repr__ is kind.__base__.__repr__:
+            plain = str.__str__(value) if kind.__base__ is str else kind.__base__(value)
+            return f"{self.name(kind)}({self.value(plain)})"
         if kind.__repr__ is object.__repr__:
             state = state_of(value)
             return f"<{kind.__name__}{f' {self.value(state)}' if state else ''}>"
@@ -225,14 +250,27 @@ class ValuePrinter:
             rest = rest.replace(repr(zone), self.value(zone))
         return f"{self.name(kind)}({rest}"
 
+    def _construction(self, record: Record, value: Any) -> str | None:
+        arguments = record.arguments(value)
+        if arguments is None or not record.is_rebuilt_by_arguments(value):
+            return None
+        if self.methods is None and given_arguments(value) is not None:
+            return f"Constructed({self.name(record.kind)}, {self.value(arguments)})"
+        return f"{self.name(record.kind)}({self._argument_list(*record.call(arguments))})"
+
     def name(self, kind: type) -> str:
         """A class, in a way that works where the spec's `types` are in scope."""
         if kind.__module__ == "builtins":
             return kind.__qualname__
-        if kind.__module__.startswith("_specc_"):
+        if (generic := generic_class(kind)) is not kind:
+            arguments = vars(kind)["__pydantic_generic_metadata__"]["args"]
+            names = [self.name(each) if isinstance(each, type) else scrubbed(str(each)) for each in arguments]
+            return f"{self.name(generic)}[{', '.join(names)}]"
+        if kind.__module__.startswith(("_specc_", "_scope_")):
             return self.spell(kind) or kind.__qualname__
-        package = "io" if kind in BUFFERS else kind.__module__.partition(".")[0]
-        return self.spell(kind) or f"__import__({package!r}).{kind.__qualname__}"
+        return self.spell(kind) or imported_name(
+            "io" if kind in BUFFERS else kind.__module__, kind.__qualname__
+        )
 
 
 def scrubbed(text: str) -> str:

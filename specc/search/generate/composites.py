@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
+from specc.contracts.values.annotations import unwrapped
 from specc.contracts.values.plans import Stream, array_kind, parts_of, walk_plan
 from specc.contracts.values.printing import ValuePrinter
-from specc.contracts.values.type_checks import unwrapped
 from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy, scalar_strategy
 

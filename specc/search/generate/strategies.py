@@ -1,9 +1,13 @@
 """Hypothesis strategies for plans, from types and from what the preconditions say."""
 
 import ast
+import contextlib
+import dataclasses
 import enum
 import functools
+import inspect
 import operator
+import types
 import typing
 from collections import Counter, abc, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -16,19 +20,25 @@ from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled, parse_expression
 from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.session import Session
-from specc.contracts.values.copying import is_iterator
-from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream, parts_of, plain_parameters
-from specc.contracts.values.printing import ValuePrinter
-from specc.contracts.values.type_checks import (
-    BUILT_INS,
-    TypeChecker,
+from specc.contracts.values.annotations import (
     buffers_for,
-    fields_of,
+    class_annotations,
+    filled_in,
+    is_protocol,
+    is_typed_dict,
     is_union,
     optional_keys,
+    protocol_members,
+    type_and_constraints,
     type_name,
     unwrapped,
 )
+from specc.contracts.values.copying import is_iterator
+from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream
+from specc.contracts.values.printing import ValuePrinter
+from specc.contracts.values.records import REQUIRED, Record, constructed, record_of
+from specc.contracts.values.snapshots import plan_for
+from specc.contracts.values.type_checks import BUILT_INS, TypeChecker
 from specc.search.generate.composites import (
     MAPPINGS,
     SEQUENCES,
@@ -39,8 +49,14 @@ from specc.search.generate.composites import (
     sequences,
     tables_like,
 )
+from specc.search.generate.constrained import meeting, narrowed_by
+from specc.search.generate.implementations import example_objects, implementations_of
 from specc.search.generate.narrowing import Narrowing, Narrowings, narrowings
 from specc.search.generate.scalars import Strategy, scalar_strategy
+
+LONGEST_RECURSIVE = 2
+"""The length of a drawn container of a recursive type, since the lengths of its levels multiply."""
+_URLS = ("https://example.com/", "http://a.example.org:8080/b/c?d=1#e", "https://user@example.net/a.b")
 
 
 class NoStrategy(Exception):
@@ -59,6 +75,8 @@ class Strategies:
         self._seeds = seeds
         self._enclosing: list[Any] = []
         """The types under construction, to bound recursive ones."""
+        self._recursions = 0
+        """How often a type has been met inside itself."""
         self._current: tuple[Domain, str]
         """The parameter whose strategy is being built."""
 
@@ -121,7 +139,12 @@ class Strategies:
 
     def _for_type(self, annotation: Any, limits: Narrowings, path: str) -> Strategy:
         namespace = self._current[0].namespace
-        annotation = unwrapped(annotation, namespace)
+        annotation, constraints = type_and_constraints(annotation, namespace)
+        if constraints:
+            return meeting(
+                constraints, self._for_type(annotation, narrowed_by(constraints, limits, path), path)
+            )
+        self._recursions += annotation in self._enclosing
         if self._enclosing.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
             return st.nothing()
         check = TypeChecker(namespace, self._session.run.declared, is_input=True)
@@ -151,21 +174,24 @@ class Strategies:
         if (scalar := scalar_strategy(origin, limits[path], limits[path + "*"])) is not None:
             return scalar
         if origin is tuple and arguments and arguments[-1] is not ...:
-            return self._record(
-                dict(enumerate(arguments)), limits, path, lambda values: tuple(values.values())
-            )
+            each = self._each(dict(enumerate(arguments)), limits, path)
+            return self._named(each, limits[path], lambda values: tuple(values.values()))
         padded: tuple[Any, ...] = (*arguments, Any, Any)
         first, second = padded[:2]
         if origin in SEQUENCES:
-            return sequences(origin, self._for_type(first, limits, path + "*"), limits[path])
+            recursions = self._recursions
+            items = self._for_type(first, limits, path + "*")
+            return sequences(origin, items, self._lengths(limits[path], recursions))
         if origin in MAPPINGS:
             second = int if origin is Counter else second
+            recursions = self._recursions
             keys, values = (
                 self._for_type(first, limits, path + "*"),
                 self._for_type(second, limits, path + ":"),
             )
             factory = get_origin(second) or second
-            return mappings(origin, keys, values, limits[path], factory if factory in BUILT_INS else None)
+            lengths = self._lengths(limits[path], recursions)
+            return mappings(origin, keys, values, lengths, factory if factory in BUILT_INS else None)
         if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
             kinds: list[type] = type.__subclasses__(base)
             return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
@@ -176,6 +202,12 @@ class Strategies:
         if isinstance(origin, type):
             return self._instance(annotation, limits, path, check)
         raise NoStrategy(type_name(annotation))
+
+    def _lengths(self, limits: Narrowing, recursions_before: int) -> Narrowing:
+        """Keep a container short if its items turned out to be of a recursive type."""
+        if self._recursions == recursions_before or limits.longest is not None:
+            return limits
+        return dataclasses.replace(limits, longest=max(limits.shortest, LONGEST_RECURSIVE))
 
     def _unlimited(self, annotation: Any) -> Strategy:
         return self._for_type(annotation, defaultdict(Narrowing), "")
@@ -189,29 +221,84 @@ class Strategies:
             return flags.map(lambda members: functools.reduce(operator.or_, members, origin(0)))
         if issubclass(origin, enum.Enum):
             return st.sampled_from(origin)
-        if (fields := fields_of(annotation)) is not None:
-            unset = {
-                name for name, item in getattr(origin, "__dataclass_fields__", {}).items() if not item.init
-            }
-            fields = {name: hint for name, hint in fields.items() if name not in unset}
-            return self._record(fields, limits, path, lambda values: origin(**values), optional_keys(origin))
+        if is_typed_dict(origin):
+            keys = filled_in(class_annotations(origin), annotation)
+            return self._named(self._each(keys, limits, path), limits[path], dict, optional_keys(origin))
         if origin.__name__ in ("ndarray", "Series", "DataFrame"):
             return self._tables(annotation, origin, check)
         if origin is range:
             ends = st.integers(-20, 20)
             return st.builds(range, ends, ends, st.sampled_from([1, 1, 2, 3, -1, -2]))
-        if check.fits(0, annotation) and not origin.__module__.startswith("numpy"):
+        if origin.__module__ == "pydantic.networks" and origin.__name__.endswith("Url"):
+            return built_from(st.sampled_from(_URLS), origin)
+        takes_numbers = check.fits(0, annotation) and not origin.__module__.startswith("numpy")
+        if takes_numbers and not is_protocol(origin):
             return self._unlimited(int)
         if origin.__module__ in ("builtins", "datetime", "uuid", "ipaddress") and origin is not type:
             return st.from_type(origin)
-        if subclasses := [kind for kind in origin.__subclasses__() if kind in self._session.run.declared]:
-            return st.one_of([self._unlimited(kind) for kind in subclasses])
-        if names := plain_parameters(origin):
-            hints = typing.get_type_hints(origin.__init__)
-            fields = {name: hints.get(name, Any) for name in names}
-            made = self._record(fields, limits, path, lambda values: origin(**values))
-            return made.filter(lambda instance: parts_of(instance) is not None)
-        raise NoStrategy(type_name(annotation))
+        if origin.__base__ in BUILT_INS and not record_of(origin) and "__init__" not in vars(origin):
+            base = vars(origin).get("__orig_bases__", origin.__bases__)[0]
+            return built_from(self._for_type(base, limits, path), origin)
+        return self._objects(annotation, limits, path, check)
+
+    def _objects(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
+        """Instances of a class itself, and of the classes that extend it or meet it as a protocol."""
+        origin = get_origin(annotation) or annotation
+        objects = example_objects(case for cases in self._seeds.values() for case in cases)
+        options, failure = [], NoStrategy(type_name(annotation))
+        for kind in implementations_of(origin, self._session, objects):
+            with contextlib.suppress(NoStrategy):
+                options.append(self._for_type(kind, limits, path))
+        record = None if inspect.isabstract(origin) else record_of(origin)
+        # A plain base class often has methods that only raise, so it is left out unless an example uses it.
+        if record and (record.style != "plain" or not options or origin in map(type, objects)):
+            try:
+                options.insert(0, self._records(record, annotation, limits, path))
+            except NoStrategy as error:
+                failure = error
+        if is_protocol(origin):
+            options += self._stand_ins(annotation, check, has_others=bool(options))
+            options = [each.filter(lambda value: self._fits(check, value, annotation)) for each in options]
+        if not options:
+            domain, key = self._current
+            plans = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
+            if not (known := [each for each in (*plans, *objects) if self._fits(check, each, annotation)]):
+                raise failure
+            options.append(st.sampled_from(known))
+        return st.one_of(options)
+
+    def _fits(self, like: TypeChecker, value: Any, annotation: Any) -> bool:
+        return TypeChecker(like.namespace, like.declared, is_input=True).fits(value, annotation)
+
+    def _stand_ins(self, annotation: Any, check: TypeChecker, *, has_others: bool) -> list[Strategy]:
+        """Built-in values that meet a protocol, or else namespaces, if it asks only for attributes."""
+        for sample, kind in ((0, int), ("", str), ([], list[int])):
+            if self._fits(check, sample, annotation) and (kind is int or not has_others):
+                return [self._unlimited(kind)]
+        origin = get_origin(annotation) or annotation
+        attributes = filled_in(class_annotations(origin), annotation)
+        if has_others or set(protocol_members(origin)) != set(attributes):
+            return []
+        each = {name: self._unlimited(declared) for name, declared in attributes.items()}
+        return [self._named(each, Narrowing(), functools.partial(constructed, types.SimpleNamespace))]
+
+    def _records(self, record: Record, annotation: Any, limits: Narrowings, path: str) -> Strategy:
+        """Half have every field. A field with a default is always left out if its type cannot be made."""
+        each = {}
+        for name, declared in filled_in(record.field_types, annotation).items():
+            is_required = record.fields[name].default is REQUIRED
+            try:
+                strategy = self._for_type(declared, limits, f"{path}.{name}")
+            except NoStrategy:
+                if is_required:
+                    raise
+            else:
+                if is_required or not strategy.is_empty:
+                    each[name] = strategy
+        whole = self._named(each, limits[path], record.plan)
+        if not (optional := [name for name in record.omissible if name in each]):
+            return whole
+        return whole | self._named(each, limits[path], record.plan, optional)
 
     def _recipes(self, name: str) -> Strategy:
         def steps(contract: Any) -> Strategy:
@@ -223,18 +310,21 @@ class Strategies:
         later = lists_of(st.one_of(changing), Narrowing(longest=4), None)
         return st.builds(lambda start, more: Recipe(name, (start, *more)), steps(first), later)
 
-    def _record(
+    def _each(self, fields: Mapping[Any, Any], limits: Narrowings, path: str) -> dict[Any, Strategy]:
+        return {name: self._for_type(each, limits, f"{path}.{name}") for name, each in fields.items()}
+
+    def _named(
         self,
-        fields: Mapping[Any, Any],
-        limits: Narrowings,
-        path: str,
+        fields: Mapping[Any, Strategy],
+        limits: Narrowing,
         build: Callable[[Any], Any],
         optional: Collection[str] = (),
     ) -> Strategy:
-        each = {name: self._for_type(hint, limits, f"{path}.{name}") for name, hint in fields.items()}
+        """Values that are built from named parts."""
+        each = dict(fields)
         spare = {name: each.pop(name) for name in sorted(optional)}
         keys = {str(name): name for name in each}
-        rising = limits[path].rising
+        rising = limits.rising
         pairs = [(keys[low], keys[high]) for low, high in rising if low in keys and high in keys]
 
         def ordered(values: dict[Any, Any]) -> Any:
@@ -264,7 +354,7 @@ def own_strategy(domain: Domain, key: str) -> Strategy:
         strategy = eval(code, domain.namespace)
         if isinstance(strategy, st.SearchStrategy):
             strategy.validate()
-            return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else value)
+            return strategy.map(lambda value: Stream(tuple(value)) if is_iterator(value) else plan_for(value))
     except Exception as error:
         message = f"the strategy of `{key}` raised {domain.run.show(error)}"
         raise InvalidSpec("bad-strategy", message, clause) from None

@@ -15,6 +15,7 @@ from specc.contracts.values.plans import (
     parts_of,
     walk_plan,
 )
+from specc.contracts.values.records import record_of
 from specc.search.literals import Constants
 from specc.search.mutate.scalars import ScalarMutator
 
@@ -180,13 +181,14 @@ class Mutator:
 
 
 def _inside(place: Place, container: Any, index: int) -> Place:
-    """The items of a list share a place. Each of the first fields of a record or a tuple has its own."""
+    """The items of a list share a place. A record's fields and a tuple's first items have their own."""
     if type(container) is Step:
         return (container.method, list(container.arguments)[index])
     if type(container) is Recipe:
         return (*place, None if index else 0)
-    positional = isinstance(container, tuple) or hasattr(container, "__dataclass_fields__")
-    return (*place, min(index, 3) if positional else None)
+    if record_of(type(container)):
+        return (*place, index)
+    return (*place, min(index, 3) if isinstance(container, tuple) else None)
 
 
 def _layouts(plan: Any) -> set[str]:

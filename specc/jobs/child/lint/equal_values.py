@@ -8,7 +8,7 @@ from collections import abc
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args, get_origin
 
-from specc.contracts.values.type_checks import is_union, unwrapped
+from specc.contracts.values.annotations import is_union, unwrapped
 from specc.jobs.child.lint.stubs import NeedsRealCode
 
 MAX_VALUES = 130

@@ -10,8 +10,8 @@ from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.exceptions import EarlyExit, InvalidInput, Violation
 from specc.contracts.session import Session
+from specc.contracts.values.annotations import is_union, unwrapped
 from specc.contracts.values.plans import array_kind, walk_plan
-from specc.contracts.values.type_checks import is_union, unwrapped
 from specc.jobs.child.handler import Context, handles
 from specc.jobs.child.symbolic.paths import PathExplorer
 from specc.jobs.child.symbolic.symbolic_values import Maker, SymbolicValues, UnsupportedType, any_float

@@ -1,19 +1,28 @@
 """Makes symbolic values for type annotations."""
 
-import dataclasses
 import datetime
 import enum
 import math
 import typing
 from collections import abc, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.exceptions import InvalidInput
 from specc.contracts.session import Session
+from specc.contracts.values.annotations import (
+    class_annotations,
+    filled_in,
+    is_typed_dict,
+    is_union,
+    type_and_constraints,
+    type_name,
+)
+from specc.contracts.values.constraints import Constraint
 from specc.contracts.values.plans import Case, Recipe, Step, Stream, map_plan
-from specc.contracts.values.type_checks import TypeChecker, fields_of, is_union, type_name, unwrapped
+from specc.contracts.values.records import Record, record_of
+from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.symbolic.paths import Solver
 from specc.search.generate.scalars import LARGEST_FLOAT
 
@@ -22,6 +31,7 @@ Maker = Callable[[Solver], Any]
 
 _EXACT = (int, str)
 _APPROXIMATE = (bytes, datetime.date, datetime.timedelta)
+_EXACT_CONSTRAINTS = ("gt", "ge", "lt", "le", "min_length", "max_length")
 _COLLECTIONS: dict[Any, Callable[[list[Any]], Any]] = {
     # CrossHair sees a call only where Python makes it, hence the lambdas.
     **dict.fromkeys((list, abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable), lambda xs: xs),
@@ -64,7 +74,10 @@ class SymbolicValues:
 
     def maker(self, annotation: Any, namespace: dict[str, Any]) -> Maker:
         """Values of one type."""
-        annotation = unwrapped(annotation, namespace)
+        annotation, constraints = type_and_constraints(annotation, namespace)
+        if constraints:
+            self.complete &= all(each.name in _EXACT_CONSTRAINTS for each in constraints)
+            return _meeting(constraints, self.maker(annotation, namespace))
         if annotation in self._open:
             raise UnsupportedType(f"the recursive type {type_name(annotation)}")
         self._open.append(annotation)
@@ -101,8 +114,13 @@ class SymbolicValues:
         if origin in _EXACT or origin in _APPROXIMATE or (self._lazy and self._is_plain(annotation)):
             self.complete &= origin not in _APPROXIMATE
             return lambda solver: solver.symbolic(annotation)
-        if (fields := fields_of(annotation)) is not None:
-            return self._record(origin, fields, namespace)
+        if is_typed_dict(origin):
+            self.complete = False
+            return self._named(filled_in(class_annotations(origin), annotation), dict, namespace)
+        # pydantic validates in compiled code, which cannot take symbolic values.
+        if (record := record_of(origin)) and record.style not in ("pydantic", "plain"):
+            self.complete &= _is_plain_value(record)
+            return self._named(filled_in(record.field_types, annotation), record.construct, namespace)
         if origin is tuple and arguments and arguments[-1] is not ...:
             items = [self.maker(argument, namespace) for argument in arguments]
             return lambda solver: (*[make(solver) for make in items],)
@@ -124,23 +142,17 @@ class SymbolicValues:
             plain = origin in _EXACT
         return plain and not self._has_subclass(origin)
 
-    def _record(self, kind: Any, fields: dict[str, Any], namespace: dict[str, Any]) -> Maker:
-        """Only a plain value is made in full: anything else can be shared, or changed once it is made."""
-        if dataclasses.is_dataclass(kind):
-            options, listed = kind.__dataclass_params__, dataclasses.fields(kind)  # type: ignore[union-attr]
-            self.complete &= options.frozen and options.eq and all(each.init for each in listed)
-            self.complete &= not hasattr(kind, "__post_init__")
-            fields = {each.name: fields[each.name] for each in listed if each.init}
-        else:
-            self.complete &= not typing.is_typeddict(kind)
+    def _named(
+        self, fields: Mapping[str, Any], build: Callable[[Case], Any], namespace: dict[str, Any]
+    ) -> Maker:
         makers = {name: self.maker(hint, namespace) for name, hint in fields.items()}
 
         def record(solver: Solver) -> Any:
             values = {name: make(solver) for name, make in makers.items()}
             try:
-                return kind(**values)
+                return build(values)
             except Exception:
-                raise InvalidInput(kind.__name__) from None
+                raise InvalidInput("constructor") from None
 
         return record
 
@@ -188,6 +200,25 @@ def any_float(*, or_none: bool) -> Maker:
     if or_none:
         plain.append(_constant(None))
     return _one_of([lambda solver: solver.symbolic(float), *plain])
+
+
+def _is_plain_value(record: Record) -> bool:
+    """Only such a record is made in full: any other can be shared, or changed once it is made."""
+    if record.style != "dataclass":
+        return record.style == "tuple"
+    options = record.kind.__dataclass_params__
+    has_only_fields = record.field_types == record.attributes and not hasattr(record.kind, "__post_init__")
+    return bool(options.frozen and options.eq and has_only_fields)
+
+
+def _meeting(constraints: Sequence[Constraint], make: Maker) -> Maker:
+    def constrained(solver: Solver) -> Any:
+        value = make(solver)
+        if not all(constraint.allows(value) for constraint in constraints):
+            raise InvalidInput("constraint")
+        return value
+
+    return constrained
 
 
 def _constant(value: Any) -> Maker:

@@ -1,0 +1,37 @@
+"""Finds the classes and the values that can stand for a base class or a protocol."""
+
+import enum
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from specc.contracts.session import Session
+from specc.contracts.values.annotations import is_protocol
+from specc.contracts.values.plans import Case, is_scalar, walk_plan
+from specc.contracts.values.records import record_of
+from specc.contracts.values.type_checks import implements
+
+
+def example_objects(seeds: Iterable[Case]) -> list[Any]:
+    """The objects in the examples' arguments, other than built-in values."""
+    pieces = (piece for case in seeds for plan in case.values() for piece in walk_plan(plan))
+    return [piece for piece in pieces if not is_scalar(piece) and type(piece).__module__ != "builtins"]
+
+
+def implementations_of(base: type, session: Session, objects: Iterable[Any]) -> list[type]:
+    """The classes that the spec names or its examples use which extend `base`, or meet it as a protocol."""
+    named = [each for each in session.scope.namespace.values() if isinstance(each, type)]
+    offered = [*named, *sorted(session.run.declared, key=lambda kind: kind.__qualname__), *map(type, objects)]
+    return [
+        kind
+        for kind in dict.fromkeys(offered)
+        if kind is not base and _has_instances(kind, session) and implements(kind, base)
+    ]
+
+
+def _has_instances(kind: type, session: Session) -> bool:
+    if inspect.isabstract(kind) or is_protocol(kind):
+        return False
+    if issubclass(kind, enum.Enum):
+        return len(kind) > 0
+    return kind in session.run.inspectors or record_of(kind) is not None
