@@ -84,7 +84,7 @@ def parser() -> argparse.ArgumentParser:
     diff = command("diff", "show what changed in meaning and behaviour since a git ref", FOLDERS, _GATE)
     help = "the git ref, by default HEAD; `REF...` means the merge base of REF and HEAD"
     diff.add_argument("ref", nargs="?", default="HEAD", metavar="REF", help=help)
-    switch(diff, "--fail-on-breaking", "exit with 1 if a change is breaking")
+    switch(diff, "--fail-on-breaking", "exit with 1 if a change is breaking or could not be compared")
     switch(diff, "--fail-on-weaker", "exit with 1 if a spec asks less of its code than before")
 
     report = command("report", "write one HTML page of specs, code and evidence", FOLDERS)

@@ -124,6 +124,7 @@ def test_edited_code_is_called_unchecked_and_still_compared(repo):
 def test_code_that_is_not_python_is_not_called_harmless(repo):
     repo.edit(CODE, "divmod(", "divmod((")
     assert kinds(repo.diff()) == ["warning not-compared"]
+    assert repo.run("diff", "--fail-on-breaking").code == 1
     assert "1 change could not be compared" in repo.run("diff").out
 
 

@@ -28,5 +28,5 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         lines = [*lines, f"--fail-on-weaker refuses {counted(len(weakenings), 'change')}: {rules}."]
     data |= {"strength": strength, "weaker": bool(weakenings)}
     console.emit(found.findings, title=found.title, lines=lines, data=data)
-    fails = (found.breaking and args.fail_on_breaking) or (weakenings and args.fail_on_weaker)
+    fails = (found.may_break and args.fail_on_breaking) or (weakenings and args.fail_on_weaker)
     return Exit.FINDINGS if fails else Exit.OK

@@ -14,12 +14,11 @@ from typing import Any
 
 from specc.contracts.values.compare import Approx, state_of
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
-from specc.contracts.values.long_values import LONGEST_IN_FULL, long_statements, long_value
 from specc.contracts.values.imports import imported_name
-from specc.contracts.values.plans import BUFFERS, Case, Recipe, Snapshot, Step, Stream, array_kind
+from specc.contracts.values.long_values import LONGEST_IN_FULL, long_statements, long_value
+from specc.contracts.values.plans import BUFFERS, Case, Recipe, Snapshot, Step, Stream, array_kind, is_scalar
 from specc.contracts.values.records import Record, generic_class, given_arguments, record_of
 from specc.contracts.values.statements import StatementWriter
-
 
 Speller = Callable[[type], str | None]
 """How the spec's own namespace names a class, if it does."""
@@ -70,6 +69,9 @@ class ValuePrinter:
         self.lines: list[str] = []
         self.taken: set[str] = set()
         self._variables: dict[str, int] = defaultdict(int)
+        self._enclosing: dict[int, Any] = {}
+        """The objects that are being written, by id. A cyclic result is shown with `...` for them."""
+        self._has_met_cycle = False
 
     def value(self, value: Any) -> str:
         kind = type(value)
@@ -95,7 +97,16 @@ class ValuePrinter:
                 return f"{kind.__name__}()"
             text = "{" + ", ".join(sorted(map(self.value, value))) + "}"
             return text if kind is set else f"frozenset({text})"
-        return self._plan(value) or self._array(value) or self._object(value)
+        if is_scalar(value):
+            return self._object(value)
+        if id(value) in self._enclosing:
+            self._has_met_cycle = True
+            return "..."
+        self._enclosing[id(value)] = value
+        text = self._plan(value) or self._array(value) or self._object(value)
+        if not self._has_met_cycle:  # In a cyclic value, writing every path could take exponential time.
+            del self._enclosing[id(value)]
+        return text
 
     def items(self, values: Any) -> str:
         """Expressions with commas between them."""

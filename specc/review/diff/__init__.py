@@ -42,6 +42,12 @@ class Diff:
         return any(finding.breaking for finding in self.findings)
 
     @property
+    def may_break(self) -> bool:
+        """Whether a change is breaking, or could not be compared and so is not known to be safe."""
+        unknown = (each for each in self.findings if each.rule == "not-compared" and each.severity != "note")
+        return self.breaking or any(unknown)
+
+    @property
     def title(self) -> str:
         """What was compared."""
         if self.commit is None:

@@ -260,11 +260,7 @@ class Strategies:
             options += self._stand_ins(annotation, check, has_others=bool(options))
             options = [each.filter(lambda value: self._fits(check, value, annotation)) for each in options]
         if not options:
-            domain, key = self._current
-            plans = [case[key] for case in self._seeds.get(domain.name, ()) if key in case]
-            if not (known := [each for each in (*plans, *objects) if self._fits(check, each, annotation)]):
-                raise failure
-            options.append(st.sampled_from(known))
+            raise failure
         return st.one_of(options)
 
     def _fits(self, like: TypeChecker, value: Any, annotation: Any) -> bool:

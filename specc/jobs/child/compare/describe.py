@@ -1,6 +1,5 @@
 """A difference in words: the calls to paste, both answers, and an example that pins the old one."""
 
-import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from specc.contracts.lowered import Example
 from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.printing import ValuePrinter, brief
+from specc.contracts.values.records import record_of
 from specc.jobs.child.compare.calls import EXACT, Replay, agree, left_differently, replay
 from specc.jobs.child.compare.versions import Call, CallResult
 from specc.jobs.child.project_imports import importing_as
@@ -56,10 +56,12 @@ def shown_answer(replayed: Replay, arguments: Sequence[str], *, as_list: bool = 
     left = call.bound(outcome) if arguments and outcome.called else {}
     changed = {key: left[key] for key in arguments if key in left}
     assertions = _assertions(call, last, outcome, result, changed, ValuePrinter(session.run.spell, {}))
-    example = "\n".join([*_earlier_lines(replayed, example=True), *call.setup, *assertions])
+    run = session.run
+    example = run.pasteable("\n".join([*_earlier_lines(replayed, example=True), *call.setup, *assertions]))
     usable = assertions and len(example) < 2 * MAX_ANSWER and _holds(session, example)
-    statements = "\n".join([*_earlier_lines(replayed, example=False), *call.setup, last])
-    return ShownAnswer(statements, _answer(session, outcome, result, changed), example if usable else None)
+    statements = run.pasteable("\n".join([*_earlier_lines(replayed, example=False), *call.setup, last]))
+    answer = run.readable(_answer(session, outcome, result, changed))
+    return ShownAnswer(statements, answer, example if usable else None)
 
 
 def _earlier_lines(replayed: Replay, *, example: bool) -> Iterator[str]:
@@ -90,7 +92,7 @@ def _shown(session: Session, value: Any) -> str:
     """An instance of a spec's class is shown by what it answers, which its `repr` may hide."""
     kind, printer = type(value), ValuePrinter(session.run.spell, {})
     session.run.meter.grant(session.run.steps)
-    if hasattr(kind, "__specc_view__") and not dataclasses.is_dataclass(kind):
+    if hasattr(kind, "__specc_view__") and not record_of(kind):
         return f"<{kind.__name__} {printer.value(kind.__specc_view__(value))}>"
     return printer.value(value)
 

@@ -1,6 +1,5 @@
 """Compares values from two copies of a module, each of which has its own classes."""
 
-import dataclasses
 import enum
 import inspect
 import math
@@ -11,6 +10,7 @@ from typing import Any
 from specc.contracts.values.compare import same, state_of
 from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import array_kind
+from specc.contracts.values.records import generic_class, record_of
 from specc.jobs.child.project_imports import has_two_versions
 
 
@@ -47,13 +47,17 @@ class _Named:
         return same(self.parts, other.parts)
 
 
-def _normalised(value: Any, digits: int) -> Any:
+def _normalised(value: Any, digits: int, enclosing: tuple[int, ...] = ()) -> Any:
+    """`enclosing` holds the ids of the values that it is inside, to end a cycle."""
+
     def inner(part: Any) -> Any:
-        return _normalised(part, digits)
+        return _normalised(part, digits, (*enclosing, id(value)))
 
     kind: Any = type(value)
     if kind in (int, str, bool, bytes) or value is None or array_kind(value):
         return value
+    if id(value) in enclosing:
+        return _Named("cycle", enclosing[::-1].index(id(value)))
     if isinstance(value, enum.Enum):
         return _Named(kind.__name__, value.name or inner(value.value))
     if isinstance(value, float) and math.isnan(value):
@@ -63,11 +67,9 @@ def _normalised(value: Any, digits: int) -> Any:
         return float(f"{round(value, digits + 3):.{digits}g}") if digits else value
     if hasattr(kind, "__specc_view__"):
         return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
-    if dataclasses.is_dataclass(kind):
-        names = [field.name for field in dataclasses.fields(kind) if field.compare]
-        return _Named(type(value).__name__, {name: inner(getattr(value, name)) for name in names})
-    if isinstance(value, tuple) and is_own(kind) and hasattr(value, "_asdict"):
-        return _Named(kind.__name__, inner(value._asdict()))
+    record = record_of(kind)
+    if record and record.style != "plain" and (record.style != "tuple" or is_own(kind)):
+        return _Named(generic_class(kind).__name__, inner(record.state(value, compared_only=True)))
     if isinstance(value, Mapping):
         return {inner(key): inner(item) for key, item in value.items()}
     for container in (list, tuple, set, frozenset, deque):

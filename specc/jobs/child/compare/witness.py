@@ -51,7 +51,9 @@ def witness(request: WitnessRequest, context: Context) -> WitnessReply:
         if isinstance(target, ConditionTarget) and (more := list(target.fallback_inputs(valid))):
             search(more, Budget(len(more), context.module.seed, sources=()))
     except WitnessFound as found:
-        return WitnessReply(sum(each.tried for each in searches), witness=found.witness)
+        shown = replace(found.witness, call=own.run.pasteable(found.witness.call))
+        shown = replace(shown, lenient=own.run.readable(shown.lenient))
+        return WitnessReply(sum(each.tried for each in searches), witness=shown)
     tried = sum(each.tried for each in searches)
     return WitnessReply(tried, None if tried else NO_VALID_INPUT)
 
