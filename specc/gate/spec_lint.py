@@ -63,6 +63,7 @@ def _stub_class(cls: Class) -> list[str]:
             f"{cls.name}.{name} = lambda *args, **kwargs: __unknown__()"
             for name in ("__init__", *(method.name for method in cls.methods))
         ),
+        f"{cls.name}.__abstractmethods__ = frozenset()",  # The real class defines what its bases leave open.
     ]
 
 

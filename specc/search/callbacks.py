@@ -16,7 +16,7 @@ from specc.contracts.values.plans import Case, Recipe, Step, walk_plan
 from specc.contracts.values.type_checks import TypeChecker
 
 MOST_CALLBACK_CALLS = 150  # A function of several parameters has too many combinations to try them all.
-_SAMPLES = (0, "", False, None, [])  # These stand in where the input has no value of a parameter's type.
+_SAMPLES: tuple[Any, ...] = (0, "", False, None, [])  # For a parameter whose type the input has no value of.
 
 
 def callback_fits(

@@ -33,6 +33,7 @@ _GIVEN_ARGUMENTS: dict[int, tuple[Any, dict[str, Any]]] = {}
 
 The plan itself is kept too, so that its id is never reused.
 """
+_RECORDS: dict[type, "Record | None"] = {}
 _LIBRARIES_WITHOUT_RECORDS = sys.stdlib_module_names | {"numpy", "pandas", "pydantic_core", "hypothesis"}
 
 
@@ -140,7 +141,8 @@ def given_arguments(plan: Any) -> dict[str, Any] | None:
 
 def stored_attributes(instance: Any) -> dict[str, Any]:
     """What an instance holds in its `__dict__` and its slots."""
-    slots = {name: getattr(instance, name) for name in _slots(type(instance)) if hasattr(instance, name)}
+    kind: Any = type(instance)
+    slots = {name: getattr(instance, name) for name in _slots(kind) if hasattr(instance, name)}
     return {**getattr(instance, "__dict__", {}), **slots}
 
 
@@ -149,9 +151,14 @@ def generic_class(kind: Any) -> Any:
     return vars(kind).get("__pydantic_generic_metadata__", {}).get("origin") or kind
 
 
-@functools.cache
-def record_of(kind: Any) -> Record | None:
+def record_of(kind: type) -> Record | None:
     """How to read and construct instances of a class, or None if it is no record."""
+    if kind not in _RECORDS:
+        _RECORDS[kind] = _read_class(kind)
+    return _RECORDS[kind]
+
+
+def _read_class(kind: Any) -> Record | None:
     if kind is types.SimpleNamespace:
         return Record(kind, "plain", {}, {})
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
@@ -268,7 +275,7 @@ def _parameters(kind: Any) -> dict[str, Field]:
 
 
 @functools.cache
-def _slots(kind: type) -> list[str]:
+def _slots(kind: Any) -> list[str]:
     members = (member for base in kind.__mro__ if "__slots__" in vars(base) for member in vars(base).values())
     return [member.__name__ for member in members if isinstance(member, types.MemberDescriptorType)]
 

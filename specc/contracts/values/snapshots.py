@@ -29,7 +29,7 @@ def plan_for(value: Any) -> Any:
 
 def is_opaque(value: Any) -> bool:
     """Whether it is an object that can be written only attribute by attribute."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind.__module__.partition(".")[0] in _SELF_DESCRIBING or is_iterator(value):
         return False
     if isinstance(value, enum.Enum | type) or inspect.isroutine(value) or kind.__new__ is not object.__new__:

@@ -54,7 +54,7 @@ class StatementWriter:
         return self._printer.value(value)
 
     def _instance(self, value: Any) -> str:
-        kind = type(value)
+        kind: Any = type(value)
         cls = self._printer.name(kind)
         name = self._assign(value, f"{cls}.__new__({cls})")
         for attribute, item in stored_attributes(value).items():

@@ -141,7 +141,7 @@ class TypeChecker:
             return keys_fit and all(self.fits(value[key], keys[key]) for key in value)
         if not self._is_instance(value, origin):
             return False
-        if origin is abc.Callable:
+        if origin is abc.Callable:  # type: ignore[comparison-overlap]
             self.callbacks.append((value, annotation))
             return True
         if is_protocol(origin):

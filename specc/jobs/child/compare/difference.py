@@ -57,7 +57,9 @@ def difference(request: DifferenceRequest, context: Context) -> DifferenceReply:
             pair.strictness = strictness
             differs, _ = find(1, [pair.minor_differences[strictness]])
     if not differs:
-        return DifferenceReply(tried, None if tried else pair.obstacle or NO_VALID_INPUT)
+        # Agreeing on the inputs that could be written, such as `[]`, says nothing of the others.
+        is_compared = tried and not pair.has_unwritten_input
+        return DifferenceReply(tried, None if is_compared else pair.obstacle or NO_VALID_INPUT)
     context.channel.note("replay")
     found = confirmed_difference(old, new, differs.calls)
     if isinstance(found, str):
@@ -93,6 +95,7 @@ class _VersionPair:
         """The first calls that only one of them finished."""
         self.obstacle: str | None = None
         """Why some valid input could not be compared."""
+        self.has_unwritten_input = False
 
     def compare(self, case: Case) -> None:
         """Raise `_Differs` at the first call that is answered differently."""
@@ -123,7 +126,7 @@ class _VersionPair:
             self.obstacle = "the old code does not finish on any input that was tried"
             raise ResourceExhausted(old.stalled.resource)
         if not old.called:
-            self.obstacle = NOT_PYTHON
+            self.obstacle, self.has_unwritten_input = NOT_PYTHON, True
             raise InvalidInput("")
         new = self.new.perform(made[-1])
         why = old.stalled or new.stalled
