@@ -160,6 +160,7 @@ class ValuePrinter:
             self.lines.append(f"{collaborators[key]} = {value}")
             arguments[key] = _Variable(collaborators[key])
         return arguments
+
     def new_variable(self, class_name: str) -> str:
         """A name for an instance of that class, which no other line uses."""
         stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", class_name).lower()

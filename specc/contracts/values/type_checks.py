@@ -128,6 +128,8 @@ class TypeChecker:
         if buffers := buffers_for(annotation):
             return kind in buffers
         if origin is Any or origin is object or not isinstance(origin, type):
+            if self.is_input and kind not in (Recipe, Stream) and record_of(kind):
+                return self.fits(value, kind)  # Its fields still have their own types.
             return self._all(_contents(value), Any)
         if kind is Recipe:
             return any(each.__name__ == value.cls and implements(each, origin) for each in self.declared)
@@ -143,7 +145,6 @@ class TypeChecker:
             return False
         if origin is abc.Callable:  # type: ignore[comparison-overlap]
             self.callbacks.append((value, annotation))
-            return True
         if is_protocol(origin):
             declared = filled_in(class_annotations(origin), annotation)
             if not all(self.fits(getattr(value, name), each) for name, each in declared.items()):
@@ -187,7 +188,7 @@ class TypeChecker:
             return not isinstance(scalar, type) or scalar is Any or issubclass(value.dtype.type, scalar)
         if origin is type:
             return not arguments or not isinstance(arguments[0], type) or issubclass(value, arguments[0])
-        if origin.__module__ not in ("builtins", "collections", "collections.abc"):
+        if origin.__module__ not in ("builtins", "collections", "collections.abc") or origin is abc.Callable:
             return True
         if origin is tuple and arguments and arguments[-1] is not ...:
             return len(value) == len(arguments) and all(map(self.fits, value, arguments))
