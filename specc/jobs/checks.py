@@ -25,6 +25,8 @@ class Coverage:
     branches: Sequence[Branch] = ()
     """All of the candidate's branches, reached or not."""
     reached_sites: Sequence[int] = ()
+    is_settled: bool = False
+    """A search saw each comparison of the code go both ways, and each comparison of the spec hold."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class SymbolicRequest:
     target: str
     unreached_sites: Sequence[int] | None
     """The branches that earlier checks missed. None stands for all of them."""
+    is_settled: bool = False
+    """As in the `Coverage` of the search of this target."""
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,15 @@ class Search:
         """The valid inputs that reached the postconditions."""
         return self._shares.returned
 
+    @property
+    def comparisons(self) -> dict[int, set[int]]:
+        """For the site of each comparison that a valid input reached, how it has come out."""
+        outcomes: dict[int, set[int]] = {}
+        for site, outcome in self._features:
+            if site not in self.covered:
+                outcomes.setdefault(site, set()).add(outcome)
+        return outcomes
+
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs

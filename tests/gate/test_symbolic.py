@@ -1,6 +1,10 @@
+from collections import Counter
+
 import pytest
 import yaml
 
+from bench import proofs
+from bench.proof_programs import generate
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
@@ -218,3 +222,67 @@ def test_results_repeat(gate):
     first, second = (judged(gate, function, "return ' '.join(s.split())") for _ in range(2))
     assert first == second
     assert 0 < first.count <= gate.settings.paths
+
+
+@pytest.mark.parametrize(
+    ("body", "top"),
+    [
+        ("return list({x, y})[0] < 99", ""),
+        ("first, *_ = set([x, y])\nreturn first < 99", ""),
+        ("items = set([x, y]) | {3}\nreturn items.pop() < 99", ""),
+        ("return max(set([x, y]), key=bool) < 99", ""),
+        ("return [*{1: 0, 8: 0}.keys() - [x]] != [99]", ""),
+        ("return [name for name in NAMES][0] != x", "NAMES = frozenset(['a', 'b'])"),
+        ("return [*_make([x, y])] != [99]", "_make = set"),
+        ("return +(x > y) < 2", ""),
+        ("upper = 'a'.swapcase\nreturn upper() == 'A'", ""),
+        ("try: return x == x\nexcept ERRORS: return True", "ERRORS = (TypeError,)"),
+    ],
+)
+def test_set_order_and_renamed_gaps_in_the_model_prevent_a_proof(gate, body, top):
+    function = always("x: int, y: int", preconditions=["x == 1", "y == 8"])
+    assert judged(gate, function, body, top).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("body", "top"),
+    [
+        ("return len(set([x, x])) == 1", ""),
+        ("return x in SMALL or x != 1", "SMALL: set[int] = {1, 2}"),
+        ("return sorted(set([x, x + 1]))[0] == x", ""),
+    ],
+)
+def test_a_set_whose_order_is_not_seen_allows_a_proof(gate, body, top):
+    assert judged(gate, always("x: int"), body, top).status == "proved"
+
+
+def test_generated_programs_are_proved_only_if_they_are_right():
+    statuses = Counter(
+        (program.breaks_contract(), status) for program, status in proofs.judge(map(generate, range(24)))
+    )
+    assert statuses[True, "proved"] == statuses[False, "failed"] == 0
+    assert statuses[False, "proved"] > 0
+    assert statuses[True, "failed"] > 0
+
+
+@pytest.mark.parametrize(
+    ("postcondition", "body"),
+    [
+        ("result == 0", "return int(sum(xs) * 7 + 3 == 864197526)"),
+        ("result == (1 if sum(xs) * 7 + 3 == 864197526 else 0)", "return 0"),
+        ("result == 0", "return 0 // (sum(xs) * 7 + 3 - 864197526)"),
+    ],
+)
+def test_a_rare_value_with_no_branch_of_its_own_is_found_after_a_search(gate, postcondition, body):
+    function = {"signature": "def f(xs: list[int]) -> int", "postconditions": [postcondition]}
+    result = judged(gate, function, body, only=("properties", "symbolic"))
+    assert (result.check, result.status) == ("symbolic", "failed")
+
+
+def test_fewer_paths_are_followed_when_a_search_has_left_nothing_to_aim_at(gate):
+    function = {"signature": "def f(xs: list[int]) -> int", "postconditions": ["result >= 0"]}
+    alone, after_search = (
+        judged(gate, function, "return sum(x for x in xs if x > 0)", only=only)
+        for only in (("symbolic",), ("properties", "symbolic"))
+    )
+    assert 0 < after_search.count < alone.count / 2

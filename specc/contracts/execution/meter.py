@@ -211,6 +211,15 @@ class Meter:
             signal.signal(signal.SIGVTALRM, before)
 
 
+def truth_values(outcomes: set[int]) -> tuple[bool, bool]:
+    """Whether a comparison with these of `Meter.outcomes` was ever true, and ever false.
+
+    Of integers only the gap is known, so they count as true where they were equal.
+    """
+    true = {0, _ORDERED - 1, _ORDERED, _ORDERED + 1, _TRUTH + 1}
+    return bool(outcomes & true), bool(outcomes - true)
+
+
 def _is_plain(value: Any) -> bool:
     scalars = (int, float, str, bool, type(None))
     if type(value) in (list, tuple):

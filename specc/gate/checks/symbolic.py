@@ -17,11 +17,12 @@ def check_symbolic(run: GateRun) -> list[Result]:
     """A result for each unit and law. A class is skipped if any of its methods skips this check."""
     skipped = {ClauseId(name).unit for name, owner in run.spec.owners() if "symbolic" in owner.skip}
     unreached = {target: _unreached_sites(run, target) for target in run.targets}
+    settled = {result.target for result in run.results if result.coverage.is_settled}
 
     def check(target: str) -> Result:
         if target in skipped:
             return Result("symbolic", "skipped", target=target, reason="the spec lists it under `skip`")
-        reply = run.jobs.run(SYMBOLIC, SymbolicRequest(target, unreached[target]))
+        reply = run.jobs.run(SYMBOLIC, SymbolicRequest(target, unreached[target], target in settled))
         if not isinstance(reply, SymbolicReply):
             return result_of(run.spec, "symbolic", target, reply)
         result = result_of(run.spec, "symbolic", target, reply.tested)

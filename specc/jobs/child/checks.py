@@ -1,9 +1,11 @@
 """The jobs of the `examples`, `holdout` and `properties` checks. The generated tests do the same work."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from specc.contracts.examples import check_examples
 from specc.contracts.exceptions import CheckFailure
+from specc.contracts.execution.meter import truth_values
 from specc.contracts.session import Session
 from specc.jobs.checks import (
     EXAMPLES,
@@ -48,7 +50,7 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
         has_enough = search.make_up_shortfall()
     except CheckFailure as problem:
         failure = report_of(problem)
-    coverage = coverage_of(session, search.covered)
+    coverage = replace(coverage_of(session, search.covered), is_settled=_is_settled(search))
     sample = () if failure else sample_of(search)
     return CheckReply(
         search.tried,
@@ -61,6 +63,17 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
         reached=None if failure else len(search.returned),
         too_few=not has_enough,
     )
+
+
+def _is_settled(search: Search) -> bool:
+    """A comparison that never held may be a special case that only a solver can reach."""
+    session = search.target.session
+    for site, outcomes in search.comparisons.items():
+        was_true, was_false = truth_values(outcomes)
+        is_code = session.run.meter.sites[site].module == session.spec.name
+        if not was_true or (is_code and not was_false):
+            return False
+    return True
 
 
 def coverage_of(session: Session, reached_sites: Collection[int]) -> Coverage:

@@ -23,6 +23,7 @@ from specc.search.targets import Target, targets_of
 from specc.spec.clause_id import ClauseId
 
 # The work allowed for each path of the budget, in the unit that `specc.jobs.child.symbolic.paths` defines.
+WORK_IF_SETTLED = 1  # if the search has left nothing to aim at. The first paths can still show a crash.
 WORK = 10
 WORK_TO_PROVE = 20  # while the paths so far could be part of a proof
 WORK_TO_REACH = 50  # while there is a branch that no input has reached
@@ -52,8 +53,9 @@ def symbolic(request: SymbolicRequest, context: Context) -> SymbolicReply:
     sites = request.unreached_sites
     if sites is None:
         sites = [branch.site for branch in coverage_of(session, ()).branches]
+    least_rate = WORK_IF_SETTLED if request.is_settled else WORK
     failure = _follow_paths(
-        _schedule(free, traced, replays, set(sites), context.module.paths), replays, context
+        _schedule(free, traced, replays, set(sites), least_rate, context.module.paths), replays, context
     )
     coverage = coverage_of(session, replays.covered)
     tested = CheckReply(replays.count, replays.dropped, len(replays.expensive), coverage, failure=failure)
@@ -143,7 +145,7 @@ class _Replays:
 
 
 def _schedule(
-    free: PathExplorer, traced: Target, replays: _Replays, unreached: set[int], paths: int
+    free: PathExplorer, traced: Target, replays: _Replays, unreached: set[int], least_rate: int, paths: int
 ) -> Iterator[PathExplorer]:
     """The explorer for each path. Starting from an example gets past preconditions that few inputs meet."""
     example = replays.shortest_example()
@@ -151,7 +153,7 @@ def _schedule(
     guided = PathExplorer(traced.session.run, shaped_like(case), traced.check) if case else None
     for index in range(paths):
         seeking = bool(unreached - replays.covered) or not replays.count
-        rate = WORK_TO_PROVE if replays.provable else WORK
+        rate = WORK_TO_PROVE if replays.provable else least_rate
         if seeking:
             rate = WORK_TO_REACH
         spent = free.work + (guided.work if guided else 0)

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from specc.contracts.lowered import Module
+from specc.jobs.child.symbolic.set_order import may_see_set_order
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
 from specc.pycode.slicing import Dependencies
@@ -25,7 +26,7 @@ _EXACT_METHODS = {"count", "endswith", "find", "index", "join", "startswith", "_
 _INEXACT_NAMES = {"approx", *(name for name in vars(builtins) if name.islower())} - {*_EXACT_BUILTINS.split()}
 _INEXACT_METHODS = {*dir(str), *dir(int), *dir(float)} - _EXACT_METHODS
 _TYPE_REVEALING = {"__class__", "__dict__"}
-_TOO_WIDE = {"BaseException", "Exception", "TypeError", "AttributeError"}
+_TOO_WIDE = {"BaseException", "Exception", "TypeError", "AttributeError", "RuntimeError", "RecursionError"}
 """Catching one of these can hide that CrossHair failed to model something."""
 
 
@@ -46,9 +47,27 @@ def uses_unsupported(expressions: Iterable[str], modules: Iterable[str], namespa
     needed = Dependencies(statements).cautious_slice(names_in(*roots))
     nodes = [node for tree in (*roots, *needed) for node in ast.walk(tree)]
     ranges = {each.func for node in nodes for each in _walked(node) if _calls(each, "range")}
+    if may_see_set_order(nodes) or _hides_its_meaning(nodes):
+        return True
     return any(
         _is_library(node) or _detects_symbolic(node, namespace) for node in nodes if node not in ranges
     )
+
+
+def _hides_its_meaning(nodes: list[ast.AST]) -> bool:
+    """Whether a method that is not exact, or an exception that is too wide, could go by another name."""
+    classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    for node in nodes:
+        match node:
+            case ast.Attribute(attr=name) if name in _INEXACT_METHODS and name not in own:
+                return True
+            case ast.ExceptHandler(type=ast.expr() as caught) if (
+                names_in(caught) - classes - {*vars(builtins)}
+            ):
+                return True
+    return False
 
 
 def _walked(node: ast.AST) -> list[Any]:
@@ -84,11 +103,13 @@ def _detects_symbolic(node: ast.AST, namespace: dict[str, Any]) -> bool:
     match node:
         case ast.ExceptHandler():
             return node.type is None or bool(names_in(node.type) & _TOO_WIDE)
+        case ast.UnaryOp(op=ast.UAdd()):  # `+` leaves a symbolic bool a bool.
+            return True
         case ast.Try():
             return bool(node.finalbody)
         case ast.Attribute():
             return node.attr in _TYPE_REVEALING
-        case ast.MatchClass() | ast.MatchSingleton(value=bool()):
+        case ast.With() | ast.AsyncWith() | ast.MatchClass() | ast.MatchSingleton(value=bool()):
             return True
         case ast.Compare():
             sides = [node.left, *node.comparators]
