@@ -1,5 +1,7 @@
 """Turns what a job sent into the result of a check, with each finding at its place in the spec."""
 
+from dataclasses import replace
+
 from specc.findings import Finding
 from specc.gate.results import CheckName, Result, Status
 from specc.jobs.checks import CheckReply
@@ -31,13 +33,17 @@ def result_of(
         case None:
             reason = "it found no input to try"
             problem = ProblemReport("no-input", f"{did_not_finish}: {reason}", help=_NO_INPUT_HELP)
+    findings = [finding_of(spec, check, problem, target)] if problem else []
+    findings += [
+        replace(finding_of(spec, check, each, target), severity="warning") for each in reply.warnings
+    ]
     return Result(
         check,
         status,
         reply.count,
         target,
         reason,
-        findings=(finding_of(spec, check, problem, target),) if problem else (),
+        findings=tuple(findings),
         dropped=reply.dropped,
         expensive=reply.expensive,
         coverage=reply.coverage,

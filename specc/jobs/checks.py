@@ -48,6 +48,7 @@ class CheckReply:
     """The inputs of a search that reached the postconditions. The others had to raise."""
     too_few: bool = False
     """A search found only a few valid inputs, though there may be more."""
+    warnings: Sequence[ProblemReport] = ()
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,8 @@ class Search:
         self.covered: set[int] = set()
         """The meter's sites that a valid input reached."""
         self.valid: list[Case] = []
+        self.first_to_reach: list[Case] = []
+        """The valid inputs that reached a site before any other did."""
         self._budget = budget
         self._goal = budget.inputs // SEQUENCE_COST + 1 if isinstance(target, ClassTarget) else budget.inputs
         self._counterexamples = counterexamples
@@ -289,6 +291,8 @@ class Search:
     def _record_valid(self, case: Case) -> None:
         self.tried += 1
         self.valid.append(case)
+        if not self.covered.issuperset(self._meter.hits):
+            self.first_to_reach.append(case)
         self.covered.update(self._meter.hits)
         features = self._meter.features()
         self._shares.add(self.target.outcome, case, features)

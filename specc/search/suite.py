@@ -10,6 +10,7 @@ from specc.contracts.exceptions import CheckFailure
 from specc.contracts.lowered import Module
 from specc.contracts.session import Session
 from specc.search.engine import Budget, Search
+from specc.search.replay.checks import replay
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 
@@ -36,6 +37,7 @@ class Suite:
             session = self._session()
             search = Search(targets_of(session)[target], Seeds(session).cases, self._budget, past, fatal)
             search.run()
+            replay(search, fatal)
             return search.tried
 
     def _session(self) -> Session:

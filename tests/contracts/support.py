@@ -14,6 +14,7 @@ from specc.contracts.exceptions import CheckFailure
 from specc.contracts.session import Session
 from specc.lower.lowering import lower
 from specc.search.engine import SOURCES, Budget, Search
+from specc.search.replay.checks import replay
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 from specc.spec.reader import parse_spec
@@ -24,6 +25,7 @@ class Checked:
     code: str
     problem: CheckFailure | None = None
     searches: dict = field(default_factory=dict)
+    warnings: list = field(default_factory=list)
 
     @property
     def search(self):
@@ -85,6 +87,7 @@ def check(text, code, *, inputs=200, used=(), sources=SOURCES, past=()):
         for name, target in targets_of(session).items():
             checked.searches[name] = Search(target, seeds, Budget(inputs, 0, sources), past)
             checked.searches[name].run()
+            checked.warnings += replay(checked.searches[name])
     except CheckFailure as problem:
         checked.problem = problem
     return checked

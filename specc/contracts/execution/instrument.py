@@ -6,9 +6,10 @@ from typing import Any, Literal
 from specc.contracts.execution.meter import Meter, Site
 from specc.contracts.execution.set_order import SetReverser
 
-Metering = Literal["full", "steps", "none", "reversed_sets"]
+Metering = Literal["full", "steps", "none", "reversed_sets", "merged_values", "separate_values"]
 """`steps` leaves operators alone, for symbolic values. `none` runs the code unchanged, and `reversed_sets`
-changes only the order in which sets give their items."""
+changes only the order in which sets give their items. The last two count steps, and decide what `is` says
+of equal values."""
 
 
 def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from types import ModuleType
 
 from specc.contracts.exceptions import ResourceExhausted, Violation
+from specc.contracts.execution.identity import identical, with_identity_decided
 from specc.contracts.execution.inner_calls import with_entry_hooks
 from specc.contracts.execution.instrument import instrumented
 from specc.contracts.execution.interpreter_state import InterpreterState, left_changed, modules_imported_by
@@ -49,6 +50,7 @@ def new_module(name: str, run: RunState) -> ModuleType:
     """An empty module that can be imported and can hold metered code."""
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(run.meter.hooks(), __reversed_set__=reversed_set, __entered__=run.inner_calls.entered)
+    vars(module).update(__identical__=identical)
     parent, _, last = name.rpartition(".")
     if parent:
         package = sys.modules.get(parent) or new_module(parent, run)
@@ -60,7 +62,10 @@ def new_module(name: str, run: RunState) -> ModuleType:
 
 def _execute(name: str, source: str, module: ModuleType, run: RunState, guarded: Collection[str]) -> None:
     def execute() -> None:
-        tree = instrumented(ast.parse(source), name, run.meter, run.metering)
+        tree = ast.parse(source)
+        if run.metering in ("merged_values", "separate_values"):
+            tree = with_identity_decided(tree, is_merged=run.metering == "merged_values")
+        tree = instrumented(tree, name, run.meter, run.metering)
         if run.metering != "none":
             tree = with_entry_hooks(tree, guarded)
         exec(compile(tree, f"<{name}>", "exec", dont_inherit=True), vars(module))

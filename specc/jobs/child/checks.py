@@ -19,6 +19,7 @@ from specc.jobs.checks import (
 from specc.jobs.child.handler import Context, handles, report_of
 from specc.jobs.child.strength.sampling import sample_of
 from specc.search.engine import SOURCES, Budget, Search
+from specc.search.replay.checks import replay
 from specc.search.seeds import Seeds
 from specc.search.targets import targets_of
 from specc.spec.clause_id import ClauseId
@@ -45,9 +46,11 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
     target = targets_of(session)[request.target]
     search = Search(target, seeds, budget, request.counterexamples, context.crashing_inputs)
     failure, has_enough = None, True
+    warnings = []
     try:
         search.run()
         has_enough = search.make_up_shortfall()
+        warnings = [report_of(warning) for warning in replay(search, context.crashing_inputs)]
     except CheckFailure as problem:
         failure = report_of(problem)
     coverage = replace(coverage_of(session, search.covered), is_settled=_is_settled(search))
@@ -62,6 +65,7 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
         sample,
         reached=None if failure else len(search.returned),
         too_few=not has_enough,
+        warnings=warnings,
     )
 
 
