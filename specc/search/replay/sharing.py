@@ -1,7 +1,6 @@
 """Finds mutable values that the code shares with its caller, or between calls."""
 
 import ast
-import dataclasses
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from specc.contracts.exceptions import CheckFailure, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.plans import SCALARS, array_kind
 from specc.contracts.values.printing import brief
+from specc.contracts.values.records import record_of
 from specc.search.replay.scripts import Line, Player, answers_of, text_of
 
 MUTABLE_CONTAINERS = (list, dict, set, deque, bytearray)
@@ -106,7 +106,8 @@ def _is_watched(player: Player, line: Line) -> bool:
     if line.parameter:
         # A dataclass keeps its arguments because the spec says that it is one.
         cls = player.session.classes[_class_name(line)].cls if unit.spec.name == "__init__" else None
-        return line.parameter not in unit.spec.mutates and not dataclasses.is_dataclass(cls)
+        is_generated = hasattr(cls, "__dataclass_fields__") or hasattr(cls, "__attrs_attrs__")
+        return line.parameter not in unit.spec.mutates and not is_generated
     if unit.spec.name == "__init__":
         return line.code.startswith(f"{line.variable} = {_class_name(line)}(")
     if _means_to_share(player.session, unit):
@@ -190,7 +191,7 @@ def _changes(player: Player, lines: Sequence[Line], line: Line) -> list[str]:
         if array_kind(part):
             changes.append(f"{path}[...] = {path} == 0")
         elif not isinstance(part, MUTABLE_CONTAINERS):
-            changes += [f"{path}.{field.name} = None" for field in dataclasses.fields(part)[:1]]
+            changes += [f"{path}.{name} = None" for name in _public_fields(part)[:1]]
         elif part:
             changes.append(f"{path}.clear()")
         elif isinstance(part, dict):
@@ -212,13 +213,20 @@ def _mutable_parts(value: Any, path: str, into_records: bool, depth: int = 0) ->
         for index, (key, item) in enumerate(items):
             place = f"{path}[{key!r}]" if type(key) in (int, str) else f"list({path}.values())[{index}]"
             inner.append((place, item))
-    elif into_records and dataclasses.is_dataclass(kind := type(value)):
-        if not kind.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-            yield path, value
-        names = [field.name for field in dataclasses.fields(kind) if not field.name.startswith("_")]
+    elif into_records and (names := _public_fields(value)):
+        yield path, value  # A frozen record refuses the change, which then has no effect.
         inner = [(f"{path}.{name}", getattr(value, name, None)) for name in names]
     for place, item in inner if depth < DEEPEST_PART else ():
         yield from _mutable_parts(item, place, into_records, depth + 1)
+
+
+def _public_fields(value: Any) -> list[str]:
+    record = record_of(type(value))
+    return (
+        [name for name in record.fields if not name.startswith("_") and hasattr(value, name)]
+        if record
+        else []
+    )
 
 
 def _observers(player: Player, lines: Sequence[Line]) -> list[Line]:
