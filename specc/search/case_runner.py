@@ -74,6 +74,7 @@ class CaseRunner:
         if session.note:
             session.note(stored)
         run.steps = steps
+        run.most_copied = 0
         run.meter.forget()
         try:
             with run.meter.clock(seconds, kill=session.note is not None):
@@ -161,6 +162,10 @@ def size_of(plan: Any) -> Size:
             if value == value:
                 largest = max(largest, float(min(abs(value), 10**300)))  # A larger int may not fit a float.
         elif type(value) in (str, bytes):
+            longest = max(longest, len(value))
+        elif type(value) is list and set(map(type, value)) in ({int}, {float}):
+            # The commonest large values, so they are measured without a loop. `max` keeps 0 in place of NaN.
+            largest = max(largest, float(min(max([0, *map(abs, value)]), 10**300)))
             longest = max(longest, len(value))
         elif parts := parts_of(value):
             longest = max(longest, len(parts.items))

@@ -9,7 +9,7 @@ from typing import Any
 
 from specc.contracts.examples import describe_exhaustion
 from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted, Violation
-from specc.contracts.execution.meter import EXAMPLE_STEPS
+from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
 from specc.search.case_runner import CaseRunner, CostTracker, size_of
@@ -19,7 +19,7 @@ from specc.search.literals import Constants, constants_in, size_limits_in
 from specc.search.mutate.mutator import Mutator
 from specc.search.outcomes import RETURNED, OutcomeShares
 from specc.search.shrinker import shrink
-from specc.search.sizes.handling import handling_steps
+from specc.search.sizes.handling import STEPS_PER_CONTAINER, handling_steps
 from specc.search.sizes.long_inputs import LongInputs
 from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
 from specc.search.targets import ClassTarget, Target
@@ -37,6 +37,8 @@ SWEEP_SHARE = 1 / 2  # This is a limit too. Only inputs with many kinds of piece
 DRAW_SHARE = 1 / 25
 DRAW_SHARE_WITHOUT_SEEDS = 1 / 8  # When no example or boundary value was valid, only draws find the domain.
 DRAW_SHARE_WITH_STRATEGIES = 1 / 5  # A parameter under `inputs` gets new values only from draws.
+# With slow code, these two stages end at a share of the steps, so that the later stages still run.
+EARLY_STEP_SHARE, SWEEP_STEP_SHARE = 1 / 3, 2 / 3
 
 FEWEST_DRAWS = 10  # Hypothesis starts with the simplest values, so fewer draws would find nothing new.
 FIRST_BATCH, BATCH_GROWTH = 80, 4  # Draws come in growing batches, so that an early failure wastes few.
@@ -99,7 +101,9 @@ class Search:
         self._mutator = Mutator(self._random, self._constants, target.domain.optional)
         self._batch_seeds = itertools.count(budget.seed, 1000)  # Nearby seeds must not share a batch.
         self._uncounted_steps = 0
-        """The steps that went into telling slow code from endless code."""
+        """The steps before the search, and those that went into telling slow code from endless code."""
+        self._handling_steps = 0
+        """What specc's own work on very large inputs and results has cost, as a number of steps."""
         self._seen: set[str] = set()
         self._features: set[tuple[int, int]] = set()
         self._shares = OutcomeShares(self._random)
@@ -127,10 +131,10 @@ class Search:
 
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
-        last_step = self._meter.spent + STEPS_PER_INPUT * self._budget.inputs
+        self._uncounted_steps = self._meter.spent
         for case in itertools.chain(self._within_budget(), self._beyond_budget()):
             self._try(case)
-            if self._meter.spent - self._uncounted_steps > last_step:
+            if not self._has_steps(1):
                 break
         found = self._long_inputs.first_failure(self._bases(), self._size_limits)
         self.covered |= self._long_inputs.covered
@@ -149,6 +153,11 @@ class Search:
             if self.tried >= fewest:
                 return True
         return is_all
+
+    def _has_steps(self, share: float) -> bool:
+        """Whether the search has used less than this share of its steps."""
+        used = self._meter.spent + self._handling_steps - self._uncounted_steps
+        return used <= share * STEPS_PER_INPUT * self._budget.inputs
 
     def _within_budget(self) -> Iterator[Case]:
         for case in self._schedule():
@@ -182,7 +191,8 @@ class Search:
         draws = int(self._budget.inputs * self._draw_share())
         if not self.tried:
             yield from self._draws(int(self._budget.inputs * STARTING_DRAW_SHARE))
-        yield from self._mutations(self.tried + int(goal * EARLY_MUTATION_SHARE))
+        early = self._mutations(self.tried + int(goal * EARLY_MUTATION_SHARE))
+        yield from itertools.takewhile(lambda _: self._has_steps(EARLY_STEP_SHARE), early)
         yield from self._sweeps(self.tried + int(goal * SWEEP_SHARE))
         before = self.tried
         yield from self._draws(draws)
@@ -227,7 +237,7 @@ class Search:
 
     def _sweeps(self, goal: int) -> Iterator[Case]:
         for case in sweep_cases(self.target, self._bases(), self._constants, self._random):
-            if self.tried >= goal:
+            if self.tried >= goal or not self._has_steps(SWEEP_STEP_SHARE):
                 return
             if self.target.fits(case):
                 yield case
@@ -267,6 +277,7 @@ class Search:
             self.expensive += 1
             return
         ending = self._runner.run(case, stored)
+        self._count_handling(case)
         if ending is None:
             self._record_valid(case)
         elif isinstance(ending, InvalidInput):
@@ -279,6 +290,14 @@ class Search:
         elif isinstance(ending, CheckFailure):
             self.tried += 1
             raise self._smallest_failure(case, ending)
+
+    def _count_handling(self, case: Case) -> None:
+        """Only a very large input or result counts. Inputs beyond one with a huge result are skipped."""
+        copying = self.target.session.run.most_copied * STEPS_PER_CONTAINER
+        if (steps := handling_steps(case) + copying) > STEPS_PER_INPUT:
+            self._handling_steps += steps
+        if copying > QUICK_STEPS:
+            self._costs.add(case, ResourceExhausted("memory"))
 
     def _try_long(self, case: Case) -> None:
         """Try a long counterexample of an earlier search. It would make every mutation of it slow."""
@@ -311,7 +330,10 @@ class Search:
 
         if why.culprit and self._costs.allow_examination(case, why):
             if why.resource != "time":
-                case = self._shrink(case, is_candidate_slow, EXPENSIVE_SHRINK_TRIES)
+                with (
+                    self.target.session.run.ignoring_results()
+                ):  # They may be huge, and only the cost matters.
+                    case = self._shrink(case, is_candidate_slow, EXPENSIVE_SHRINK_TRIES)
             if why.endless or self._costs.is_small(case):
                 ending = self._runner.run_as_example(case)
                 if isinstance(ending, ResourceExhausted) and ending.culprit:

@@ -162,3 +162,30 @@ def test_a_long_value_with_a_pattern_is_written_briefly_and_exactly(value):
 def test_any_other_long_value_is_written_in_full(item):
     value = [item(each) for each in range(200)]
     assert ValuePrinter(lambda kind: None).value(value) == repr(value)
+
+
+def test_a_long_fixed_length_is_drawn_and_counts_towards_the_steps():
+    search = check_function(
+        "def f(xs: list[int]) -> None",
+        "pass",
+        preconditions=["len(xs) == 9000"],
+        sources=["draws"],
+        budget=60,
+    ).search
+    assert 5 < search.tried < 20
+
+
+def test_inputs_beyond_one_with_a_huge_result_are_skipped():
+    search = (
+        check_function(
+            "def f(n: int) -> list[list[int]]",
+            "return [[0] for _ in range(100 * n)]",
+            preconditions=["0 <= n <= 90"],
+            postconditions=["len(result) == 100 * n"],
+            sources=SYSTEMATIC,
+            examples=["f(20) != []"],
+        )
+        .passes()
+        .search
+    )
+    assert search.expensive > 0 and max(case["n"] for case in search.valid) == 20

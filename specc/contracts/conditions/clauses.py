@@ -67,6 +67,7 @@ class Clause:
         run = self._run
         memo: dict[int, Any] = {}
         copies = {name: copied(values[name], memo, self.id) for name in self.names}
+        run.most_copied = max(run.most_copied, len(memo))
         self._explainer.kept.clear()
         evaluation = Evaluation(self.source, self._outputs, copies)
         outer, run.evaluation = run.evaluation, evaluation

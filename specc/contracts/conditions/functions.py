@@ -161,6 +161,8 @@ class Contract(Domain):
     def judge_result(self, before: Case, after: Case, result: Any) -> None:
         """Check a result against the return type and the postconditions."""
         run = self.run
+        if not run.judges_results:
+            return
         check = TypeChecker(self.namespace, run.declared)
         if not check.fits(result, self.signature.return_annotation):
             offender = check.offender or Offender(result, self.signature.return_annotation)

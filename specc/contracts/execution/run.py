@@ -1,7 +1,8 @@
 """The state that all the checks of one loaded module share, and the one way into code under test."""
 
+import contextlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
@@ -39,6 +40,9 @@ class RunState:
         """The budget of each call and each condition."""
         self.reached: Counter[str] = Counter()
         """How often each clause was checked."""
+        self.most_copied = 0
+        """The most containers and objects that were copied for one condition, on the present input."""
+        self.judges_results = True
         self.declared: set[type] = set()
         """The classes that the spec names."""
         self.inspectors: dict[type, Callable[[Any], None]] = {}
@@ -98,6 +102,15 @@ class RunState:
         if self.effects:
             raise Violation("side-effect", f"the code tried to {self.effects[0]}", name)
         return outcome
+
+    @contextlib.contextmanager
+    def ignoring_results(self) -> Iterator[None]:
+        """Make calls without checking their return types and postconditions."""
+        self.judges_results = False
+        try:
+            yield
+        finally:
+            self.judges_results = True
 
     def inspect(self, value: Any) -> None:
         """Check the attributes and invariants of `value`, if its class is one of the spec's."""

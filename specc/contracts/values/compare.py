@@ -3,6 +3,7 @@
 import cmath
 import functools
 import inspect
+import operator
 from collections import deque
 from collections.abc import Mapping
 from decimal import Decimal
@@ -79,7 +80,9 @@ class _Comparison:
         return is_bool(equal) and bool(equal)
 
     def _pairwise(self, ones: Any, others: Any) -> bool:
-        return len(ones) == len(others) and all(map(self.same, ones, others))
+        if len(ones) != len(others):
+            return False
+        return all(map(operator.is_, ones, others)) or all(map(self.same, ones, others))
 
 
 def state_of(value: Any, strict: bool = True) -> Any:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.values.annotations import unwrapped
+from specc.contracts.values.long_values import LONGEST_IN_FULL, LONGEST_PERIOD
 from specc.contracts.values.plans import Stream, array_kind, parts_of, walk_plan
 from specc.contracts.values.printing import ValuePrinter
 from specc.search.generate.narrowing import Narrowing
@@ -115,6 +116,9 @@ def lists_of(items: Strategy, limits: Narrowing, unique_by: Callable[[Any], Any]
     """Lists whose length is within the limits."""
     if items.is_empty:
         return st.builds(list)
+    if limits.shortest > LONGEST_IN_FULL and unique_by is None:  # Hypothesis cannot draw so many items.
+        short = st.lists(items, min_size=1, max_size=LONGEST_PERIOD)
+        return short.map(lambda drawn: (drawn * limits.shortest)[: limits.shortest])
     return st.lists(items, min_size=limits.shortest, max_size=limits.longest, unique_by=unique_by)
 
 

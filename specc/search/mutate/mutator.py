@@ -1,10 +1,12 @@
 """Makes a new input by changing a valid one, and by splicing in pieces of others."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from random import Random
 from typing import Any
 
+from specc.contracts.values.long_values import LONGEST_IN_FULL
 from specc.contracts.values.plans import (
     Case,
     Recipe,
@@ -37,6 +39,8 @@ UNCHANGED_CALL_CHANCE = 0.3  # Other added calls reuse an argument, since state 
 EVERYWHERE_CHANCE, OCCURRENCE_CHANCE = 0.5, 0.7  # Equal values may need to stay equal, or to come apart.
 RESIZE_CHANCE = 0.7  # An operand that equals the length of an argument usually is that length.
 LONGEST_RESIZE = 1000  # A comparison with a larger number is not taken to be about a length.
+MOST_NEARBY = 1000  # A mutation reuses values from only so many pieces of a huge argument.
+RETRIES_OF_INTEGERS = 3  # Small integers are soon used up, and a retry is cheaper than another mutation.
 MOST_DONORS = 200  # For each place. The first half stays, so that the examples' pieces are never lost.
 DONOR_ITEMS = 12  # Only the first items of a container become donors, so that one input cannot fill a place.
 
@@ -49,6 +53,8 @@ class Mutator:
         self._scalars = ScalarMutator(random, constants)
         self._optional = optional
         self._donors: defaultdict[Place, list[Any]] = defaultdict(list)
+        self._made: set[tuple[int, ...]] = set()
+        """The inputs of integers alone that it has made."""
 
     def add_donor(self, case: Case) -> None:
         """Keep the pieces of an input, to put in the same places of others."""
@@ -70,6 +76,8 @@ class Mutator:
                 self._relate(case, key)
             else:
                 case[key] = self._value((key,), case[key])
+        if case and not pinned and all(type(value) is int for value in case.values()):
+            self._avoid_repeat(case)
         return case
 
     def flip_comparison(self, case: Case, operands: Sequence[tuple[Any, Any]]) -> Case:
@@ -103,6 +111,14 @@ class Mutator:
             return new if value == old and (everywhere or random.random() < OCCURRENCE_CHANCE) else value
 
         return map_case(case, type(old), change)
+
+    def _avoid_repeat(self, case: Case) -> None:
+        for _ in range(RETRIES_OF_INTEGERS):
+            if tuple(case.values()) not in self._made:
+                break
+            key = self._random.choice(list(case))
+            case[key] = self._scalars.distant_integer(case[key])
+        self._made.add(tuple(case.values()))
 
     def _relate(self, case: Case, key: str) -> None:
         """Change two arguments in the same way, or make one a part of the other, swapped, equal or close."""
@@ -145,7 +161,7 @@ class Mutator:
         if not items or (rearrange and parts.resizable):
             items = self._scalars.sequence(items, lambda: self._item(_inside(place, value, 0), parts.items))
             return parts.rebuild(items)
-        if roll > 1 - EVERY_ITEM_CHANCE:
+        if roll > 1 - EVERY_ITEM_CHANCE and len(items) <= LONGEST_IN_FULL:
             state = random.getstate()
             for index, item in enumerate(items):
                 random.setstate(state)
@@ -201,4 +217,5 @@ def _layouts(plan: Any) -> set[str]:
 
 
 def _scalars_in(case: Case) -> list[Any]:
-    return [each for plan in case.values() for each in walk_plan(plan) if is_scalar(each)]
+    pieces = (each for plan in case.values() for each in itertools.islice(walk_plan(plan), MOST_NEARBY))
+    return [each for each in pieces if is_scalar(each)]

@@ -14,12 +14,18 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
+from specc.contracts.values.long_values import LONGEST_IN_FULL
 from specc.search.boundaries import EDGES
 from specc.search.generate.scalars import ODD_CHARACTERS
 from specc.search.literals import Constants
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
 _ZONE_HOURS = (0, 1, -5, 5.5, 14, -12)
+_NUDGES = (0, 0, 1, -1)  # A limit itself matters as much as its two neighbours together.
+DISTANT_CHANCE = 0.4  # Near and small numbers are more likely to be valid.
+MOST_NEW_DIGITS = 20  # That is just past 64 bits.
+NEW_ZONE_CHANCE = 0.3  # Other changes keep the zone, since times of one input usually share it.
+SHIFT_CHANCE = 0.6  # A date moves a little this often, and otherwise jumps to the start or end of a month.
 ODD_CHARACTER_CHANCE = 0.04  # Many preconditions rule such characters out, so more would waste mutations.
 
 
@@ -83,16 +89,18 @@ class ScalarMutator:
             lambda: items + items[::-1][random.randint(0, 1) :],
             lambda: [items[at]] * random.choice((2, 3, size)),
             lambda: random.choices(items, k=random.randint(1, size + 3)),
-            lambda: [new() for _ in range(random.choice((1, 2, 3, 4, size)))],
+            lambda: [new() for _ in range(random.choice((1, 2, 3, 4, min(size, LONGEST_IN_FULL))))],
             lambda: items + [new() for _ in range(random.choice((2, 5, 10, 30)))],
             lambda: (items * 100)[: min(100, abs(self.known(int)) + random.randint(0, 1))],
         )
         return random.choice(changes)()
 
     def integer(self, value: int) -> int:
-        """Pick a number near `value` or computed from it, a small number, or one near a power."""
+        """Pick a number near `value`, a small or a known number, or a distant one."""
         random = self.random
-        nudge = random.choice((0, 0, 1, -1))
+        if random.random() < DISTANT_CHANCE:
+            return self.distant_integer(value)
+        nudge = random.choice(_NUDGES)
         changes: tuple[Callable[[], int], ...] = (
             lambda: value + random.choice((1, -1)),
             lambda: value + random.randint(-5, 5),
@@ -100,22 +108,29 @@ class ScalarMutator:
             lambda: random.randint(-3, 3),
             lambda: random.randint(-12, 12),
             lambda: random.randint(0, 30),
-            lambda: random.randint(0, 10 ** random.choice((2, 2, 3, 4, 6))) * random.choice((1, 1, 1, -1)),
             lambda: self.known(int) + nudge,
             lambda: self.known(int) + nudge,
-            lambda: value * random.choice((2, 3, 10, self.known(int))),
             lambda: value // random.choice((2, 3, 10)),
-            lambda: value + random.choice((1, -1)) * self.known(int),
-            lambda: random.choice((value, random.randint(-12, 40))) ** random.randint(2, 5) + nudge,
-            lambda: (
-                random.choice((2, 2, 10)) ** random.choice((random.randint(1, 9), random.randint(1, 22)))
-                + nudge
-            ),
-            lambda: int(
-                "".join(self.sequence(list(str(abs(value))), lambda: random.choice("0123456789")))[:20] or 0
-            ),
         )
         return random.choice(changes)()
+
+    def distant_integer(self, value: int) -> int:
+        """Pick a large number, one computed from `value`, or one near a power. These seldom repeat."""
+        random = self.random
+        nudge = random.choice(_NUDGES)
+        changes: tuple[Callable[[], int], ...] = (
+            lambda: random.randint(0, 10 ** random.choice((2, 2, 3, 4, 6))) * random.choice((1, 1, 1, -1)),
+            lambda: value * random.choice((2, 3, 10, self.known(int))),
+            lambda: value + random.choice((1, -1)) * self.known(int),
+            lambda: random.choice((value, random.randint(-12, 40))) ** random.randint(2, 5) + nudge,
+            lambda: random.choice((2, 2, 10)) ** random.randint(1, random.choice((9, 22))) + nudge,
+            lambda: int(self._other_digits(str(abs(value)))),
+        )
+        return random.choice(changes)()
+
+    def _other_digits(self, digits: str) -> str:
+        changed = self.sequence(list(digits), lambda: self.random.choice(string.digits))
+        return "".join(changed)[:MOST_NEW_DIGITS] or "0"
 
     def text(self, value: str) -> str:
         """Change some characters, some words, the case, or a number in the text."""
@@ -201,11 +216,11 @@ class ScalarMutator:
     def _moment(self, value: Any) -> Any:
         random = self.random
         seconds = random.choice((1, 60, 3600, 86400, 86400, 7 * 86400, 30 * 86400, 365 * 86400))
-        if getattr(value, "tzinfo", None) and random.random() < 0.3:
+        if getattr(value, "tzinfo", None) and random.random() < NEW_ZONE_CHANCE:
             return value.replace(
                 tzinfo=datetime.timezone(datetime.timedelta(hours=random.choice(_ZONE_HOURS)))
             )
-        if type(value) is datetime.timedelta or random.random() < 0.6:
+        if type(value) is datetime.timedelta or random.random() < SHIFT_CHANCE:
             return value + datetime.timedelta(seconds=seconds * random.randint(-3, 3))
         year = random.choice((value.year, value.year, 1900, 2000, 2023, 2024, 2100))
         month = random.choice((value.month, 1, 2, 12, random.randint(1, 12)))
