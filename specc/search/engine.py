@@ -45,6 +45,7 @@ FIRST_BATCH, BATCH_GROWTH = 80, 4  # Draws come in growing batches, so that an e
 LAST_DRAWS = 200  # These make up for mutations that kept leaving the domain.
 USEFUL_DRAW_RATE = 1 / 4  # They are only made if more than this share of the earlier draws was valid.
 MUTATIONS_PER_INPUT = 8  # Many mutations are invalid or repeated, so each wanted input gets several tries.
+STUCK_MUTATIONS = 50  # After so many with no new valid input, any valid input may be mutated.
 MOST_IDLE_MUTATIONS = 400  # So many in a row with no new valid input suggest that the domain is used up.
 FIRST_DONORS = 100  # The first valid inputs give pieces to splice even if they reach nothing new.
 COMPARISON_CHANCE = 0.25  # This share of mutations aims at a comparison, and the rest explore.
@@ -252,7 +253,7 @@ class Search:
                 return
             before = self.tried
             try:
-                case = self._mutation()
+                case = self._mutation(is_stuck=idle > STUCK_MUTATIONS)
                 usable = self.target.fits(case) and self._costs.is_moderate(case)
             except (Exception, ResourceExhausted):
                 usable = False
@@ -260,7 +261,9 @@ class Search:
                 yield case
             idle = idle + 1 if self.tried == before else 0
 
-    def _mutation(self) -> Case:
+    def _mutation(self, is_stuck: bool) -> Case:
+        if is_stuck and self.valid:
+            return self._mutator.mutate(self._random.choice(self.valid), pinned=self.target.domain.inputs)
         if (parent := self._shares.parent(self.tried)) is not None:  # More changes would risk its outcome.
             return self._mutator.mutate(parent, pinned=self.target.domain.inputs, once=True)
         case, operands = self._random.choice(self._corpus)

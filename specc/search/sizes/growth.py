@@ -73,11 +73,11 @@ def _fillings(piece: Piece) -> list[Filling]:
     parts = parts_of(value)
     is_entry = type(value) is tuple and (len(piece.path) > 1 and piece.role[-1] is None)
     if parts and parts.items and parts.resizable and not is_entry:
-        return [partial(_rebuilt, parts, each) for each in _item_fillings(value, parts.items)]
+        return [partial(_refilled, parts, each) for each in _item_fillings(value, parts.items)]
     return []
 
 
-def _rebuilt(parts: Parts, filling: Filling, size: int) -> Any:
+def _refilled(parts: Parts, filling: Filling, size: int) -> Any:
     return parts.rebuild(filling(size))
 
 
