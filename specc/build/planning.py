@@ -62,9 +62,9 @@ class Planner:
         for name, state in project.states.items():
             if not state.current and (evidence := state.evidence):
                 present = [unit.name for unit in specs[name].units] if name in specs else []
-                for unit in evidence.units.keys() - present:
+                if gone := [record for unit, record in evidence.units.items() if unit not in present]:
                     text = accepted_text(self.settings, evidence)
-                    self._departed[evidence.units[unit].contract] = evidence, text
+                    self._departed.update({record.contract: (evidence, text) for record in gone})
 
     def is_forced(self, name: str) -> bool:
         return self._options.force and name in self.project.selected

@@ -10,6 +10,7 @@ from specc.build.linting import require_valid_specs
 from specc.build.module_builder import OVERWRITE_RULES, ModuleBuilder
 from specc.build.planning import Planner
 from specc.build.results import BuildOptions, BuildSummary, ModuleResult
+from specc.findings import SpeccError
 from specc.gate.gate import Gate
 from specc.progress import Progress
 from specc.project.imported import imported_code
@@ -70,9 +71,7 @@ def build_modules(
                 for result in _in_dependency_order(pool, build_one, names, earlier):
                     results[result.name] = result
                     done(result)
-                if options.dry_run:
-                    break
-                now = read_status(settings, options.names)
+                now = project if options.dry_run else _status_now(settings, options, project)
                 if not (names := _made_stale(project, now, results, options)):
                     break
                 planner.start_pass(read_specs(settings, names), now, options._replace(force=False))
@@ -104,11 +103,22 @@ def _built_earlier(gate: Gate, planner: Planner, names: Sequence[str]) -> dict[s
     return earlier
 
 
+def _status_now(settings: Settings, options: BuildOptions, before: ProjectStatus) -> ProjectStatus:
+    """If a spec was edited during the build, this gives `before`, and the edit is left to the next build."""
+    try:
+        now = read_status(settings, options.names)
+    except SpeccError:
+        return before
+    return now if now.meanings == before.meanings else before
+
+
 def _made_stale(
     before: ProjectStatus, now: ProjectStatus, results: Mapping[str, ModuleResult], options: BuildOptions
 ) -> list[str]:
     """The modules that were up to date or accepted, and that import or use one that was written later."""
     names: list[str] = []
+    if now is before:
+        return names
     for name in shard(before.uses, *options.shard) if options.shard else before.order:
         was_good = results[name].status == "accepted" if name in results else before.states[name].current
         is_ready = all(used in names or now.states[used].current for used in before.uses[name])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from specc.findings import Finding, raise_errors
 from specc.project import layout
 from specc.project.environment import how_to_install, interpreter_of
-from specc.project.modules import ProjectModules, with_packages
+from specc.project.modules import SOURCE_ROOTS, ProjectModules, with_packages
 from specc.project.settings import Settings
 from specc.pycode.imports import absolute, imports_of
 from specc.pycode.nodes import last_name
@@ -53,7 +53,7 @@ class ImportedCode:
     packages: set[str] = field(default_factory=set)
     """The dotted names that come from neither the project nor the standard library."""
     certain: set[str] = field(default_factory=set)
-    """Those of `packages` that the project's modules import at their top level, under no condition."""
+    """Those of `packages` that the spec or the project's modules always import."""
     digests: dict[str, str] = field(default_factory=dict)
     """For evidence: the digest of each of `files`, but for the module itself and the specs that it uses."""
     roots: set[str] = field(default_factory=set)
@@ -65,6 +65,7 @@ class ImportedCode:
 class _Wanted(NamedTuple):
     name: str
     is_certain: bool
+    is_from_spec: bool = False
 
 
 def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str]]) -> ImportedCode:
@@ -83,7 +84,7 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
         if wanted in seen:
             continue
         seen.add(wanted)
-        if not is_own(modules, wanted.name):
+        if not _is_own(modules, wanted):
             if wanted.name.partition(".")[0] not in sys.stdlib_module_names:
                 found.packages.add(wanted.name)
                 if wanted.is_certain:
@@ -150,17 +151,19 @@ def require_modules(settings: Settings, specs: Iterable[Spec]) -> None:
     raise_errors([finding for spec in specs for finding in missing_modules(modules, spec)])
 
 
-def is_own(modules: ProjectModules, name: str) -> bool:
+def _is_own(modules: ProjectModules, wanted: _Wanted) -> bool:
     """Whether importing a dotted name starts in the project.
 
-    A folder that merely has the name of an installed package, and holds no such module, does not count.
+    A folder that merely has the name of an installed package, and holds no such module, does not count. Nor
+    does the output of a spec that is named after the library which it imports.
     """
-    locations = [modules.locate(each) for each in with_packages(name)]
-    if any(location and location.path for location in locations):
+    locations = [modules.locate(each) for each in with_packages(wanted.name)]
+    paths = [location.path for location in locations if location and location.path]
+    if paths and (modules.root_of(paths[0]) in SOURCE_ROOTS or not wanted.is_from_spec):
         return True
-    if locations[-1] is None:
+    if not paths and locations[-1] is None:
         return False
-    installed = PathFinder.find_spec(name.partition(".")[0], interpreter_of(modules.settings).path)
+    installed = PathFinder.find_spec(wanted.name.partition(".")[0], interpreter_of(modules.settings).path)
     return installed is None or installed.origin is None
 
 
@@ -211,11 +214,11 @@ def _parsed_spec(data: bytes, name: str, path: str) -> Spec | None:
 
 def _wanted_by(spec: Spec, code: str) -> Iterator[_Wanted]:
     """Relative imports are left out: in a spec's code they name other specs."""
-    yield from (_Wanted(each.text, True) for each in spec.dependencies)
+    yield from (_Wanted(each.text, True, is_from_spec=True) for each in spec.dependencies)
     for text in (code, *(clause.text for clause in spec.clauses().values())):
         for each in _imports_in(text):
             if not each.name.startswith((".", _ANY_MODULE)):
-                yield _Wanted(each.name, each.is_certain and text is not code)
+                yield _Wanted(each.name, each.is_certain and text is not code, is_from_spec=True)
 
 
 def _wanted_by_file(modules: ProjectModules, name: str, file: SourceFile) -> Iterator[_Wanted]:
@@ -235,8 +238,9 @@ def _imports_in(text: str) -> tuple[_Wanted, ...]:
         return ()
     found = []
     for statement in body:
-        if isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'":
-            statement = ast.If(statement.test, [], statement.orelse)
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+                statement = ast.If(statement.test, [], statement.orelse)
         for node in ast.walk(statement):
             for each in imports_of(node):
                 name = each.origin if each.module else each.name

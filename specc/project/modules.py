@@ -17,6 +17,7 @@ from specc.project.settings import Settings
 from specc.spec.files import find_specs
 
 PACKAGE_FILE = "__init__.py"
+SOURCE_ROOTS = ("src", ".")
 _NEVER_OWN = sys.stdlib_module_names | {"specc", "support", "hypothesis", "crosshair", "z3"}
 """The sandbox itself runs on these, so a file of the project cannot take their place."""
 
@@ -47,7 +48,7 @@ class ProjectModules:
     @property
     def roots(self) -> tuple[str, ...]:
         """The folders that hold top-level modules, in the order in which they are searched."""
-        roots = ["src", "."]
+        roots = list(SOURCE_ROOTS)
         out = PurePosixPath(self.settings.out)
         if not any(PACKAGE_FILE in self.listing(str(folder)) for folder in (out, *out.parents[:-1])):
             roots.append(self.settings.out)

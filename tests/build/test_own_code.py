@@ -214,3 +214,9 @@ def test_lint_warns_of_classes_that_come_in_two_ways(project):
     project.spec("pkg.kinds", "description: Kinds.\ntypes: 'class Kind: ...'\n")
     project.spec("pkg.a", adder(1, uses=["pkg.kinds"]) + "dependencies: [helper]\n")
     assert [each["rule"] for each in project.run("lint", "--format", "json").findings] == ["doubled-classes"]
+
+
+def test_a_spec_may_have_the_name_of_the_library_that_it_imports(project):
+    project.spec("yaml", adder(1) + "types: from yaml import safe_load\n")
+    project.adopt("yaml", adding(1))
+    assert "imports" not in project.evidence("yaml")
