@@ -98,7 +98,7 @@ def imported_code(modules: ProjectModules, program: Mapping[str, tuple[Spec, str
             elif _may_become_module(name, found.files):
                 found.digests[name] = ""
     for name, file in found.files.items():
-        if file.path not in given and file.text != layout.init_text():
+        if file.path not in given:
             found.digests[name] = on_disk.digest(name)
         if file.path:
             found.roots.add(modules.root_of(file.path))

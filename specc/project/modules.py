@@ -91,10 +91,12 @@ class ProjectModules:
         return location if location.path or location.folders else None
 
     def digest(self, name: str) -> str:
-        """The digest of a module's file, or an empty text if it has none."""
+        """The digest of a module's file, or an empty text if it has none, or only specc's `__init__.py`."""
         location = self.locate(name)
         data = self.read(location.path) if location and location.path else None
-        return "" if data is None else digest(data)
+        if data is None or digest(data) == digest(layout.init_text()):
+            return ""
+        return digest(data)
 
     def root_of(self, path: str) -> str:
         """The innermost of `roots` from which the file at `path` is imported."""

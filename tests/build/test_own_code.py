@@ -134,6 +134,14 @@ def test_built_modules_live_in_a_package_that_imports_them(project, out, package
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root / "src").returncode == 0
 
 
+def test_the_package_that_adopt_makes_is_no_change_to_what_it_imports(project):
+    project.edit("pyproject.toml", "inputs", 'out = "src"\nartifacts = "generated"\ninputs')
+    project.write("src/shop/__init__.py", "from .rules.first import add_1\n")
+    project.spec("shop.rules.first", adder(1) + "dependencies: [shop]\n")
+    project.adopt("shop.rules.first", adding(1))
+    assert checked(project) == {}
+
+
 def test_a_module_is_built_after_one_that_its_helper_imports(project):
     project.write(
         "helper.py", "from z import add_1\n\ndef twice(x: int) -> int:\n    return add_1(add_1(x))\n"
@@ -193,6 +201,17 @@ def test_diff_compares_with_the_helper_as_it_was(tmp_path):
     ran = project.run("diff", "--fail-on-breaking", "--format", "json")
     assert (ran.code, ran.rules) == (1, ["behaviour-changed"])
     assert "cents=3" in ran.findings[0]["message"] and "cents=4" in ran.findings[0]["message"]
+
+
+def test_diff_gives_each_version_its_own_late_imports(tmp_path):
+    project = Repository(tmp_path, tmp_path)
+    project.write("rates.py", "ONE = 1\n")
+    project.write("helper.py", "def one() -> int:\n    from rates import ONE\n    return ONE\n")
+    project.spec("a", adder(1).replace("== x + 1", "> x") + "types: from helper import one\n")
+    project.adopt("a", adding(1, "x + one()"))
+    project.commit()
+    project.write("rates.py", "ONE = 2\n")
+    assert "old: 1\nnew: 2" in project.diff()[0]["message"]
 
 
 def test_audit_and_vendor_know_the_projects_code(project):

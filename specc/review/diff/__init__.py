@@ -11,6 +11,7 @@ from functools import cache, partial
 from specc.findings import Finding, Severity, SpeccError
 from specc.printable import counted
 from specc.project import disk
+from specc.project.evidence_files import built_names
 from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.project.status import ProjectStatus, read_status
@@ -107,6 +108,6 @@ def _survey(settings: Settings, *, had_specs: bool) -> ProjectStatus:
     try:
         return read_status(settings, remember=False)
     except SpeccError as error:
-        if had_specs and error.findings[0].rule == "no-specs":
+        if had_specs and error.findings[0].rule == "no-specs" and not built_names(settings):
             return ProjectStatus({}, [], [], [], {}, {}, {})
         raise

@@ -14,7 +14,7 @@ from specc.review.report.targets import target_views
 from specc.review.report.views import ClauseView, ModuleView, Overview
 from specc.spec.model import Spec
 
-_WORST_FIRST = ("orphaned", "unreadable", "foreign", "edited", "stale")
+_WORST_FIRST = ("orphaned", "unreadable", "foreign", "hidden", "edited", "stale")
 
 
 def gather(settings: Settings, names: Sequence[str] = ()) -> Overview:
