@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from specc.contracts.conditions.clauses import outside_preconditions, raised_within
-from specc.contracts.conditions.expressions import Explainer, compiled
+from specc.contracts.conditions.expressions import Explainer, compiled, is_regex_call
 from specc.contracts.conditions.origins import Evaluation
 from specc.contracts.exceptions import (
     CheckFailure,
@@ -18,6 +18,7 @@ from specc.contracts.exceptions import (
 from specc.contracts.execution.instrument import hook_call
 from specc.contracts.execution.meter import EXAMPLE_STEPS
 from specc.contracts.execution.run import Observer
+from specc.contracts.execution.termination import is_sure_to_finish
 from specc.contracts.lowered import Class, Example, Function, Module
 from specc.contracts.session import Session
 from specc.contracts.values.compare import is_bool
@@ -95,13 +96,24 @@ def run_example(
         if why.culprit is None:
             message = f"this example ran out of {why.resource}"
             raise InvalidSpec("too-expensive", message, id, example.code) from None
-        raise Violation("endless", describe_exhaustion(why), id, example.code) from None
+        unfinished = did_not_finish(session, why)
+        unfinished.clause, unfinished.call = id, example.code
+        raise unfinished from None
     except CheckFailure as failure:
         failure.call = example.code
         failure.clause = failure.clause or id
         raise
     finally:
         run.observer = None
+
+
+def did_not_finish(session: Session, why: ResourceExhausted) -> CheckFailure:
+    """The failure of code that ran out of a resource. It is only `too-slow` if it is sure to finish."""
+    is_slow = why.resource in ("steps", "time") and not why.endless
+    if is_slow and all(map(is_sure_to_finish, session.sources.values())):
+        failure = Violation("too-slow", describe_exhaustion(why), why.culprit)
+        return failure.with_help("its loops are bounded, but too long: use a faster method")
+    return Violation("endless", describe_exhaustion(why), why.culprit)
 
 
 def describe_exhaustion(why: ResourceExhausted) -> str:
@@ -162,10 +174,19 @@ class _Expectations(ast.NodeTransformer):
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        return self.checked(node.value, False) if self.active else node
+        return (
+            self.checked(node.value, is_regex_call(node.value) and self._is_foreign(node.value))
+            if self.active
+            else node
+        )
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         return self.checked(node.test, True) if self.active else node
+
+    def _is_foreign(self, call: Any) -> bool:
+        """Whether the callee is no unit of the spec, which may have a `search` of its own."""
+        name = ast.unparse(call.func).rpartition(".")[2]
+        return all(unit.spec.name != name for unit in self.session.contracts.values())
 
     def checked(self, node: ast.expr, truthy: bool) -> ast.AST:
         text = " ".join(map(str.strip, (ast.get_source_segment(self.code, node) or "").splitlines()))

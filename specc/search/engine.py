@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from specc.contracts.examples import describe_exhaustion
-from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted, Violation
+from specc.contracts.examples import did_not_finish
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted
 from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
@@ -85,6 +85,7 @@ class Search:
         self.covered: set[int] = set()
         """The meter's sites that a valid input reached."""
         self.valid: list[Case] = []
+        self.warnings: list[CheckFailure] = []
         self.first_to_reach: list[Case] = []
         """The valid inputs that reached a site before any other did."""
         self._budget = budget
@@ -331,7 +332,7 @@ class Search:
         def is_candidate_slow(ending: EarlyExit | None) -> bool:
             return isinstance(ending, ResourceExhausted) and bool(ending.culprit)
 
-        if why.culprit and self._costs.allow_examination(case, why):
+        if why.culprit and not self.warnings and self._costs.allow_examination(case, why):
             if why.resource != "time":
                 with (
                     self.target.session.run.ignoring_results()
@@ -340,9 +341,11 @@ class Search:
             if why.endless or self._costs.is_small(case):
                 ending = self._runner.run_as_example(case)
                 if isinstance(ending, ResourceExhausted) and ending.culprit:
-                    ending = Violation("endless", describe_exhaustion(ending), ending.culprit)
+                    ending = did_not_finish(self.target.session, ending)
                 if isinstance(ending, CheckFailure):
-                    raise self._with_input(ending, case)
+                    if ending.rule != "too-slow":
+                        raise self._with_input(ending, case)
+                    self.warnings = self.warnings or [self._with_input(ending, case)]
         self._costs.add(case, why)
 
     def _shrink(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:

@@ -2,15 +2,18 @@
 
 import ast
 import contextlib
+import functools
+import itertools
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from specc.contracts.conditions.expressions import Explainer, compiled, parse_expression
+from specc.contracts.conditions.expressions import Explainer, compiled, is_regex_call, parse_expression
 from specc.contracts.conditions.origins import Evaluation
 from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.run import Mode, RunState
 from specc.contracts.values.compare import is_bool
-from specc.contracts.values.copying import clone
+from specc.contracts.values.copying import ReplayIterator, clone
 
 
 class Clause:
@@ -76,6 +79,7 @@ class Clause:
         except (Exception, SystemExit) as error:
             if evaluation.breach:
                 raise outside_preconditions(self.text, self.id, evaluation.breach) from None
+            self._refuse_second_reading(values, copies)
             raise raised_within(run, self.text, self.id, error, blame) from None
         except ResourceExhausted as why:
             if evaluation.breach and why.endless:
@@ -83,12 +87,37 @@ class Clause:
             raise
         finally:
             run.evaluation = outer
-        if is_bool(answer):
+        if is_bool(answer) or isinstance(answer, re.Match) or (answer is None and self._may_be_match):
+            if not answer:
+                self._refuse_second_reading(values, copies)
             return bool(answer), evaluation
         message = f"{self.text} must give True or False, and gives {self._run.show(answer)}"
         raise InvalidSpec("not-a-bool", message, self.id).with_help(
             "compare it with something, or use `bool(...)`"
         )
+
+    @functools.cached_property
+    def _may_be_match(self) -> bool:
+        """Whether None may come from a regular expression, here or in a helper."""
+        nodes = (node for text in (self.source, *self._run.helpers) for node in ast.walk(ast.parse(text)))
+        return any(map(is_regex_call, nodes))
+
+    def _refuse_second_reading(self, values: Mapping[str, Any], copies: Mapping[str, Any]) -> None:
+        """Blame the spec if the condition fails only because an iterator is empty when it is read again."""
+        names = [name for name, each in copies.items() if type(each) is ReplayIterator and each.was_reread]
+        if not names:
+            return
+        lists = {name: list(itertools.islice(clone(values[name]), len(copies[name].seen))) for name in names}
+        try:
+            holds = self.holds({**values, **lists}, InvalidSpec)
+        except CheckFailure:
+            return
+        if holds:
+            name = names[0]
+            message = f"{self.text} reads the iterator `{name}` twice, and it is empty the second time"
+            raise InvalidSpec("iterator-read-twice", message, self.id).with_help(
+                f"read it once, as in `(items := list({name})) == sorted(items)`, or write two conditions"
+            )
 
     def require(self, values: Mapping[str, Any], rule: str) -> None:
         """Raise a `Violation` unless it holds."""

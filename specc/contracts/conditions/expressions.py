@@ -33,6 +33,14 @@ def parse_expression(text: str) -> ast.expr:
     return ast.parse(f"(\n{text}\n)", mode="eval").body
 
 
+def is_regex_call(node: ast.AST) -> bool:
+    """Whether it gives a match or None, as `re.fullmatch(...)` and `PATTERN.search(...)` do."""
+    match node:
+        case ast.Call(ast.Attribute(_, name) | ast.Name(name)):
+            return name in ("match", "fullmatch", "search")
+    return False
+
+
 def compiled(tree: ast.Module | ast.Expression, run: RunState, *, plain: bool = False) -> Any:
     """Compile the spec's code so that it counts steps. `plain` keeps Python's own `==`, for helpers."""
     tree = instrumented(_ConditionRewriter(run, plain).visit(tree), SPEC_CODE, run.meter, run.metering)

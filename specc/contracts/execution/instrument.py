@@ -33,11 +33,13 @@ class _Instrumenter(ast.NodeTransformer):
         self.meter = meter
         self.operators = operators
 
-    def site(self, kind: str, node: ast.stmt | ast.expr, loop: bool = False) -> int:
-        self.meter.sites.append(Site(self.module, kind, getattr(node, "lineno", 0), loop))
+    def site(self, kind: str, node: ast.stmt | ast.expr, loop: ast.AST | None = None) -> int:
+        """`loop` is the statement whose body starts here."""
+        repeats, counts = isinstance(loop, ast.While), isinstance(loop, ast.For | ast.AsyncFor)
+        self.meter.sites.append(Site(self.module, kind, getattr(node, "lineno", 0), repeats, counts))
         return len(self.meter.sites) - 1
 
-    def mark(self, kind: str, node: ast.stmt, loop: bool = False) -> ast.stmt:
+    def mark(self, kind: str, node: ast.stmt, loop: ast.AST | None = None) -> ast.stmt:
         return ast.copy_location(ast.Expr(hook_call("__mark__", self.site(kind, node, loop))), node)
 
     def marked(self, kind: str, node: ast.expr) -> ast.expr:
@@ -68,8 +70,8 @@ class _Instrumenter(ast.NodeTransformer):
         marked = statements[:start]
         for index, statement in enumerate(statements[start:], start):
             if index == start or isinstance(statements[index - 1], loops):
-                repeats = index == start and key == "body" and isinstance(node, ast.While)
-                marked.append(self.mark("block", statement, repeats))
+                loop = node if index == start and key == "body" else None
+                marked.append(self.mark("block", statement, loop))
             marked.append(statement)
         return marked
 

@@ -43,6 +43,9 @@ class Site(NamedTuple):
     kind: str
     line: int
     loop: bool = False
+    """Whether it starts the body of a `while` loop."""
+    counts: bool = False
+    """Whether it starts the body of a `for` loop, whose position no variable shows."""
 
 
 class Meter:
@@ -181,8 +184,11 @@ class Meter:
         """Allow a few more steps, to see whether a `while` loop returns to a state that it was in."""
         if self.stopped or self.left < -_EXTRA_STEPS:
             self.stop(self.stopped or ResourceExhausted("steps"))
+        frame = sys._getframe(2)
+        if self.sites[site].counts and self._state and self._state[1] is frame:
+            is_outside = self.sites[site].line <= self.sites[self._state[0]].line
+            self._state = None if is_outside else self._state  # The `while` loop has ended, and starts anew.
         if self.sites[site].loop:
-            frame = sys._getframe(2)
             values = list(frame.f_locals.values())
             if all(map(_is_plain, values)):
                 state = (site, frame, [value[:] if type(value) is list else value for value in values])

@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from specc.contracts.values.copying import ReplayIterator
+from specc.contracts.values.copying import LOCKS, ReplayIterator
 from specc.contracts.values.plans import BUFFERS, array_kind
 from specc.contracts.values.records import record_of, stored_attributes
 
@@ -91,6 +91,8 @@ def state_of(value: Any, strict: bool = True) -> Any:
     by_identity = kind.__eq__ is object.__eq__
     if hasattr(kind, "__specc_view__"):
         return kind.__specc_view__(value) if strict or by_identity else None
+    if kind in LOCKS:
+        return "a lock"
     if kind in BUFFERS:
         return value.closed or [value.getvalue(), value.tell()]
     record = record_of(kind)

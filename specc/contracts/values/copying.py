@@ -2,8 +2,12 @@
 
 import copy
 import copyreg
+import gc
 import itertools
-from collections.abc import Iterator
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from types import FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 from specc.contracts.exceptions import InvalidSpec
@@ -11,6 +15,8 @@ from specc.contracts.values.plans import BUFFERS, SCALARS
 
 DRAIN_CAP = 256
 """How many items of an iterator that a call returns are read as part of that call."""
+LOCKS: dict[type, Callable[[], Any]] = {type(make()): make for make in (threading.Lock, threading.RLock)}
+"""The types of locks, and how to make one."""
 
 
 class ReplayIterator:
@@ -20,8 +26,11 @@ class ReplayIterator:
         self.source = source
         self.seen = [] if seen is None else seen
         self.position = position
+        self.was_reread = False
+        """Whether a loop began on it when another had already read all its items."""
 
     def __iter__(self) -> "ReplayIterator":
+        self.was_reread = self.was_reread or 0 < self.position == len(self.seen)
         return self
 
     def __next__(self) -> Any:
@@ -82,7 +91,10 @@ def is_iterator(value: Any) -> bool:
 
 
 def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
-    """A deep copy. Values that are copied with one `memo` keep their identities among themselves."""
+    """A deep copy. Values that are copied with one `memo` keep their identities among themselves.
+
+    Unlike `copy.deepcopy`, it keeps sentinels as they are, and gives the copy locks of its own.
+    """
     kind = type(value)
     if kind in SCALARS:
         return value
@@ -90,7 +102,45 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
     if kind is list and id(value) not in memo and SCALARS.issuperset(map(type, value)):
         memo[id(value)] = value[:]
         return memo[id(value)]
+    known = len(memo)
+    try:
+        copied = copy.deepcopy(value, memo)
+        originals = memo.get(id(memo), ())  # deepcopy keeps here all that it has copied.
+        if not any(_is_sentinel(each) and memo.get(id(each), each) is not each for each in originals):
+            return copied
+    except TypeError:
+        pass  # It may hold a lock. If it is something else, the second try raises again.
+    while len(memo) > known:
+        memo.popitem()
+    _add_stand_ins(value, memo)
     return copy.deepcopy(value, memo)
+
+
+def _is_sentinel(value: Any) -> bool:
+    """Whether it is a bare `object()`, or an instance that its class's module keeps under a private name."""
+    kind = type(value)
+    if kind.__module__ == "builtins":
+        return kind is object
+    variables = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+    return any(each is value and name.startswith("_") for name, each in variables.items())
+
+
+def _add_stand_ins(value: Any, memo: dict[int, Any]) -> None:
+    """Tell `memo` what to use for each part of `value` that must not, or cannot, be copied."""
+    pending, seen = [value], set()
+    while pending:
+        part = pending.pop()
+        if id(part) in seen or id(part) in memo or isinstance(part, type | ModuleType | FunctionType):
+            continue
+        seen.add(id(part))
+        if type(part) in LOCKS:
+            memo[id(part)] = LOCKS[type(part)]()
+        elif type(part) is threading.Condition:
+            memo[id(part)] = threading.Condition(clone(vars(part)["_lock"], memo))
+        elif type(part) is MappingProxyType or _is_sentinel(part):
+            memo[id(part)] = part
+        else:
+            pending += gc.get_referents(part)
 
 
 def copy_by_state(kind: type[BaseException]) -> None:

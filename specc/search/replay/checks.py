@@ -55,7 +55,7 @@ class _Replay:
             if _has_variables(self._session.sources[self._session.spec.name]):
                 # The search has filled any cache, and one may hand out its own value only on a miss.
                 self._check(sharing, sample[-FIRST_CALL_SAMPLE:], as_first_call=True)
-        return [warning] if warning else []
+        return [*self._search.warnings, *([warning] if warning else [])]
 
     def _sample(self, count: int) -> list[Case]:
         """The first inputs, among which are stored counterexamples; some for each branch; and some others."""

@@ -1,8 +1,6 @@
 """Looks for the size of input at which the code reaches one of Python's limits, such as that on recursion."""
 
-import ast
 import contextlib
-import graphlib
 import itertools
 import sys
 import traceback
@@ -14,6 +12,7 @@ from specc.contracts.exceptions import CheckFailure, EarlyExit, ResourceExhauste
 from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.execution.run import RunState
+from specc.contracts.execution.termination import is_recursive
 from specc.contracts.values.plans import Case, Recipe, array_kind, parts_of, walk_plan
 from specc.search.case_runner import QUICK_SECONDS, SMALL, CaseRunner, size_of
 from specc.search.replay.scripts import compiled_line
@@ -39,7 +38,7 @@ class LimitProbe:
         self._target = target
         self._runner = runner
         self._session = target.session
-        self._is_recursive = _is_recursive(self._session.sources[self._session.spec.name])
+        self._is_recursive = is_recursive(self._session.sources[self._session.spec.name])
         self._steps_left = ALL_PROBE_STEPS
         self._last_steps = 0
 
@@ -173,20 +172,6 @@ def _bounds(domain: Domain) -> dict[tuple[str, bool], int]:
             if size > bounds.get((hint.name, is_length), 0):
                 bounds[hint.name, is_length] = size
     return bounds
-
-
-def _is_recursive(source: str) -> bool:
-    """Whether some functions name each other in a cycle."""
-    mentions: dict[str, set[str]] = {}
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name != "__init__":
-            names = (getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(node))
-            mentions.setdefault(node.name, set()).update(names)
-    try:
-        graphlib.TopologicalSorter(mentions).prepare()
-    except graphlib.CycleError:
-        return True
-    return False
 
 
 def _made(shape: Shape, size: int) -> Case | None:
