@@ -91,7 +91,7 @@ def _with(spec: Spec, addition: Addition) -> Spec:
     def extended(owner: Owner, id: str) -> Owner:
         if id != addition.owner:
             return owner
-        items = [*getattr(owner, addition.key), addition.item]
+        items: list[Any] = [*getattr(owner, addition.key), addition.item]
         if addition.key == "raises":
             items.sort(key=lambda entry: entry[0])
         changes: dict[str, Any] = {addition.key: tuple(items)}

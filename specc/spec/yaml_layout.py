@@ -83,7 +83,8 @@ def read_layout(text: str) -> Span:
     anchors: dict[str | None, Span] = {}
     opened = [Span("list", 0, 0)]
     for event in yaml.parse(text, LOADER):
-        start, end = (line_starts[mark.line] + mark.column for mark in (event.start_mark, event.end_mark))
+        marks = filter(None, (event.start_mark, event.end_mark))
+        start, end = (line_starts[mark.line] + mark.column for mark in marks)
         if isinstance(event, yaml.CollectionEndEvent):
             closed = opened.pop()
             closed.end = end if closed.is_flow else closed.children[-1].end

@@ -58,6 +58,18 @@ def explain(error: SpeccError, terminal: Terminal) -> None:
             terminal.say(f"help: {finding.help}", "dim")
 
 
+def _show_proposals(heading: str, numbered: dict[str, str], terminal: Terminal) -> None:
+    terminal.say()
+    terminal.say(heading, "bold")
+    terminal.say()
+    if not numbered:
+        terminal.hints(("b", "back"))
+        return
+    terminal.choices([(number, text, "") for number, text in numbered.items()])
+    terminal.say()
+    terminal.hints(("Enter", "take the first"), ("e", "edit it"), ("b", "back"), ("", "or type your own"))
+
+
 class _Reply:
     """Records what a reply means. A method returns None if the author goes back to the question."""
 
@@ -98,21 +110,21 @@ class _Reply:
         except NeedsCondition as needed:
             owner, proposals = needed.owner, needed.proposals
         terminal = self._terminal
-        terminal.say()
-        terminal.say(
-            f"When must {owner} raise {exception}?" if exception else f"What does {owner} require?", "bold"
-        )
         numbered = {str(number): text for number, text in enumerate(proposals, 1)}
-        if numbered:
-            terminal.choices([(number, text, "") for number, text in numbered.items()])
-        draft = numbered.get("1", "")
-        terminal.say("  Confirm or edit the condition. Clear it to type a number, or to go back.", "dim")
-        while reply := terminal.ask(f"Raises {exception} when: " if exception else "Requires: ", draft):
-            draft = numbered.get(reply, reply)
-            try:
-                return self._record_with(exception, draft)
-            except SpeccError as error:
-                explain(error, terminal)
+        heading = (
+            f"When must {owner} raise {exception}?" if exception else f"Which inputs of {owner} are valid?"
+        )
+        _show_proposals(heading, numbered, terminal)
+        draft = ""
+        while (reply := terminal.ask("Condition: ", draft)) not in ("b", "back"):
+            if reply in ("e", "edit"):
+                draft = numbered.get("1", "")
+            elif condition := numbered.get(reply or "1", reply):
+                try:
+                    return self._record_with(exception, condition)
+                except SpeccError as error:
+                    explain(error, terminal)
+                    draft = ""
         return None
 
     def _record_with(self, exception: str | None, condition: str | None) -> Recorded:

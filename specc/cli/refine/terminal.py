@@ -39,7 +39,7 @@ class Terminal:
 
     def hints(self, *hints: tuple[str, str]) -> None:
         """One line of what to type, each with what it does."""
-        self._print("  " + "   ".join(f"{self._styled(key, 'key')} {text}" for key, text in hints))
+        self._print("  " + "   ".join(f"{self._styled(key, 'key')} {text}".strip() for key, text in hints))
 
     def ask(self, prompt: str, draft: str = "") -> str:
         """A reply, which starts as `draft` for the author to edit. Raises `EOFError` on Ctrl-D."""

@@ -46,7 +46,12 @@ class Recorder:
             call, value = read_call(file.spec, text), read_expression(value, "the value")
             example = call.example(value)
             additions = [Addition(call.unit, "examples", example)]
-            file.check_names(additions)
+            try:
+                file.check_names(additions)
+            except SpeccError as error:
+                if value.isidentifier() and error.findings[0].message.startswith(f"`{value}` is not defined"):
+                    refuse("unknown-name", error.findings[0].message, f"for a string, write {value!r}")
+                raise
             if other := other_answer(file.spec, example):
                 message = f"the example on line {other.line} gives this call another answer"
                 refuse("examples-disagree", message, "correct or remove that example first")

@@ -125,4 +125,4 @@ class SpecFile:
         """A finding about text that was never written has no line to point at."""
         if finding.rule == "cannot-edit":
             return finding
-        return replace(finding, path=self._path, line=None, column=None, clause=None)
+        return replace(finding, path=self._path, line=None, column=None)
