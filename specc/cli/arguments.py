@@ -110,6 +110,8 @@ def _refine_flags(refine: argparse.ArgumentParser) -> None:
     refine.add_argument("--against", action="append", default=[], metavar="FILE", help=help)
     help = "ask at most N questions about each module; by default 5"
     refine.add_argument("--questions", type=_positive, metavar="N", help=help)
+    help = "ask the model for postconditions and laws; by default with a hosted or `command:` model"
+    refine.add_argument("--conditions", action=argparse.BooleanOptionalAction, help=help)
 
     group = refine.add_argument_group("recording one answer")
     group.add_argument("--call", metavar="PYTHON", help="the call, after any statements that lead up to it")

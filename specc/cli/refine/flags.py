@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from specc.cli.console import Console, Exit
-from specc.cli.refine.listing import shell_word
+from specc.cli.refine.listing import addition_data, shell_word
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
 from specc.project.settings import Settings
@@ -15,7 +15,7 @@ from specc.review.answers.spec_file import Recorded
 from specc.spec.partial import units_named
 
 _ANSWERS = ("returns", "raises", "invalid", "any")
-_FOR_QUESTIONS = ("opinions", "against", "questions")
+_FOR_QUESTIONS = ("opinions", "against", "questions", "conditions")
 
 
 def check_flags(args: Namespace) -> None:
@@ -90,7 +90,7 @@ def _show(recorded: Recorded, console: Console) -> None:
     data = {
         "name": recorded.name,
         "path": recorded.path,
-        "added": [{"owner": each.owner, "key": each.key, "yaml": each.yaml} for each in recorded.added],
+        "added": list(map(addition_data, recorded.added)),
     }
     outcome = "the answer is recorded" if recorded.added else "the spec says that already"
     console.emit(findings, title=f"{recorded.name}: {outcome}", lines=lines, data=data)

@@ -32,6 +32,8 @@ def ask_question(question: Question, heading: str, recorder: Recorder, terminal:
     terminal.say(question.call, "bold", indent=4)
     terminal.say()
     terminal.choices([(key, each.text, describe_sources(each.sources)) for key, each in answers.items()])
+    if question.note:
+        terminal.say(f"\n{question.note[0].upper()}{question.note[1:]}", "dim", indent=2)
     terminal.say()
     terminal.hints(
         ("r", "must raise"), ("i", "invalid input"), ("any", "will do"), ("s", "skip"), ("q", "quit")

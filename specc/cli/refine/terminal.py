@@ -1,6 +1,5 @@
 """Prints the lines of a dialogue, and reads the author's replies."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -26,7 +25,8 @@ class Terminal:
         self._console = console
 
     def say(self, text: str = "", style: Style = "plain", indent: int = 0) -> None:
-        self._print(textwrap.indent(self._styled(text, style), " " * indent))
+        for line in text.split("\n"):
+            self._print(" " * indent + self._styled(line, style) if line else "")
 
     def choices(self, rows: Sequence[tuple[str, str, str]]) -> None:
         """Each row is what to type, what it means, and a note."""
@@ -51,11 +51,12 @@ class Terminal:
             self._print("")
             raise
 
-    def confirm(self, question: str) -> bool:
-        """Enter means yes."""
-        while (reply := self.ask(f"{question} [Y/n] ").lower()) not in ("", "y", "yes", "n", "no"):
+    def confirm(self, question: str, *, default: bool = True) -> bool:
+        """Enter gives the `default`."""
+        prompt = f"{question} {'[Y/n]' if default else '[y/N]'} "
+        while (reply := self.ask(prompt).lower()) not in ("", "y", "yes", "n", "no"):
             self.say("Type y or n.", "dim")
-        return not reply.startswith("n")
+        return reply.startswith("y") if reply else default
 
     def _print(self, line: str) -> None:
         self._console.status("")
