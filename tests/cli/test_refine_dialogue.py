@@ -146,3 +146,19 @@ def test_a_method_must_raise_and_ctrl_c_keeps_that(project, start):
     spec = project.read("specs/stack.yaml")
     assert "          IndexError: len(self.items) < 1\n" in spec and "raises: IndexError" in spec
     assert project.run("lint").code == 0
+
+
+def test_a_proposed_condition_is_written_once_it_is_approved(project, start):
+    spec = 'functions:\n  - signature: "def twice(n: int) -> int"\n    examples: [twice(2) == 4]\n'
+    project.spec("twice", spec)
+    project.adopt("twice", "def twice(n: int) -> int:\n    return n * 2\n")
+    project.write("reply", "```python\ndef check(n):\n    result = twice(n)\n    assert result - n == n\n```")
+    author = start("--model", "command:cat reply", "--opinions=0", "--questions=1")
+    author.replies(QUESTION, "any\n")
+    author.replies("propose conditions? [Y/n] ", "\n")
+    assert "from 0% to 100%" in author.replies("[y/N] ", "y\n")
+    author.replies("Build it now? [Y/n] ", "n\n")
+    author.sees("Kept 2 answers")
+    assert author.process.wait(PATIENCE_SECONDS) == 0
+    written = project.read("specs/twice.yaml")
+    assert "    postconditions:\n      - result - n == n\n" in written and "    unspecified:\n" in written

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.projects import Project
+from tests.scripted import ScriptedModel
 
 SPEC = """\
 # Shares and shelves.
@@ -194,3 +195,17 @@ def test_questions_are_printed_without_a_terminal(shop):
     text = shop.run("refine", "--questions", "1")
     assert text.code == 1 and question["call"].splitlines()[-1] in text.out and "--returns" in text.out
     assert shop.read(PATH) == SPEC
+
+
+def test_proposed_conditions_are_printed_and_not_written(project):
+    spec = 'functions:\n  - signature: "def twice(n: int) -> int"\n    examples: twice(2) == 4\n'
+    project.spec("shop", spec)
+    project.adopt("shop", "def twice(n: int) -> int:\n    return n * 2\n")
+    reply = "```python\ndef check(n):\n    result = twice(n)\n    assert result - n == n\n```"
+    model = ScriptedModel(respond=lambda request: reply)
+    flags = ["refine", "--opinions", "0", "--model", "scripted"]
+    [module] = project.run(*flags, "--format", "json", model=model).json
+    [condition] = module["conditions"]
+    assert (condition["owner"], condition["yaml"]) == ("twice", "postconditions:\n  - result - n == n")
+    assert "from 0% to 100%" in project.run(*flags, "--format", "markdown", model=model).out
+    assert project.read(PATH) == spec
