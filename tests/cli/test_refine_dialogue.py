@@ -11,7 +11,7 @@ import termios
 
 import pytest
 
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 90
 QUESTION = "type the right value: "
 
 WORDS = """\
@@ -115,7 +115,7 @@ def test_a_function_is_refined_and_built_again(project, start):
     project.spec("words", WORDS)
     project.write("reply.py", FIRST)
     project.write("other\x1b[31m.py", LAST)
-    model = ["--model", "command:cat reply.py"]
+    model = ["--model", f"command:cat {project.root}/reply.py"]
     assert project.run("build", *model).code == 0
     project.write("reply.py", LAST)
 
@@ -153,7 +153,7 @@ def test_a_proposed_condition_is_written_once_it_is_approved(project, start):
     project.spec("twice", spec)
     project.adopt("twice", "def twice(n: int) -> int:\n    return n * 2\n")
     project.write("reply", "```python\ndef check(n):\n    result = twice(n)\n    assert result - n == n\n```")
-    author = start("--model", "command:cat reply", "--opinions=0", "--questions=1")
+    author = start("--model", f"command:cat {project.root}/reply", "--opinions=0", "--questions=1")
     author.replies(QUESTION, "any\n")
     author.replies("propose conditions? [Y/n] ", "\n")
     assert "from 0% to 100%" in author.replies("[y/N] ", "y\n")

@@ -12,6 +12,7 @@ from specc.review.answers.spec_file import Recorded
 from specc.review.questions.results import Answer, Question
 from specc.spec.additions import Addition
 from specc.spec.model import Code, Example
+from specc.spec.syntax import parses
 
 _LETTERS = string.ascii_lowercase[: string.ascii_lowercase.index("i")]
 """Answers have letters, since a number could be a value. They end before `i`, which is a command."""
@@ -101,6 +102,8 @@ class _Reply:
     def _pick(self, answer: Answer) -> Recorded | None:
         if raised := _RAISES.match(answer.text):
             return self._with_condition(raised[1])
+        if answer.example is None and parses(answer.text):
+            return self._recorder.returns(self._question.call, answer.text)
         if answer.example is None:
             refuse("no-example", "specc cannot write that answer as an example", "type the value in Python")
         return self._recorder.add(Addition(self._question.unit, "examples", Example(Code(answer.example))))
