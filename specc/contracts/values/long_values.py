@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from specc.contracts.values.plans import SCALARS
+
 LONGEST_IN_FULL = 120
 """A value with more items is long. Random changes stay within this length."""
 SHORTEST_STRETCH = 20  # Fewer items read better in full.
@@ -35,7 +37,7 @@ def long_value(value: Any, write: Callable[[Any], str]) -> str | None:
         numbers = range(value[0], value[-1] + 1)
         if value == list(numbers):  # The longest inputs are like this, so it saves writing each item.
             return f"list(range({write(numbers.start)}, {write(numbers.stop)}))"
-    texts = list(map(write, value.items() if kind is dict else value))
+    texts = _written_items(list(value.items() if kind is dict else value), write)
     if kind in (set, frozenset):
         texts.sort(key=lambda text: (len(text), text))
     if not (segments := _segments(texts)):
@@ -54,6 +56,15 @@ def long_statements(statements: list[str]) -> list[str]:
         indent = "    " if times > 1 else ""
         lines += [indent + line for statement in items for line in statement.split("\n")]
     return lines
+
+
+def _written_items(items: list[Any], write: Callable[[Any], str]) -> list[str]:
+    """A scalar that is repeated is only written once. Equal ones may differ, as 0.0 and -0.0 do."""
+    if not SCALARS.issuperset(map(type, items)):
+        return list(map(write, items))
+    ids = list(map(id, items))
+    texts = {key: write(item) for key, item in dict(zip(ids, items, strict=True)).items()}
+    return list(map(texts.__getitem__, ids))
 
 
 def _times(text: str, times: int) -> str:

@@ -33,7 +33,7 @@ SWEEPS = (
 )
 MOST_BASES = 3  # A further input is only taken if it has a kind of piece that the earlier ones lack.
 MOST_CANDIDATES = 40  # Of the examples' inputs, and of the others. Listing an input's pieces takes time.
-MOST_CHANGES = 400  # For one sweep of one input, since its changes multiply with the number of pieces.
+LONGEST_SWEEP = 400  # The changes of one input, which multiply with the number of pieces.
 
 
 def sweep_cases(
@@ -82,7 +82,7 @@ def _kinds_of_piece(case: Case, target: Target) -> set[Any]:
 def _applied(case: Case, sweep: Sweep) -> Iterator[Case]:
     """Leave out the changes that a constructor refuses. A sweep ends at a value too extreme to work with."""
     with contextlib.suppress(ArithmeticError, ValueError):
-        for changes in itertools.islice(sweep, MOST_CHANGES):
+        for changes in itertools.islice(sweep, LONGEST_SWEEP):
             try:
                 changed = with_pieces(case, changes)
             except (Exception, ResourceExhausted):
