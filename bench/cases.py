@@ -33,6 +33,9 @@ class Case:
     wrong: tuple[Program, ...]
     oracle_text: str
     """The spec that decides what is really wrong. It may be stronger than `text`."""
+    other_models: tuple[Program, ...] = ()
+    one_model: tuple[Program, ...] = ()
+    """Solutions without labels, by several models and by one."""
 
     def labelled(self, labels: Sequence[str]) -> list[tuple[str, Program]]:
         """The programs with these of `LABELS`."""
@@ -74,6 +77,8 @@ def load(path: Path) -> list[Case]:
             right=_programs(row["right"]),
             wrong=_programs(row["wrong"]),
             oracle_text=row.get("oracle", row["spec"]),
+            other_models=_programs(row.get("other_models", [])),
+            one_model=_programs(row.get("one_model", [])),
         )
         for row in read_rows(path)
     ]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from specc.findings import Finding
+from specc.jobs import questions
 
-BUILT = "built"
+BUILT = questions.BUILT
 """The source of the built code's answer."""
 
 Reason = Literal["disagreement", "uncovered", "mutant", "condition"]

@@ -4,10 +4,11 @@ Generating an input costs far more than running it, so this is much cheaper than
 """
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from specc.contracts.exceptions import CheckFailure, ResourceExhausted, Violation
+from specc.contracts.exceptions import CheckFailure, InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.copying import clone
@@ -39,6 +40,8 @@ class Trial:
     features: list[set[tuple[int, int]]] = field(default_factory=list)
     """What the built code had reached by the end of each call, as `Meter.features` gives it."""
     steps: int = 0
+    checked_steps: int = 0
+    """With the conditions."""
 
     def length(self, index: int) -> int:
         """About how many characters it takes to write the calls up to this one."""
@@ -107,8 +110,14 @@ class Pool:
     """The valid inputs of one unit. Its methods raise a `Violation` if the built code breaks its contract."""
 
     def __init__(
-        self, context: Context, built: Session, unit: str, seeds: Mapping[str, Sequence[Case]]
+        self,
+        context: Context,
+        built: Session,
+        unit: str,
+        seeds: Mapping[str, Sequence[Case]],
+        longest: float = math.inf,
     ) -> None:
+        """An input is left out if its stored form is longer than `longest`."""
         self.unit = unit
         self.trials: list[Trial] = []
         self.obstacle = NO_VALID_INPUT
@@ -120,19 +129,23 @@ class Pool:
         self._own_sites = {number for number, site in sites if site.module == built.spec.name}
         self._context = context
         self._seeds = seeds
+        self._longest = longest
         self._runner = CaseRunner(target_with(built, unit, self._check), context.crashing_inputs)
         self._known: dict[str, Trial | None] = {}
+        self._latest: Trial | None = None
 
     def fill(
         self, inputs: int, known: Sequence[str], guides: Sequence[Variant], strictness: Strictness
     ) -> None:
         """Search for inputs, after the `known` ones. The branches and literals of `guides` steer it too."""
 
-        def check(case: Case) -> None:
-            if trial := self._check(case):
+        def check(case: Case) -> str:
+            outcome = self._check(case)
+            if trial := self._latest:
                 for number, guide in enumerate(guides, 1):
                     guide.first_difference(trial, strictness)
                     guide.version.add_coverage_to(self.built, number)
+            return outcome
 
         target = target_with(self.built, self.unit, check)
         constants = constants_of(self.built, *(guide.session for guide in guides))
@@ -164,20 +177,24 @@ class Pool:
         budget = Budget(1, self._context.module.seed)
         Search(self.target, self._seeds, budget, [stored], self._context.crashing_inputs).run()
 
-    def _check(self, case: Case) -> Trial | None:
+    def _check(self, case: Case) -> str:
         """The calls are made without the contract first, so that a condition's own calls add no coverage."""
-        trial = self._perform(case)
+        stored = self.built.stored(case)
+        if len(stored) > self._longest:
+            raise InvalidInput(self.unit)
+        self._latest = self._perform(Trial(case, StoredInput(self.unit, stored)))
+        before = self.built.run.meter.spent
         self.target.check(case)
-        if trial:
-            self._known[trial.stored.text] = trial
-        return trial
+        if self._latest:
+            self._latest.checked_steps = self.built.run.meter.spent - before
+        self._known[stored] = self._latest
+        return self.target.outcome
 
-    def _perform(self, case: Case) -> Trial | None:
-        trial = Trial(case, StoredInput(self.unit, self.built.stored(case)))
+    def _perform(self, trial: Trial) -> Trial | None:
         run = self.built.run
         self._version.restart(run.steps)
         before = run.meter.spent
-        for call in calls_of(self._version, self.unit, case):
+        for call in calls_of(self._version, self.unit, trial.case):
             result = self._version.perform(call)
             if result.stalled:
                 result.stalled.culprit = self.unit

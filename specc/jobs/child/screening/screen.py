@@ -39,7 +39,11 @@ class Screen:
         pools: Sequence[Pool],
         targets: Sequence[str],
         counterexamples: Mapping[str, Sequence[str]],
+        inputs: int = INPUTS_PER_TARGET,
     ) -> None:
+        self.cases: dict[str, list[Case]] = {}
+        """The valid inputs of each target."""
+        self._inputs = inputs
         self._context = context
         self._seeds = seeds
         self._accepted = accepted = pools[0].built
@@ -49,12 +53,14 @@ class Screen:
         self._example_steps = QUICK_STEPS + _EXAMPLE_SLOWDOWN * (accepted.run.meter.spent - before)
         self._first: list[_Input] = []
         self._rest: list[_Input] = []
-        pooled = {pool.unit: [trial.case for trial in pool.trials] for pool in pools}
+        for pool in pools:
+            self.cases[pool.unit] = [each.case for each in pool.trials if each.checked_steps <= CHEAP_STEPS]
         for name in targets:
-            cases = pooled.get(name) or self._search(name, counterexamples.get(name, ()))
-            inputs = list(self._cheap_inputs(name, cases))
-            self._first += inputs[:_INPUTS_BEFORE_EXAMPLES]
-            self._rest += inputs[_INPUTS_BEFORE_EXAMPLES:]
+            if name not in self.cases:
+                self.cases[name] = self._search(name, counterexamples.get(name, ()))
+            cheap = list(self._cheap_inputs(name, self.cases[name]))
+            self._first += cheap[:_INPUTS_BEFORE_EXAMPLES]
+            self._rest += cheap[_INPUTS_BEFORE_EXAMPLES:]
 
     def run(self, source: str) -> Variant | Literal["caught", "slow"]:
         """The loaded variant, if it survives."""
@@ -79,7 +85,7 @@ class Screen:
 
     def _search(self, name: str, known: Sequence[str]) -> list[Case]:
         module = self._context.module
-        budget = Budget(min(INPUTS_PER_TARGET, module.inputs), module.seed)
+        budget = Budget(min(self._inputs, module.inputs), module.seed)
         target = targets_of(self._accepted)[name]
         search = Search(target, self._seeds, budget, known, self._context.crashing_inputs)
         search.run()
@@ -88,7 +94,7 @@ class Screen:
     def _cheap_inputs(self, name: str, cases: Sequence[Case]) -> Iterator[_Input]:
         accepted, meter = self._accepted, self._accepted.run.meter
         runner, costs = CaseRunner(targets_of(accepted)[name], {}), CostTracker(self._seeds.get(name, ()))
-        for case in cases[:: max(1, len(cases) // INPUTS_PER_TARGET)]:
+        for case in cases[:: max(1, len(cases) // self._inputs)]:
             before = meter.spent
             if runner.run(case) is None and meter.spent - before <= CHEAP_STEPS:
                 yield _Input(StoredInput(name, accepted.stored(case)), costs.is_small(case))

@@ -1,0 +1,1 @@
+"""The job that finds the calls to ask the author about."""
