@@ -20,3 +20,9 @@ def ctrl_c_works():
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
+
+
+@pytest.fixture(autouse=True)
+def no_progress_by_the_clock(monkeypatch):
+    """What a command prints must not depend on how busy the machine is."""
+    monkeypatch.setattr("specc.cli.console.QUIET_SECONDS", float("inf"))

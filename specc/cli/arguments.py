@@ -60,6 +60,8 @@ def parser() -> argparse.ArgumentParser:
     check = command("check", "list stale, edited, missing and orphaned output", FOLDERS, _JUDGING)
     names(check)
     switch(check, "--full", "also run the gate again")
+    help = "split the modules into N groups, as `build` does, and check group I"
+    check.add_argument("--shard", type=_shard, metavar="I/N", help=help)
 
     verify = command("verify", "run the gate on Python files, writing nothing", FOLDERS, _JUDGING)
     verify.add_argument("spec", metavar="SPEC", help="a spec's name, or the path of any spec file")

@@ -17,6 +17,8 @@ from specc.findings import Finding, errors_in, is_setup_error
 from specc.progress import Progress
 
 _ERASE_LINE = "\r\x1b[K"
+QUIET_SECONDS = 10
+"""Without a terminal, the current step is logged once nothing has been printed for this long."""
 
 
 class Exit(IntEnum):
@@ -48,6 +50,7 @@ class Console:
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._status = ""
         self._since = 0.0
+        self._printed_at = time.monotonic()
         self._closed = threading.Event()
         self._held: list[Output] = []
 
@@ -55,8 +58,7 @@ class Console:
         if isinstance(sys.stdout, io.TextIOWrapper):
             encoding = "utf-8" if self.format == "markdown" else None
             sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-        if self._live:
-            threading.Thread(target=self._tick, daemon=True).start()
+        threading.Thread(target=self._tick, daemon=True).start()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -69,6 +71,7 @@ class Console:
         with self._lock:
             erase = _ERASE_LINE if self._live else ""
             print(erase + plain(text), file=sys.stderr, flush=True)
+            self._printed_at = time.monotonic()
             self._draw()
 
     def status(self, text: str) -> None:
@@ -96,6 +99,7 @@ class Console:
             with self._lock:
                 self.status("")
                 print(text, flush=True)
+                self._printed_at = time.monotonic()
 
     def _draw(self) -> None:
         if self._live:
@@ -109,5 +113,9 @@ class Console:
     def _tick(self) -> None:
         while not self._closed.wait(1):
             with self._lock:
-                if self._status:  # Otherwise the line may hold a prompt.
+                if not self._status:  # The line may hold a prompt.
+                    continue
+                if self._live:
                     self._draw()
+                elif time.monotonic() - self._printed_at >= QUIET_SECONDS:
+                    self.log(f"{self._status} ...")

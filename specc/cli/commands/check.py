@@ -5,12 +5,15 @@ from specc.cli.phrases import checks_data, describe_checks
 from specc.findings import errors_in
 from specc.printable import counted
 from specc.project.settings import Settings
-from specc.project.status import read_status
+from specc.project.status import ProjectStatus, read_status
 from specc.project.strength import below_minimum, measured_in
+from specc.spec.graph import shard
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     project = read_status(settings, args.names)
+    if args.shard:
+        project = _shard_of(project, *args.shard)
     findings = [
         problem for state in project.states.values() for problem in (*state.problems, *state.warnings)
     ]
@@ -47,3 +50,11 @@ def run(args: Namespace, settings: Settings, console: Console) -> Exit:
         title += f"; `min-strength` refuses {weak}"
     console.emit(findings, title=title, lines=lines, data={"modules": list(modules.values())})
     return Exit.of(findings, outdated > 0)
+
+
+def _shard_of(project: ProjectStatus, index: int, count: int) -> ProjectStatus:
+    """Output whose spec is gone belongs to no group, so the first one reports it."""
+    order = shard(project.uses, index, count)
+    orphans = project.orphans if index == 1 else []
+    states = {name: project.states[name] for name in (*order, *orphans)}
+    return project._replace(order=order, orphans=orphans, states=states)
