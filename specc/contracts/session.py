@@ -9,14 +9,15 @@ from specc.contracts.conditions.classes import ClassContract
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.conditions.namespace import SpecNamespace
+from specc.contracts.conditions.namespace import ALWAYS_IMPORTED, SpecNamespace
 from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, modules_imported_by
 from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.run import RunState
-from specc.contracts.lowered import Module
+from specc.contracts.lowered import Class, Function, Module
 from specc.contracts.values.copying import AsyncReplayIterator, ReplayIterator, clone
+from specc.contracts.values.definitions import Definitions
 from specc.contracts.values.long_values import LONGEST_IN_FULL
 from specc.contracts.values.plans import SCALARS, Case, Recipe, Snapshot, Step, Stream, array_kind, parts_of
 from specc.contracts.values.printing import ValuePrinter, call_shape
@@ -24,6 +25,7 @@ from specc.contracts.values.records import constructed, record_of
 
 CHECKED_LAST_CALLS = 10
 """Only so many calls of a long sequence are checked in full, since each check copies the whole instance."""
+_IMPLIED_IMPORTS = "".join(f"import {name}\n" for name in ALWAYS_IMPORTED)
 
 
 class Session:
@@ -55,6 +57,8 @@ class Session:
         for contracts in (self.scope.functions, *(cls.methods for cls in self.scope.classes)):
             run.inner_calls.candidate_units.update(contract.name for contract in contracts)
         run.names = {**vars(modules[spec.name]), **self.scope.public}
+        run.helper_definitions = Definitions(lambda: [_IMPLIED_IMPORTS + spec.helpers], with_constants=True)
+        run.example_definitions = Definitions(lambda: _example_sources(spec))
         for name, value in reversed(self.scope.public.items()):
             if isinstance(value, type):
                 run.spellings[value] = name
@@ -76,6 +80,8 @@ class Session:
         names = {**self.scope.namespace, "Stream": Stream, "Step": Step, "Recipe": Recipe}
         names["Constructed"] = constructed
         try:
+            for definition in self.run.example_definitions.needed_by(text, names):
+                self.run.enter("raw", exec, compiled(ast.parse(definition), self.run, plain=True), names)
             code = compiled(ast.parse(text, mode="eval"), self.run, plain=True)
             case = self.run.enter("raw", eval, code, names)
         except (Exception, ResourceExhausted):
@@ -192,3 +198,10 @@ def _with_preconditions(spec: Module) -> set[str]:
     """The functions that have preconditions, in `spec` and in the specs that it uses."""
     own = {function.name for function in spec.functions if function.preconditions}
     return own.union(*map(_with_preconditions, spec.uses))
+
+
+def _example_sources(spec: Module) -> list[str]:
+    """The examples that are blocks. No other can define anything."""
+    methods = (method for cls in spec.classes for method in cls.methods)
+    owners: list[Class | Function] = [*spec.classes, *methods, *spec.functions]
+    return [example.code for owner in owners for example in owner.examples if "\n" in example.code]

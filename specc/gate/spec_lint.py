@@ -9,7 +9,7 @@ from specc.gate.gate import Gate
 from specc.gate.replies import finding_of
 from specc.gate.results import Candidate
 from specc.jobs.protocol import JobCrash
-from specc.jobs.spec_faults import LINT, LintReply, LintRequest
+from specc.jobs.spec_faults import LINT, UNREAD_METADATA, LintReply, LintRequest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, relative
 from specc.pycode.parsing import parse
 from specc.spec.graph import needed_by
@@ -30,6 +30,9 @@ def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Findi
         message = f"the spec's Python could not be tried: {reason}"
         return [Finding("spec", "not-tried", message, path=spec.path, severity="warning")]
     findings = [finding_of(spec, "spec", fault) for fault in reply.faults]
+    findings = [
+        replace(each, severity="warning") if each.rule == UNREAD_METADATA else each for each in findings
+    ]
     return in_order(
         replace(each, line=each.line + reply.line - 1) if each.line else each for each in findings
     )

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from specc.jobs.protocol import Job, ProblemReport
 
+UNREAD_METADATA = "unread-metadata"
+"""The rule of the one fault that is only a warning."""
+
 
 @dataclass(frozen=True)
 class LintRequest:

@@ -7,6 +7,7 @@ from typing import Any
 from specc.contracts.conditions.clauses import Clause
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import parse_expression
+from specc.contracts.conditions.namespace import ALWAYS_IMPORTED
 from specc.contracts.lowered import Law
 from specc.contracts.session import Session
 from specc.contracts.values.copying import DRAIN_CAP
@@ -38,7 +39,11 @@ class Target(ABC):
         """Write Python that repeats the last `check` of this input."""
         printer = ValuePrinter(self.session.run.spell, self.session.contracts)
         last = self._last_line(printer, case)
-        return self.session.run.pasteable("\n".join([*printer.lines, last]).strip())
+        code = "\n".join([*printer.lines, last]).strip()
+        return self.session.run.pasteable(code, hidden=self._hidden_helpers())
+
+    def _hidden_helpers(self) -> set[str]:
+        return set()
 
     def fits(self, case: Case) -> bool:
         """Whether a generated input has the right types, down to each call in it."""
@@ -130,6 +135,11 @@ class LawTarget(Target):
         values = self.domain.bind(*args, **kwargs)
         self.domain.admit(values)
         self.holds.require(values, "invariant")
+
+    def _hidden_helpers(self) -> set[str]:
+        """The model is shown the call, and a law's helper may be a whole implementation."""
+        names = {node.id for node in ast.walk(parse_expression(self.law.holds)) if isinstance(node, ast.Name)}
+        return names - set(ALWAYS_IMPORTED)
 
     def _last_line(self, printer: ValuePrinter, case: Case) -> str:
         """Write the values in their variables' places, or call a lambda where that would change the law."""

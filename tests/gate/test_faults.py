@@ -409,3 +409,45 @@ def test_many_threads_get_the_same_findings(gate):
     with ThreadPoolExecutor(6) as pool:
         first, *others = pool.map(lambda _: spec_faults(gate, spec, {}), range(6))
     assert first and others == [first] * 5
+
+
+def test_a_constraint_that_cannot_be_read_is_reported(gate):
+    findings = found(
+        gate,
+        """
+        types: |
+          from dataclasses import dataclass
+          from typing import Annotated
+          import annotated_types as at
+          import pydantic
+          class Prime(at.BaseMetadata): ...
+          Parsed = Annotated[int, pydantic.BeforeValidator(int)]
+          @dataclass
+          class Key:
+              factors: list[Annotated[int, Prime()]]
+          class Form(pydantic.BaseModel):
+              age: Parsed
+        functions:
+          - signature: "def f(key: Key | None) -> int"  # !unreadable-constraint
+            postconditions: result > 0
+          - signature: "def g() -> list[Parsed]"  # !unread-metadata
+            postconditions: result == []
+          - signature: "def h(form: Form, n: Annotated[int, 'a note', at.Ge(0), at.Unit('s')]) -> int"
+            postconditions: result > 0
+        """,
+    )
+    assert [each.severity for each in findings] == ["error", "warning"]
+
+
+def test_an_example_may_construct_a_class_whose_base_is_abstract(gate):
+    found(
+        gate,
+        """
+        types: from collections.abc import Container
+        classes:
+          - signature: class Evens(Container)
+            methods:
+              - signature: "def __contains__(self, item: object) -> bool"
+            examples: 2 in Evens()
+        """,
+    )

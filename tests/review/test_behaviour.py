@@ -8,6 +8,7 @@ from specc.jobs.compare import Difference
 from specc.project.settings import Settings
 from specc.review.differences.compare import compare
 from specc.spec.reader import parse_spec
+from tests.contracts.support import pasted
 
 
 @pytest.fixture(scope="module")
@@ -154,3 +155,45 @@ def test_says_when_nothing_can_be_claimed(functions, old, new, more, words):
     found = functions("(x: int) -> object", old, new, more)
     assert words in found.failure
     assert found.difference is None
+
+
+MODELS = """
+types: |
+  import attrs, enum, pydantic
+  from typing import Protocol
+  class Kind(enum.Enum):
+      A = "a"
+      B = "b"
+  class Order(pydantic.BaseModel):
+      kind: Kind = pydantic.Field(alias="type")
+      due: pydantic.AwareDatetime
+  @attrs.frozen
+  class Bill:
+      _kind: Kind
+  class Priced(Protocol):
+      def price(self) -> int: ...
+functions:
+  - signature: "def f(orders: list[Order]) -> list[Bill]"
+    postconditions: len(result) == len(orders)
+  - signature: "def g(item: Priced) -> int"
+    examples:
+      - |
+        class Free:
+            def price(self):
+                return 0
+        g(Free()) >= 0
+"""
+BILLING = "def f(orders): return [Bill({}) for each in orders]\ndef g(item): return item.price() + {}"
+
+
+def test_models_and_the_classes_of_examples_are_compared(gate):
+    old, new = (
+        candidate(MODELS, BILLING.format("each.kind", 0)),
+        candidate(MODELS, BILLING.format("Kind.A", 1)),
+    )
+    found = compare(gate, old, new, "f").difference
+    assert (found.old, found.new) == ("[Bill(kind=Kind.B)]", "[Bill(kind=Kind.A)]")
+    assert found.call.startswith("import datetime\nf([Order(type=Kind.B, due=datetime.datetime(2024, 1, 1,")
+    assert found.example == f"{found.call} == {found.old}"
+    found = compare(gate, old, new, "g").difference
+    assert (pasted(old.source, found.call), pasted(new.source, found.call)) == (0, 1)

@@ -189,3 +189,36 @@ def test_the_imports_of_a_reported_call_hide_no_name(types, call):
     )
     checked.fails("postcondition", call)
     assert checked.replay() is False
+
+
+FAKE = "class Fake:\n    def __init__(self, grams: int):\n        self.grams = grams + EXTRA\n"
+HEAVY = "from typing import Protocol\nclass Heavy(Protocol):\n    def weigh(self) -> int: ...\n"
+
+
+@pytest.mark.parametrize("place", ["helpers", "example"])
+def test_a_class_from_the_helpers_or_an_example_is_defined_in_the_reported_call(place):
+    fake = FAKE + "    def weigh(self):\n        return math.floor(self.grams)\n"
+    checked = check_function(
+        "def f(item: Heavy) -> bool",
+        "return item.weigh() < 20",
+        types=HEAVY,
+        helpers="EXTRA = 1\nUNUSED = 2\n" + (fake if place == "helpers" else ""),
+        examples=[(fake if place == "example" else "") + "f(Fake(1))"],
+        postconditions=["result"],
+    )
+    call = checked.fails("postcondition").call
+    assert call.startswith("import math\nEXTRA = 1\nclass Fake:") and call.endswith("f(Fake(grams=19))")
+    assert checked.replay() is False
+
+
+def test_a_law_does_not_quote_the_helper_that_it_calls():
+    spec = """
+        helpers: |
+          def oracle(n): return n
+        functions:
+          - signature: "def f(n: int) -> int"
+        invariants:
+          - for_all: "n: int"
+            holds: math.isclose(f(n), oracle(n))
+    """
+    check(spec, "def f(n): return 0").fails("invariant", "import math\nmath.isclose(f(1), oracle(1))")

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, Literal, NamedTuple
 
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
@@ -10,6 +10,7 @@ from specc.contracts.execution.inner_calls import InnerCalls
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, left_changed
 from specc.contracts.execution.meter import EXAMPLE_STEPS, Meter
+from specc.contracts.values.definitions import Definitions
 from specc.contracts.values.imports import split_imports
 from specc.contracts.values.printing import ValuePrinter, brief, scrubbed
 
@@ -63,6 +64,8 @@ class RunState:
         """What is known of the calls in each condition and example."""
         self.names: dict[str, Any] = {}
         """The names that are bound where a reported call is pasted."""
+        self.helper_definitions = Definitions(list)
+        self.example_definitions = Definitions(list)
         self._depth = 0
 
     def enter(self, mode: Mode, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -122,10 +125,15 @@ class RunState:
         within = (name for name, module in self.modules.items() if vars(module).get(kind.__name__) is kind)
         return self.spellings.get(kind) or next((f"{name}.{kind.__name__}" for name in within), None)
 
-    def pasteable(self, code: str) -> str:
-        """Printed values and calls in the form that is reported, which starts with the imports it needs."""
+    def pasteable(self, code: str, *, in_spec: bool = False, hidden: Collection[str] = ()) -> str:
+        """Printed values and calls as they are reported, after the imports and definitions that they need.
+
+        Code that is meant to go `in_spec` has the helpers already. `hidden` helpers are never quoted.
+        """
         imports, code = split_imports(code, self.names)
-        return "\n".join([*imports, code])
+        code = "\n".join([*self.example_definitions.needed_by(code, self.names), code])
+        helpers = [] if in_spec else self.helper_definitions.needed_by(code, {*self.names, *hidden})
+        return "\n".join(dict.fromkeys([*imports, *helpers, code]))
 
     def readable(self, text: str) -> str:
         """The same without the imports, for a message."""

@@ -35,6 +35,8 @@ def unwrapped(annotation: Any, namespace: dict[str, Any]) -> Any:
 def type_and_constraints(annotation: Any, namespace: dict[str, Any]) -> tuple[Any, list[Constraint]]:
     """The `unwrapped` type, and the constraints that were wrapped around it."""
     constraints: list[Constraint] = []
+    if type(annotation) is types.GenericAlias and type(annotation.__origin__) is type:  # such as `list[int]`
+        return annotation, constraints
     while not isinstance(annotation, type):
         origin = get_origin(annotation)
         if annotation is None:
@@ -106,7 +108,7 @@ def as_inherited(annotations: Mapping[str, Any], ancestor: type, kind: type) -> 
 
 def filled_in(annotations: Mapping[str, Any], generic: Any) -> Mapping[str, Any]:
     """The annotations of a generic class, with the arguments of a type such as `Box[int]` in them."""
-    if not (arguments := get_args(generic)):
+    if isinstance(generic, type) or not (arguments := get_args(generic)):
         return annotations
     given = dict(zip(getattr(get_origin(generic), "__parameters__", ()), arguments, strict=False))
 

@@ -12,7 +12,7 @@ import sys
 import types
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from specc.contracts.values.annotations import (
     as_inherited,
@@ -223,13 +223,28 @@ def _pydantic_model(kind: Any) -> Record:
     for name, each in kind.__pydantic_fields__.items():
         annotation = with_metadata(each.annotation, each.metadata)
         if not each.init_var:
-            attributes[name] = Any if config.get("use_enum_values") else annotation
+            # A validator runs after the constraints, and what it returns need not meet them.
+            kept = each.annotation if _has_validator(kind, name) else annotation
+            attributes[name] = Any if config.get("use_enum_values") and _has_enum(kept) else kept
         aliases = getattr(each.validation_alias, "choices", [each.validation_alias])
         keyword = name if by_name else next((alias for alias in aliases if isinstance(alias, str)), name)
         default = REQUIRED if each.is_required() else each.default
         if each.init is not False:
             fields[name] = Field(annotation, keyword, COMPUTED if each.default_factory else default)
     return Record(kind, "pydantic", fields, attributes)
+
+
+def _has_validator(model: Any, name: str) -> bool:
+    """Whether a function has the last word on the value of a field."""
+    decorated = model.__pydantic_decorators__.field_validators.values()
+    if any(each.info.mode != "before" and {name, "*"} & set(each.info.fields) for each in decorated):
+        return True
+    kinds = {type(item).__name__ for item in model.__pydantic_fields__[name].metadata}
+    return bool(kinds & {"AfterValidator", "WrapValidator", "PlainValidator"})
+
+
+def _has_enum(annotation: Any) -> bool:
+    return isinstance(annotation, enum.EnumType | enum.Enum) or any(map(_has_enum, get_args(annotation)))
 
 
 def _with_own_constructor(record: Record) -> Record:

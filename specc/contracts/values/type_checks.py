@@ -85,15 +85,23 @@ class TypeChecker:
         return True
 
     def _has_type(self, value: Any, annotation: Any) -> bool:
-        if is_union(annotation):
+        kind = type(value)
+        if kind is not annotation and is_union(annotation):
             return self._fits_union(value, get_args(annotation))
-        if type(value) in SCALARS:
+        if kind in SCALARS:
             return self._fits(value, annotation)
         assumed = self._assumed.setdefault(id(value), [])
-        if any(annotation == each for _, each in assumed):
+        if assumed and any(annotation == each for _, each in assumed):
             return True
         assumed.append((value, annotation))
-        if self._fits(value, annotation):
+        # The first two cases are short cuts for the commonest values.
+        if kind is list and type(annotation) is types.GenericAlias and annotation.__origin__ is list:
+            fitting = self._all(value, annotation.__args__[0])
+        elif kind is annotation and kind in self.declared and (record := record_of(kind)):
+            fitting = self._fits_record(value, record, kind)
+        else:
+            fitting = self._fits(value, annotation)
+        if fitting:
             return True
         assumed.pop()
         return False

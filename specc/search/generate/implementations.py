@@ -7,14 +7,15 @@ from typing import Any
 
 from specc.contracts.session import Session
 from specc.contracts.values.annotations import is_protocol
-from specc.contracts.values.plans import Case, is_scalar, walk_plan
+from specc.contracts.values.plans import Case, Snapshot, is_scalar, walk_plan
 from specc.contracts.values.records import generic_class, record_of
 from specc.contracts.values.type_checks import implements
 
 
 def example_objects(seeds: Iterable[Case]) -> list[Any]:
     """The objects in the examples' arguments, other than built-in values."""
-    pieces = (piece for case in seeds for plan in case.values() for piece in walk_plan(plan))
+    pieces = [piece for case in seeds for plan in case.values() for piece in walk_plan(plan)]
+    pieces += [piece for each in pieces if type(each) is Snapshot for piece in walk_plan(each.value)]
     return [piece for piece in pieces if not is_scalar(piece) and type(piece).__module__ != "builtins"]
 
 

@@ -54,8 +54,8 @@ from specc.search.generate.implementations import example_objects, implementatio
 from specc.search.generate.narrowing import Narrowing, Narrowings, narrowings
 from specc.search.generate.scalars import Strategy, scalar_strategy
 
-LONGEST_RECURSIVE = 2
-"""The length of a drawn container of a recursive type, since the lengths of its levels multiply."""
+RECURSIVE_LENGTHS = (0, 2)
+"""Limits on a drawn container of a recursive type. They are low, since the lengths of its levels multiply."""
 _URLS = ("https://example.com/", "http://a.example.org:8080/b/c?d=1#e", "https://user@example.net/a.b")
 
 
@@ -181,7 +181,9 @@ class Strategies:
         if origin in SEQUENCES:
             recursions = self._recursions
             items = self._for_type(first, limits, path + "*")
-            return sequences(origin, items, self._lengths(limits[path], recursions))
+            return st.one_of(
+                [sequences(origin, items, each) for each in self._lengths(limits[path], recursions)]
+            )
         if origin in MAPPINGS:
             second = int if origin is Counter else second
             recursions = self._recursions
@@ -190,8 +192,9 @@ class Strategies:
                 self._for_type(second, limits, path + ":"),
             )
             factory = get_origin(second) or second
+            factory = factory if factory in BUILT_INS else None
             lengths = self._lengths(limits[path], recursions)
-            return mappings(origin, keys, values, lengths, factory if factory in BUILT_INS else None)
+            return st.one_of([mappings(origin, keys, values, each, factory) for each in lengths])
         if origin is type and arguments and isinstance(base := unwrapped(first, check.namespace), type):
             kinds: list[type] = type.__subclasses__(base)
             return st.sampled_from([base, *(kind for kind in kinds if kind in check.declared)])
@@ -203,11 +206,11 @@ class Strategies:
             return self._instance(annotation, limits, path, check)
         raise NoStrategy(type_name(annotation))
 
-    def _lengths(self, limits: Narrowing, recursions_before: int) -> Narrowing:
-        """Keep a container short if its items turned out to be of a recursive type."""
+    def _lengths(self, limits: Narrowing, recursions_before: int) -> list[Narrowing]:
+        """If the items turned out to be of a recursive type, half of the containers are empty."""
         if self._recursions == recursions_before or limits.longest is not None:
-            return limits
-        return dataclasses.replace(limits, longest=max(limits.shortest, LONGEST_RECURSIVE))
+            return [limits]
+        return [dataclasses.replace(limits, longest=max(limits.shortest, each)) for each in RECURSIVE_LENGTHS]
 
     def _unlimited(self, annotation: Any) -> Strategy:
         return self._for_type(annotation, defaultdict(Narrowing), "")

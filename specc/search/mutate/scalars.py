@@ -27,6 +27,7 @@ MOST_NEW_DIGITS = 20  # That is just past 64 bits.
 NEW_ZONE_CHANCE = 0.3  # Other changes keep the zone, since times of one input usually share it.
 SHIFT_CHANCE = 0.6  # A date moves a little this often, and otherwise jumps to the start or end of a month.
 ODD_CHARACTER_CHANCE = 0.04  # Many preconditions rule such characters out, so more would waste mutations.
+MOST_NEARBY = 300  # Reading all of a long input for each of its items would take quadratic time.
 
 
 class ScalarMutator:
@@ -57,7 +58,7 @@ class ScalarMutator:
 
     def known(self, kind: type) -> Any:
         """Pick a value from this input, from the literals, or from the boundary values of the type."""
-        nearby = [value for value in self.nearby if type(value) is kind]
+        nearby = [value for value in self.nearby[-MOST_NEARBY:] if type(value) is kind]
         pools = [pool for pool in (nearby, self.constants[kind], EDGES[kind]) if pool]
         return self.random.choice(self.random.choice(pools))
 

@@ -57,7 +57,8 @@ def shown_answer(replayed: Replay, arguments: Sequence[str], *, as_list: bool = 
     changed = {key: left[key] for key in arguments if key in left}
     assertions = _assertions(call, last, outcome, result, changed, ValuePrinter(session.run.spell, {}))
     run = session.run
-    example = run.pasteable("\n".join([*_earlier_lines(replayed, example=True), *call.setup, *assertions]))
+    lines = [*_earlier_lines(replayed, example=True), *call.setup, *assertions]
+    example = run.pasteable("\n".join(lines), in_spec=True)
     usable = assertions and len(example) < 2 * MAX_ANSWER and _holds(session, example)
     statements = run.pasteable("\n".join([*_earlier_lines(replayed, example=False), *call.setup, last]))
     answer = run.readable(_answer(session, outcome, result, changed))

@@ -40,7 +40,9 @@ class Call:
         """The call for an input. Its instances must have been built once, so that their steps are known."""
         printer.lines = []
         arguments = None if contract.is_property else printer.arguments(contract.signature, case)
-        return cls(callee, arguments, printer.lines, binds, contract)
+        written = "\n".join([*printer.lines, f"_({arguments})"])
+        definitions = contract.run.example_definitions.needed_by(written, contract.run.names)
+        return cls(callee, arguments, [*definitions, *printer.lines], binds, contract)
 
     @property
     def text(self) -> str:

@@ -20,6 +20,7 @@ from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import Case, walk_plan
 from specc.jobs.child.handler import IMPORT_SECONDS, Context, handles, report_of
 from specc.jobs.child.lint.consistency import contradictions, disagree
+from specc.jobs.child.lint.constraints import constraint_faults
 from specc.jobs.child.lint.example_claims import CallClaim, ExampleWalker
 from specc.jobs.child.lint.inputs import parameter_faults, try_conditions
 from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, is_known, lacks_member, stub
@@ -238,6 +239,11 @@ class _Linter:
         words = self._example_words
         helper_words = set(re.findall(r"\w+", session.spec.helpers)) if words else set()
         has_example = any(part in words or part in helper_words for part in domain.name.split("."))
+        annotations = [*domain.annotations.values(), domain.signature.return_annotation]
+        if domain.name.endswith(".__init__"):
+            annotations += session.classes[ClauseId(domain.name).unit].spec.attributes.values()
+        for unread in constraint_faults(annotations, domain.namespace):
+            self._add(unread, domain.name, None)
         faults = list(parameter_faults(session, domain, self._seeds, self._context.module.seed))
         for fault in faults:
             # An example that needs real code may show the columns of a table that the others do not.

@@ -146,7 +146,8 @@ class Measurement:
 
     def _result(self, trial: Trial) -> WrongResult:
         call = self._target.written(trial.call.case)
-        return WrongResult(trial.call.contract.name, call, trial.changed, trial.text, trial.actual)
+        texts = map(self._target.session.run.readable, (trial.changed, trial.text, trial.actual))
+        return WrongResult(trial.call.contract.name, call, *texts)
 
     def _may_run(self, case: Case) -> bool:
         """Whether the input has not ended an earlier process. If so, leave a note of it, in case it does."""
