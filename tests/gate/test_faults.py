@@ -24,14 +24,15 @@ def parsed(text, name="pkg.one"):
     return spec
 
 
-def found(gate, text, *used):
+def found(gate, text, *used, warnings=()):
     """The findings, which must be exactly those that the text marks."""
     spec = parsed(re.sub(r"  # !.*", "", text))
     findings = spec_faults(gate, spec, {each.name: each for each in used})
     lines = enumerate(text.splitlines(), 1)
     marked = [(number, rule) for number, line in lines for rule in re.findall(r" !([a-z-]+)", line)]
     assert [(each.line, each.rule) for each in findings] == marked, findings
-    assert all(each.check == "spec" and each.help and each.severity == "error" for each in findings)
+    assert all(each.check == "spec" and each.help for each in findings)
+    assert all(each.severity == ("warning" if each.rule in warnings else "error") for each in findings)
     return findings
 
 
@@ -435,8 +436,9 @@ def test_a_constraint_that_cannot_be_read_is_reported(gate):
           - signature: "def h(form: Form, n: Annotated[int, 'a note', at.Ge(0), at.Unit('s')]) -> int"
             postconditions: result > 0
         """,
+        warnings=["unread-metadata"],
     )
-    assert [each.severity for each in findings] == ["error", "warning"]
+    assert "Prime" in findings[0].message and "BeforeValidator" in findings[1].message
 
 
 def test_an_example_may_construct_a_class_whose_base_is_abstract(gate):

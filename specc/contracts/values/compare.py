@@ -36,11 +36,7 @@ class _Comparison:
             return True
         if self.strict and type(left) is not type(right):
             return False
-        if isinstance(left, Approx) or isinstance(right, Approx):
-            return bool(left == right if isinstance(left, Approx) else right == left)
-        if array_kind(left) or array_kind(right):
-            return self.same(_cells(left, self.strict), _cells(right, self.strict))
-        if _is_number(left) and _is_number(right):
+        if type(left) is not list and _is_number(left) and _is_number(right):
             return self._same_number(left, right)
         pair = (id(left), id(right))
         if pair in self._met:
@@ -60,9 +56,15 @@ class _Comparison:
         return bool(left == right)
 
     def _same_contents(self, left: Any, right: Any) -> bool:
+        if type(left) is list and type(right) is list:  # The commonest container comes first.
+            return self._pairwise(left, right)
+        if isinstance(left, Approx) or isinstance(right, Approx):
+            return bool(left == right if isinstance(left, Approx) else right == left)
+        if array_kind(left) or array_kind(right):
+            return self.same(_cells(left, self.strict), _cells(right, self.strict))
         if isinstance(left, Mapping) and isinstance(right, Mapping):
             if self.strict:
-                return self._pairwise(list(left.items()), list(right.items()))
+                return self._pairwise(left, right) and self._pairwise(left.values(), right.values())
             return left.keys() == right.keys() and all(self.same(left[key], right[key]) for key in left)
         for kind in (list, tuple, deque):
             if isinstance(left, kind) and isinstance(right, kind):

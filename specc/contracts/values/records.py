@@ -101,13 +101,14 @@ class Record:
             return given
         if self.style != "plain":
             kept = {name: getattr(instance, name, REQUIRED) for name in self.fields}
-            kept |= getattr(instance, "__pydantic_extra__", None) or {}
+            if self.style == "pydantic":
+                kept |= getattr(instance, "__pydantic_extra__", None) or {}
         elif self.kind is types.SimpleNamespace:
             kept = dict(vars(instance))
         else:
             stored = {name.lstrip("_"): value for name, value in stored_attributes(instance).items()}
             kept = {name: stored.get(name.lstrip("_"), REQUIRED) for name in self.fields}
-        return None if any(value is REQUIRED for value in kept.values()) else kept
+        return None if id(REQUIRED) in map(id, kept.values()) else kept
 
     def is_rebuilt_by_arguments(self, instance: Any) -> bool:
         """False for an instance of a plain class that holds more than its arguments."""
