@@ -162,8 +162,8 @@ def _caveats(
         yield f"weak spec (strength {strength.percent}%)"
     for check in sorted({check for each in members(unit) for check in each.skip}):
         yield f"skips {check}"
-    for check in recorded.own:
-        if check.name == "properties" and check.dropped > MANY_DROPPED * check.count:
-            yield f"{counted(check.dropped, 'input')} dropped as invalid"
+    for record in recorded.own:
+        if record.name == "properties" and record.dropped > MANY_DROPPED * record.count:
+            yield f"{counted(record.dropped, 'input')} dropped as invalid"
     if expensive := sum(check.expensive for check in recorded.own):
         yield f"{counted(expensive, 'input')} too expensive"

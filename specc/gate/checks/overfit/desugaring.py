@@ -54,17 +54,17 @@ def with_positions_listed(key: ast.expr) -> ast.expr:
             position = ast.Name("position of the item")
             counted = ast.Call(ast.Name("enumerate"), [loop.iter], [])
             loop = ast.comprehension(ast.Tuple([position, loop.target]), counted, [], 0)
-            return _search(position, loop, [test], ast.Constant(RAISES)) or key
+            return _search(position, loop, [test], literal(RAISES, key)) or key
         case (
             ast.Call(
                 func=ast.Attribute(value=listed, attr="index" | "rindex" | "find" | "rfind"), args=[sought]
             )
             | ast.Call(func=ast.Name(id="indexOf") | ast.Attribute(attr="indexOf"), args=[listed, sought])
         ) if positions := _positions(listed):
-            result: ast.expr = ast.Constant(RAISES)
-            for position, item in reversed(positions):
-                test = ast.Compare(sought, [ast.Eq()], [ast.Constant(item)])
-                result = ast.IfExp(test, ast.Constant(position), result)
+            result = literal(RAISES, key)
+            for index, item in reversed(positions):
+                test = ast.Compare(sought, [ast.Eq()], [literal(item, key)])
+                result = ast.IfExp(test, ast.Constant(index), result)
             return result
     return key
 
