@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from specc.search.replay.checks import replay
 from tests.contracts.support import check, pasted
 
 TYPES = """
@@ -62,9 +63,10 @@ def test_a_fault_that_needs_the_clock_to_move_is_found_and_its_call_runs(way):
     assert pasted(checked.code, call) < 0
 
 
-@pytest.mark.parametrize("way", ["attribute", "lambda"])
+@pytest.mark.parametrize("way", ["attribute", "increment", "method", "item", "lambda"])
 def test_right_code_passes(way):
-    check_timer(way, RIGHT, inputs=90).passes(30)
+    search = check_timer(way, RIGHT, inputs=90).passes(30).search
+    assert replay(search) == []
 
 
 def test_a_clock_that_is_set_may_go_back():

@@ -22,6 +22,8 @@ from specc.contracts.values.statements import StatementWriter
 
 Speller = Callable[[type], str | None]
 """How the spec's own namespace names a class, if it does."""
+COLLABORATOR_PREFIX = "the_"
+"""It starts the variable of an object that a sequence of calls changes between them."""
 _SIZED_TYPES = frozenset({str, bytes, list, tuple, dict, set, frozenset})
 _EXTENDED = (int, float, str, bytes, list, tuple, dict)
 """The `repr` of a subclass of one of these does not show its class."""
@@ -156,7 +158,7 @@ class ValuePrinter:
             value = self.value(arguments[key])
             self._variables[key] += 1
             number = self._variables[key]
-            collaborators[key] = f"the_{key}{number}" if number > 1 else f"the_{key}"
+            collaborators[key] = COLLABORATOR_PREFIX + (f"{key}{number}" if number > 1 else key)
             self.lines.append(f"{collaborators[key]} = {value}")
             arguments[key] = _Variable(collaborators[key])
         return arguments

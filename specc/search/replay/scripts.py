@@ -12,7 +12,7 @@ from specc.contracts.exceptions import CheckFailure, InvalidInput
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.plans import Case
-from specc.contracts.values.printing import ValuePrinter, scrubbed
+from specc.contracts.values.printing import COLLABORATOR_PREFIX, ValuePrinter, scrubbed
 from specc.search.case_runner import QUICK_SECONDS
 from specc.search.targets import Target
 
@@ -30,6 +30,11 @@ class Line(NamedTuple):
     parameter: str = ""
     """Set if it only makes an argument, for the next call of `unit`."""
 
+    @property
+    def is_callers_change(self) -> bool:
+        """Whether it makes or changes a collaborator, which an instance is meant to follow."""
+        return bool(re.match(rf"(try:\s+)?(del )?{COLLABORATOR_PREFIX}\w+(\.|\[| = )", self.code))
+
 
 def script_of(target: Target, case: Case, suffix: str = "") -> list[Line]:
     """The last check of `case`, with a variable for each result and each container that a method is given.
@@ -43,8 +48,9 @@ def script_of(target: Target, case: Case, suffix: str = "") -> list[Line]:
             node.id += suffix
     lines: list[Line] = []
     for statement in tree.body:
-        if not isinstance(statement, ast.Expr | ast.Assign):
-            lines.append(Line(ast.unparse(statement)))
+        plain = Line(ast.unparse(statement))
+        if plain.is_callers_change or not isinstance(statement, ast.Expr | ast.Assign):
+            lines.append(plain)
             continue
         unit, call = _unit_called(target, statement)
         number = f"{suffix}_{len(lines)}" if lines else suffix

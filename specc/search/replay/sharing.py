@@ -11,7 +11,7 @@ from specc.contracts.examples import examples_of
 from specc.contracts.exceptions import CheckFailure, Violation
 from specc.contracts.session import Session
 from specc.contracts.values.plans import SCALARS, array_kind
-from specc.contracts.values.printing import brief
+from specc.contracts.values.printing import COLLABORATOR_PREFIX, brief
 from specc.contracts.values.records import record_of
 from specc.search.replay.scripts import Line, Player, answers_of, text_of
 
@@ -31,15 +31,14 @@ def changed_later(session: Session, lines: Sequence[Line]) -> CheckFailure | Non
     watched: list[tuple[Line, str, str]] = []
     for index, line in enumerate(lines):
         player.play(line)
+        again = [each for each, _, _ in watched if _may_change(line, each.variable)]
         for earlier, outline, shown in watched:
             value = player.names[earlier.variable]
-            is_used = re.search(rf"\b{earlier.variable}\b", line.code)
-            if not is_used and _outline(player, earlier, value) != outline:
+            if earlier not in again and _outline(player, earlier, value) != outline:
                 change = f"from {brief(shown)} to {brief(player.shown(value))}"
                 failure = _describe_change(earlier, line, change)
                 failure.call = f"{text_of(lines[: index + 1])}\n{earlier.variable}"
                 return failure
-        again = [each for each, _, _ in watched if re.search(rf"\b{each.variable}\b", line.code)]
         watched = [entry for entry in watched if entry[0] not in again]
         for each in [*again, line] if _is_watched(player, line) else again:
             value = player.names[each.variable]
@@ -80,6 +79,10 @@ def changed_by_caller(load: Loader, lines: Sequence[Line]) -> CheckFailure | Non
         failure = Violation("shared-result", message, name, f"{text_of(script)}\n{call}")
         return failure.with_help(f"return a copy, as deep as the value is mutable{_SHARING_HELP}")
     return None
+
+
+def _may_change(line: Line, variable: str) -> bool:
+    return line.is_callers_change or bool(re.search(rf"\b{variable}\b", line.code))
 
 
 def _describe_change(earlier: Line, line: Line, change: str) -> CheckFailure:
@@ -167,7 +170,7 @@ def _public_state(player: Player, line: Line) -> set[int]:
         return set()
     attributes = player.session.classes[_class_name(line)].spec.attributes
     values = [getattr(instance, name, None) for instance in _instances(player) for name in attributes]
-    values += [value for name, value in player.names.items() if name.startswith("my_")]
+    values += [value for name, value in player.names.items() if name.startswith(("my_", COLLABORATOR_PREFIX))]
     return {id(part) for value in values for _, part in _mutable_parts(value, "", into_records=False)}
 
 
