@@ -85,6 +85,8 @@ class Search:
         self.covered: set[int] = set()
         """The meter's sites that a valid input reached."""
         self.valid: list[Case] = []
+        self.over_limit: list[Case] = []
+        """The valid inputs on which the code reached a limit of Python's, such as that on recursion."""
         self.warnings: list[CheckFailure] = []
         self.first_to_reach: list[Case] = []
         """The valid inputs that reached a site before any other did."""
@@ -288,6 +290,8 @@ class Search:
             self.dropped += 1
         elif isinstance(ending, ResourceExhausted):
             self.expensive += 1
+            if ending.error and ending.culprit:
+                self.over_limit.append(case)
             before = self._meter.spent
             self._examine_expensive(case, ending)
             self._uncounted_steps += self._meter.spent - before

@@ -194,6 +194,19 @@ def test_answers_may_not_depend_on_the_identity_of_values(test, rule):
 
 COUNT = "def f(n: int) -> int", "return 1 + f(n - 1) if n else 0"
 LENGTH = "def f(xs: list[int]) -> int", "return 1 + f(xs[1:]) if xs else 0"
+FLOOD = (
+    "def f(grid: list[list[bool]]) -> int",
+    """
+    seen = set()
+    def fill(y, x):
+        if 0 <= y < len(grid) and 0 <= x < len(grid) and grid[y][x] and (y, x) not in seen:
+            seen.add((y, x))
+            for place in [(y + 1, x), (y - 1, x), (y, x + 1)]:
+                fill(*place)
+    fill(0, 0)
+    return len(seen)
+    """,
+)
 
 
 @pytest.mark.parametrize(
@@ -202,7 +215,9 @@ LENGTH = "def f(xs: list[int]) -> int", "return 1 + f(xs[1:]) if xs else 0"
         (COUNT, {"preconditions": ["0 <= n <= 5000"]}),
         (COUNT, {"preconditions": ["n in range(1100)"]}),
         (COUNT, {"preconditions": ["0 <= n < LIMIT"], "types": "LIMIT = 10**9"}),
+        (COUNT, {"preconditions": ["0 <= n <= 9000", "n % 7 == 6"]}),
         (LENGTH, {"preconditions": ["len(xs) <= 100_000"]}),
+        (FLOOD, {"preconditions": ["0 < len(grid) <= 50", "all(len(row) == len(grid) for row in grid)"]}),
     ],
 )
 def test_recursion_that_overflows_within_the_specs_bounds_fails(function, keys):
@@ -215,7 +230,9 @@ def test_recursion_that_overflows_within_the_specs_bounds_fails(function, keys):
 def test_the_limit_on_digits_within_the_specs_bounds_fails():
     keys = {"preconditions": ["0 <= n <= 5000"], "budget": 20}
     checked = check_function("def f(n: int) -> int", "return len(str(10**n))", **keys)
-    checked.fails("crash-within-bounds", "f(4300)")
+    checked.fails("crash-within-bounds")
+    with pytest.raises(ValueError, match="4300 digits"):
+        checked.replay()
 
 
 def test_recursion_that_fits_in_plain_python_passes_though_contracts_need_more_stack():

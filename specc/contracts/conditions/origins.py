@@ -54,7 +54,7 @@ class Evaluation:
         name = _called_as(unit)
         answers = {site.derives(unit, arguments) for site in run.call_sites[key] if site.name == name}
         if len(answers) == 1:
-            return answers.pop()
+            return bool(answers.pop())
         # The unit is called in both ways, as in `f(f(x))`, or by an operator. Only the values can tell.
         inputs = list(walk_plan([value for name, value in self.values.items() if name not in self.outputs]))
         return not all(_is_among(value, inputs) for value in arguments.values())
@@ -177,7 +177,8 @@ class _Flow:
         if site.name not in self._units:
             return False
         self._sites.append(site._replace(everything=site.everything or self._is_guarded))
-        return self._units[site.name].spec.name != "__init__"  # A new instance is as good as an input.
+        is_constructor = self._units[site.name].spec.name == "__init__"
+        return not is_constructor  # A new instance is as good as an input.
 
     def _helper(self, helper: ast.FunctionDef, site: CallSite) -> bool:
         parameters = [each.arg for each in ast.walk(helper.args) if isinstance(each, ast.arg)]

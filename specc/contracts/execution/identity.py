@@ -12,15 +12,20 @@ _VALUE_TYPES = frozenset(
 )
 
 
-def identity_tests(tree: ast.AST) -> list[ast.Compare]:
+def identity_tests(tree: ast.Module) -> list[ast.Compare]:
     """Each use of `is` that may compare two values. `x is None` and `type(x) is int` cannot."""
+    objects = set()
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("object"))):
+                objects.add(name)
     return [
         node
         for node in ast.walk(tree)
         if isinstance(node, ast.Compare)
         and len(node.ops) == 1
         and isinstance(node.ops[0], ast.Is | ast.IsNot)
-        and all(map(_may_be_value, (node.left, *node.comparators)))
+        and all(_may_be_value(each, objects) for each in (node.left, *node.comparators))
     ]
 
 
@@ -48,10 +53,12 @@ def identical(left: Any, right: Any, is_merged: bool) -> bool:
     return left is right
 
 
-def _may_be_value(node: ast.expr) -> bool:
+def _may_be_value(node: ast.expr, objects: set[str]) -> bool:
     match node:
         case ast.Constant(value):
             return type(value) in _VALUE_TYPES
         case ast.Call(ast.Name("type")) | ast.Name("NotImplemented" | "self"):
             return False
+        case ast.Name(name):
+            return name not in objects
     return True

@@ -62,7 +62,7 @@ def left_changed(culprit: str, setting: Setting, clause: str | None = None) -> C
 @functools.lru_cache(8)
 def modules_imported_by(source: str) -> frozenset[str]:
     """The absolute imports, wherever they stand."""
-    names = set()
+    names: set[str] = set()
     for node in ast.walk(ast.parse(source)) if "import" in source else ():
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)

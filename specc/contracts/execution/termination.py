@@ -2,9 +2,11 @@
 
 import ast
 import graphlib
+from collections import deque
 
 _ENDLESS_ITERATORS = {"count", "cycle", "repeat", "__next__"}
 _GROWING_METHODS = {"append", "extend", "insert"}
+_BUILT_IN_METHODS = {name for kind in (list, dict, set, deque, str) for name in dir(kind)}
 
 
 def is_recursive(source: str) -> bool:
@@ -12,8 +14,7 @@ def is_recursive(source: str) -> bool:
     mentions: dict[str, set[str]] = {}
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name != "__init__":
-            names = (getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(node))
-            mentions.setdefault(node.name, set()).update(names)
+            mentions.setdefault(node.name, set()).update(_callees(node))
     try:
         graphlib.TopologicalSorter(mentions).prepare()
     except graphlib.CycleError:
@@ -35,6 +36,20 @@ def is_sure_to_finish(source: str) -> bool:
             case ast.Call(ast.Name("iter"), [_, _]):
                 return False
     return not is_recursive(source)
+
+
+def _callees(function: ast.AST) -> set[str]:
+    """What it calls or passes on. In `self._items.pop()`, `pop` is taken to be a container's."""
+    used, assigned = set(), set()
+    for node in ast.walk(function):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                assigned.add(name)
+            case ast.Name(name) | ast.Attribute(ast.Name("self" | "cls"), name):
+                used.add(name)
+            case ast.Call(ast.Attribute(_, name)) if name not in _BUILT_IN_METHODS:
+                used.add(name)
+    return used - assigned
 
 
 def _counts_to_limit(loop: ast.While) -> bool:

@@ -20,6 +20,7 @@ from specc.search.targets import ClassTarget, FunctionTarget
 SHARING_SAMPLE = 16  # Most code has this check, so it must be cheap. A shared value shows on most inputs.
 FIRST_CALL_SAMPLE = 2  # Each of these loads the module several times.
 MACHINE_SAMPLE = 200  # Little code has these checks, and a zone may matter on few inputs.
+CLASS_MACHINE_SAMPLE = 40  # Each of these is a sequence of calls.
 LONGEST_REPLAYED = 2000  # The characters of an input. Long ones cost much, and show nothing more.
 REPLAY_SHRINK_TRIES = 100  # Each try may load the module several times.
 _IMMUTABLE_RESULTS = {"int", "float", "bool", "str", "bytes", "None", "Decimal", "Fraction"}
@@ -42,13 +43,12 @@ class _Replay:
 
     def run(self) -> list[CheckFailure]:
         sample = self._sample(SHARING_SAMPLE)
+        count = CLASS_MACHINE_SAMPLE if isinstance(self._target, ClassTarget) else MACHINE_SAMPLE
         if may_use_local_time(self._session):
-            self._check(self._zone, self._sample(MACHINE_SAMPLE))
+            self._check(self._zone, self._sample(count))
         if identity := IdentityCheck.if_needed(self._session):
-            self._check(
-                lambda case, _: identity.depends_on_identity(self._script(case)), self._sample(MACHINE_SAMPLE)
-            )
-        warning = LimitProbe(self._target, self._runner).run(sample)
+            self._check(lambda case, _: identity.depends_on_identity(self._script(case)), self._sample(count))
+        warning = LimitProbe(self._target, self._runner).run(sample, self._search.over_limit)
         if self._may_share():  # This comes last, since it may spoil the module's state.
             sharing = functools.partial(self._sharing, sample)
             self._check(sharing, sample)

@@ -1,10 +1,12 @@
 """Looks for the size of input at which the code reaches one of Python's limits, such as that on recursion."""
 
 import contextlib
+import functools
 import itertools
+import math
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from specc.contracts.conditions.domain import Domain
@@ -13,9 +15,11 @@ from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.execution.run import RunState
 from specc.contracts.execution.termination import is_recursive
-from specc.contracts.values.plans import Case, Recipe, array_kind, parts_of, walk_plan
+from specc.contracts.values.plans import Case, Recipe, walk_plan
 from specc.search.case_runner import QUICK_SECONDS, SMALL, CaseRunner, size_of
 from specc.search.replay.scripts import compiled_line
+from specc.search.shrinker import shrink
+from specc.search.sizes.growth import Growth, growths_of
 from specc.search.targets import Target
 
 PLAIN_RECURSION_LIMIT = 1000
@@ -24,11 +28,12 @@ UNBOUNDED_SIZES = (1200, 5000)  # Recursion may go one level deeper for each ite
 LONGEST_PROBE = 5000
 PROBE_STEPS = 1_000_000  # A quadratic recursion needs about this many to get 1,000 calls deep.
 ALL_PROBE_STEPS = 2_000_000
-MOST_SHAPES = 24
+MOST_GROWTHS = 16
 STARTING_INPUTS = 3
-
-Shape = Callable[[int], Any]
-"""Makes a value of a given size."""
+TRIAL_SIZE = 50  # Growing to this size shows what a growth changes.
+SIZE_PRECISION = 50  # The size that is reported is within this fraction of the smallest that crashes.
+FOUND_CRASHES, CRASH_SHRINK_TRIES = 3, 40  # Each try loads the module again.
+_BRACKETS = "()[]{}<>"
 
 
 class LimitProbe:
@@ -41,61 +46,105 @@ class LimitProbe:
         self._is_recursive = is_recursive(self._session.sources[self._session.spec.name])
         self._steps_left = ALL_PROBE_STEPS
         self._last_steps = 0
+        self._tried: set[str] = set()
+        contracts = self._session.contracts
+        methods = [contracts[name] for name in contracts if name.startswith(f"{target.name}.")]
+        self._stated = {size for domain in (target.domain, *methods) for size in _bounds(domain).values()}
 
-    def run(self, cases: Sequence[Case]) -> CheckFailure | None:
-        """Raise a crash on an input within the spec's bounds. Return any other as a warning."""
-        units = [
-            unit for name, unit in self._session.contracts.items() if name.startswith(f"{self._target.name}.")
-        ]
-        bounds = [each for domain in (self._target.domain, *units) for each in _bounds(domain).values()]
-        stated = sorted({size for size in bounds if size > SMALL.number})
-        if not stated and not self._is_recursive:
-            return None
-        sizes = sorted({*stated, *UNBOUNDED_SIZES}) if self._is_recursive else stated
-        small = [case for case in cases if size_of(case).is_within(SMALL)] or cases
-        starts = sorted(small, key=lambda case: -len(self._session.stored(case)))[:STARTING_INPUTS]
-        shapes = (shape for case in starts for shape in _case_shapes(case, self._is_recursive))
-        warning, tried = None, set()
-        for shape in itertools.islice(shapes, MOST_SHAPES):
-            for size in sizes:
-                case = _made(shape, size)
-                if case is None or (stored := self._session.stored(case)) in tried:
-                    continue
-                tried.add(stored)
-                if error := self._crash(case, PROBE_STEPS):
-                    failure = self._smallest(shape, size, error)
-                    if failure.rule == "crash-within-bounds":
-                        raise failure
-                    warning = warning or failure
+    def run(self, valid: Sequence[Case], over_limit: Sequence[Case]) -> CheckFailure | None:
+        """Raise a crash on an input within the spec's bounds. Return any other recursion as a warning.
+
+        `over_limit` holds the inputs on which the search saw the code reach a limit.
+        """
+        warning = None
+        for case, error in itertools.chain(self._grown_crashes(valid), self._found_crashes(over_limit)):
+            is_within_bounds = self._is_within_bounds(case)
+            if is_within_bounds:
+                raise self._failure(case, error, is_within_bounds)
+            if isinstance(error, RecursionError):
+                warning = warning or self._failure(case, error, is_within_bounds)
+                if not self._stated:
                     break
-            if warning and not stated:
-                break
         return warning
 
-    def _smallest(self, shape: Shape, size: int, error: BaseException) -> CheckFailure:
-        """Halve the gap to a size that does not crash, for as long as the budget lasts."""
+    def _grown_crashes(self, valid: Sequence[Case]) -> Iterator[tuple[Case, BaseException]]:
+        sizes = {size for size in self._stated if size > SMALL.number}
+        sizes.update(UNBOUNDED_SIZES if self._is_recursive else ())
+        for growth in self._growths(valid) if sizes else ():
+            is_length = self._is_length(growth)
+            for size in sorted(sizes):
+                if is_length and not (self._is_recursive and size <= LONGEST_PROBE):
+                    break
+                case = self._made(growth, size)
+                if case is not None and (error := self._crash(case, PROBE_STEPS)):
+                    yield growth.build(self._smallest_size(growth, size)), error
+                    break
+
+    def _found_crashes(self, over_limit: Sequence[Case]) -> Iterator[tuple[Case, BaseException]]:
+        def crashes(case: Case) -> bool:
+            return self._crash(case, QUICK_STEPS) is not None
+
+        for case in over_limit[:FOUND_CRASHES] if self._stated or self._is_recursive else ():
+            if error := self._crash(case, QUICK_STEPS):
+                optional = self._target.domain.optional
+                yield shrink(case, crashes, optional, CRASH_SHRINK_TRIES, self._session.stored), error
+
+    def _growths(self, valid: Sequence[Case]) -> list[Growth]:
+        """The fullest of the small inputs have the most parts to grow."""
+        small = [case for case in valid if size_of(case).is_within(SMALL)] or valid
+        pinned, growths = self._target.domain.inputs, []
+        for case in sorted(small, key=lambda case: -len(self._session.stored(case)))[:STARTING_INPUTS]:
+            growths += [*growths_of(case, pinned), *_deep_growths(case, pinned)]
+        return sorted(growths, key=lambda growth: growth.rank)[:MOST_GROWTHS]
+
+    def _is_length(self, growth: Growth) -> bool:
+        """Whether it makes containers longer, and not only numbers larger."""
+        try:
+            short, long = (size_of(growth.build(size)).length for size in (TRIAL_SIZE, 4 * TRIAL_SIZE))
+        except Exception:
+            return True
+        return long > short
+
+    def _made(self, growth: Growth, size: int) -> Case | None:
+        """None if it cannot be made, was tried before, or is a costly sequence of that many calls."""
+        try:
+            case = growth.build(size)
+        except Exception:
+            return None
+        if any(type(value) is Recipe and len(value.steps) >= size for value in case.values()):
+            return None
+        stored = self._session.stored(case)
+        if stored in self._tried:
+            return None
+        self._tried.add(stored)
+        return case
+
+    def _smallest_size(self, growth: Growth, size: int) -> int:
+        """Halve the gap to a size that does not crash, until it is small or the budget ends."""
         low, steps = 0, 2 * self._last_steps + PLAIN_RECURSION_LIMIT
-        while size - low > 1 and self._steps_left > 0:
+        while size - low > max(1, size // SIZE_PRECISION) and self._steps_left > 0:
             middle = (low + size) // 2
-            case = _made(shape, middle)
+            case = self._made(growth, middle)
             if case is not None and self._crash(case, steps):
                 size = middle
             else:
                 low = middle
-        case = shape(size)
-        self._runner.run(case)
-        shown, name = self._session.run.show(error), self._target.name
+        return size
+
+    def _failure(self, case: Case, error: BaseException, is_within_bounds: bool) -> CheckFailure:
+        self._runner.run(case)  # This tells which calls of its instances to write.
+        size, name = size_of(case), self._target.name
+        extent = (
+            f"a length of {size.length:,}" if size.length > SMALL.length else f"a size of {size.number:,.0f}"
+        )
+        message = f"{name} raised {self._session.run.show(error)}, at {extent}"
         fix = "use a loop in place of recursion" if isinstance(error, RecursionError) else "avoid that limit"
-        if self._is_within_bounds(case):
-            message = f"{name} raised {shown}, at a size of {size:,}, which is within the spec's bounds"
-            failure = Violation("crash-within-bounds", message, name).with_help(fix)
+        if is_within_bounds:
+            failure = Violation("crash-within-bounds", f"{message}, which is within the spec's bounds", name)
         else:
-            message = f"{name} raised {shown}, at a size of {size:,}"
-            failure = Violation("size-limit", message, name).with_help(
-                f"{fix}, or bound the size in the spec"
-            )
+            failure, fix = Violation("size-limit", message, name), f"{fix}, or bound the size in the spec"
         failure.call, failure.case = self._target.written(case), self._session.stored(case)
-        return failure
+        return failure.with_help(fix)
 
     def _crash(self, case: Case, steps: int) -> BaseException | None:
         """The limit that a valid input reaches in plain Python, if it reaches one."""
@@ -140,6 +189,8 @@ class LimitProbe:
         recipes = [plan for plan in walk_plan(case) if type(plan) is Recipe]
         calls = [(self._target.domain, {key: case[key] for key in case if type(case[key]) is not Recipe})]
         for recipe in recipes:
+            if len(recipe.steps) > SMALL.number:
+                return False
             steps = [step for step in recipe.steps if step.ran]
             units = [self._session.contracts.get(f"{recipe.cls}.{step.method}") for step in steps]
             calls += [(unit, step.arguments) for unit, step in zip(units, steps, strict=True) if unit]
@@ -147,9 +198,9 @@ class LimitProbe:
             bounds = _bounds(domain)
             for key, value in arguments.items():
                 size = size_of(value)
-                is_long = size.length > SMALL.number
+                is_long = size.length > SMALL.length
                 largest = size.length if is_long else size.number
-                if largest > max(SMALL.number, bounds.get((key, is_long), 0)):
+                if not size.is_within(SMALL) and largest > bounds.get((key, is_long), 0):
                     return False
         return True
 
@@ -174,58 +225,35 @@ def _bounds(domain: Domain) -> dict[tuple[str, bool], int]:
     return bounds
 
 
-def _made(shape: Shape, size: int) -> Case | None:
-    """None if the size is too long to make, or a constructor refuses it."""
-    try:
-        case: Case = shape(size)
-    except Exception:
-        return None
-    return case
+def _deep_growths(case: Case, pinned: Collection[str]) -> Iterator[Growth]:
+    """Shapes that make recursion deep, and that long inputs do not otherwise have."""
+
+    def grown(key: str, make: Callable[[Any, int], Any], size: int) -> Case:
+        return {**case, key: make(case[key], size)}
+
+    for key, value in case.items():
+        if key in pinned or type(value) not in (str, dict, list) or not value:
+            continue
+        make = {str: _nested_text, dict: _chain, list: _grid}[type(value)]
+        yield Growth((key, make), 0, functools.partial(grown, key, make))
 
 
-def _case_shapes(case: Case, with_lengths: bool) -> Iterator[Shape]:
-    """Ways to grow one argument, and then all of them together."""
-    options = {key: list(_shapes(value, with_lengths)) for key, value in case.items()}
-    choices = [{key: shape} for key, shapes in options.items() for shape in shapes]
-    together = {key: shapes[0] for key, shapes in options.items() if shapes}
-    for choice in [*choices, together] if len(together) > 1 else choices:
-        yield lambda size, choice=choice: {**case, **{key: shape(size) for key, shape in choice.items()}}
+def _nested_text(text: str, size: int) -> str:
+    """Each bracket is repeated, so that they nest."""
+    times = size // max(1, sum(map(text.count, _BRACKETS)))
+    return "".join(each * times if each in _BRACKETS else each for each in text)
 
 
-def _shapes(plan: Any, with_lengths: bool) -> Iterator[Shape]:
-    """Ways to make a number larger, or a container longer, in `plan`."""
-    kind = type(plan)
-    if kind is int:
-        yield (lambda size: -size) if plan < 0 else (lambda size: size)
-    if with_lengths and kind in (str, bytes, list, tuple, dict) and plan:
-        yield from _longer(plan)
-    if array_kind(plan) or not (parts := parts_of(plan)):
-        return
-    is_uniform = parts.resizable and kind not in (Recipe, tuple)
-    for index, item in enumerate(parts.items[:1] if is_uniform else parts.items):
-        for shape in _shapes(item, with_lengths):
-            before, after = parts.items[:index], parts.items[index + 1 :]
-            yield lambda size, a=before, b=after, grow=shape: parts.rebuild([*a, grow(size), *b])
+def _chain(mapping: dict[Any, Any], size: int) -> dict[Any, Any]:
+    """Each key leads to the next, by itself or in a container."""
+    first, value = next(iter(mapping.items()))
+    keys = [first, *(first + (str(number) if type(first) is str else number) for number in range(1, size))]
+    if type(value) in (list, tuple, set, frozenset):
+        return {key: type(value)(keys[index + 1 : index + 2]) for index, key in enumerate(keys)}
+    return dict(itertools.pairwise(keys))
 
 
-def _longer(plan: Any) -> Iterator[Shape]:
-    """The same items repeated, numbers in order, or a mapping in which each key leads to the next."""
-
-    def numbers(size: int) -> range:
-        if size > LONGEST_PROBE:
-            raise OverflowError
-        return range(size)
-
-    kind, first = type(plan), next(iter(plan))
-    if kind is not dict:
-        yield lambda size: (plan * len(numbers(size)))[:size]
-        if kind in (list, tuple) and type(first) is int:
-            yield lambda size: kind(numbers(size))
-    elif type(first) in (int, str):
-        key, holder = type(first), type(plan[first])
-
-        def link(number: int, size: int) -> Any:
-            following = [key(number + 1)] if number + 1 < size else []
-            return holder(following) if holder in (list, tuple, set, frozenset) else holder(number + 1)
-
-        yield lambda size: {key(number): link(number, size) for number in numbers(size)}
+def _grid(rows: list[Any], size: int) -> list[Any]:
+    """A square of about `size` equal cells. The greatest cell is the likeliest to be a filled one."""
+    cell, side = max(max(row) for row in rows), math.isqrt(size)
+    return [cell * side if type(rows[0]) is str else [cell] * side for _ in range(side)]
