@@ -46,6 +46,7 @@ class LimitProbe:
         self._is_recursive = is_recursive(self._session.sources[self._session.spec.name])
         self._steps_left = ALL_PROBE_STEPS
         self._last_steps = 0
+        self._warning: CheckFailure | None = None
         self._tried: set[str] = set()
         contracts = self._session.contracts
         methods = [contracts[name] for name in contracts if name.startswith(f"{target.name}.")]
@@ -56,16 +57,15 @@ class LimitProbe:
 
         `over_limit` holds the inputs on which the search saw the code reach a limit.
         """
-        warning = None
         for case, error in itertools.chain(self._grown_crashes(valid), self._found_crashes(over_limit)):
             is_within_bounds = self._is_within_bounds(case)
             if is_within_bounds:
                 raise self._failure(case, error, is_within_bounds)
             if isinstance(error, RecursionError):
-                warning = warning or self._failure(case, error, is_within_bounds)
+                self._warning = self._warning or self._failure(case, error, is_within_bounds)
                 if not self._stated:
                     break
-        return warning
+        return self._warning
 
     def _grown_crashes(self, valid: Sequence[Case]) -> Iterator[tuple[Case, BaseException]]:
         sizes = {size for size in self._stated if size > SMALL.number}
@@ -76,6 +76,8 @@ class LimitProbe:
                 if is_length and not (self._is_recursive and size <= LONGEST_PROBE):
                     break
                 case = self._made(growth, size)
+                if case is not None and self._warning and not self._is_within_bounds(case):
+                    break
                 if case is not None and (error := self._crash(case, PROBE_STEPS)):
                     yield growth.build(self._smallest_size(growth, size)), error
                     break
