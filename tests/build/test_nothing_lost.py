@@ -107,6 +107,41 @@ class Stack:
     assert "self._items.pop()" in text and "Pile.take, self.take" in text
 
 
+TALLY = """\
+description: Counting.
+classes:
+  - signature: class Tally
+    description: A count.
+    methods:
+      - signature: "def __init__(self) -> None"
+        description: Start at zero.
+      - signature: "def bump(self) -> int"
+        description: Count one more.
+        postconditions: [result > 0]
+        examples: [Tally().bump() == 1]
+    skip: [symbolic]
+"""
+TALLY_CODE = """\
+class Tally:
+    def __init__(self) -> None:
+        self._count = 0
+
+    def bump(self) -> int:
+        self._count += 1  # mine
+        return self._count
+"""
+
+
+def test_supplied_code_follows_a_spec_a_class_and_a_method_renamed_at_once(project):
+    project.spec("a", TALLY)
+    project.adopt("a", f"# MIT licence\n{TALLY_CODE}")
+    (project.root / "specs/a.yaml").unlink()
+    project.spec("b", TALLY.replace("Tally", "Counter").replace("bump", "step"))
+    assert statuses(build(project)) == {"b": "accepted", "a": "removed"}
+    code = project.read("build/b.py")
+    assert code.startswith("# MIT licence\n") and "def step(" in code and "# mine" in code
+
+
 def test_the_first_and_last_comments_stay_through_later_builds(project):
     head = "#!/usr/bin/env python3\n# -*- coding: utf-8 -*-\n# Copyright © Somebody\n#\n# MIT licence\n"
     project.spec("a", adder(1))
