@@ -9,33 +9,43 @@ the code is replaced by the reference, and the choice is made again. Only `examp
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from bench.cases import Case, load, read_rows
-from bench.humaneval import Task, recorded_postconditions
 from bench.output import log, print_table
 from bench.replay import Replay, replaying
 from specc.draft.choosing import SEARCH_CHECKS, Choice, choose_conditions
-from specc.draft.proposals import Proposal, with_proposals
+from specc.draft.model import DraftUnit
+from specc.draft.proposals import Proposal, proposal_of, with_proposals
+from specc.draft.read_clauses import parsable_statements, proposals_in
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.project.settings import Settings
 from specc.spec.model import Spec
 from specc.spec.name_checks import check_names
 
-ONE, CHOSEN, SOUND = ARMS = ("One sound postcondition", "The chosen conditions", "All the sound ones")
-COLUMNS = ("Conditions", "Caught", "Rejected otherwise", "References rejected")
+CHOSEN, SOUND = ARMS = ("The chosen conditions", "All the sound ones")
+CONDITIONS, CAUGHT, OTHERWISE, PASSED = COLUMNS = ("Conditions", "Caught", "Rejected otherwise", "Passed")
+
+
+def read_proposals(spec: Spec, replies: Iterable[str]) -> list[Proposal]:
+    """The postconditions that specc reads in a model's replies, if their names are in scope."""
+    unit = DraftUnit(spec.functions[0].node)
+    bodies = (parsable_statements(re.sub(r"\breturn_value\b", "result", reply)) for reply in replies)
+    found = dict.fromkeys(proposal_of(unit, *each) for body in bodies for each in proposals_in(body, unit))
+    return [each for each in found if not check_names(with_proposals(spec, [each])[0], {})]
 
 
 def chosen_for(
-    gate: Gate, replay: Replay, case: Case, bare: Spec, task: Task, notes: Counter[str]
+    gate: Gate, replay: Replay, case: Case, bare: Spec, proposals: list[Proposal], notes: Counter[str]
 ) -> list[Proposal]:
     unit = bare.functions[0].name
-    proposals = [Proposal(unit, "postconditions", text) for text, _ in recorded_postconditions(task)]
 
     def choose(code: str) -> Choice:
         return choose_conditions(gate, Candidate(bare, code), unit, proposals, lambda _: (), 0, SEARCH_CHECKS)
@@ -55,17 +65,14 @@ def chosen_for(
     return [each.proposal for each in choice.chosen]
 
 
-def score(gate: Gate, replay: Replay, case: Case, spec: Spec) -> Counter[str]:
+def outcome(gate: Gate, replay: Replay, case: Case, spec: Spec, code: str) -> str:
     """A rejection is a catch only if the program really gives a wrong answer to the reported call."""
-    counts = Counter({"Conditions": len(spec.functions[0].postconditions)})
-    counts["References rejected"] = int(
-        bool(gate.judge(Candidate(spec, case.reference), ["properties"]).errors)
+    errors = gate.judge(Candidate(spec, code), ["properties"]).errors
+    if not errors:
+        return PASSED
+    return (
+        CAUGHT if errors[0].rule != "endless" and replay(case.oracle(), code, errors[0].call) else OTHERWISE
     )
-    for program in case.wrong:
-        if errors := gate.judge(Candidate(spec, program.code), ["properties"]).errors:
-            is_caught = replay(case.oracle(), program.code, errors[0].call)
-            counts["Caught" if is_caught else "Rejected otherwise"] += 1
-    return counts
 
 
 def main() -> int:
@@ -85,21 +92,25 @@ def main() -> int:
         replaying() as replay,
     ):
         for case in load(args.ordinary)[part - 1 :: parts]:
-            ordinary, task = case.spec(), tasks[case.task]
-            [function] = ordinary.functions
-            bare = replace(ordinary, functions=(replace(function, postconditions=()),))
-            texts = dict.fromkeys(text for text, is_sound in recorded_postconditions(task) if is_sound)
-            sound = [Proposal(function.name, "postconditions", text) for text in texts]
-            sound = [each for each in sound if not check_names(with_proposals(bare, [each])[0], {})]
-            specs = {
-                ONE: ordinary,
-                CHOSEN: with_proposals(bare, chosen_for(gate, replay, case, bare, task, notes))[0],
-                SOUND: with_proposals(bare, sound)[0],
-            }
-            for arm, spec in specs.items():
-                counts = score(gate, replay, case, spec)
-                totals[arm] += counts
-                log(case.task, arm, *(counts[column] for column in COLUMNS))
+            ordinary, recorded = case.spec(), tasks[case.task]["postconditions"]
+            bare = replace(ordinary, functions=(replace(ordinary.functions[0], postconditions=()),))
+            every = read_proposals(bare, (each["code"] for each in recorded))
+            sound = read_proposals(bare, (each["code"] for each in recorded if each["holds_on_reference"]))
+            chosen = chosen_for(gate, replay, case, bare, every, notes)
+            chosen_spec, sound_spec = with_proposals(bare, chosen)[0], with_proposals(bare, sound)[0]
+            on_reference = gate.judge(Candidate(chosen_spec, case.reference), ["properties"])
+            notes["references that the chosen conditions reject"] += bool(on_reference.errors)
+            totals[CHOSEN][CONDITIONS] += len(chosen)
+            totals[SOUND][CONDITIONS] += len(sound)
+            for program in case.wrong:
+                first = second = outcome(gate, replay, case, chosen_spec, program.code)
+                # A counterexample to some of the sound conditions is one to all of them.
+                if set(chosen) != set(sound) and (first == PASSED or not set(chosen) < set(sound)):
+                    second = outcome(gate, replay, case, sound_spec, program.code)
+                totals[CHOSEN][first] += 1
+                totals[SOUND][second] += 1
+                log(case.task, program.id, first, second)
+            log(case.task, chosen, *(each.message for each in on_reference.errors))
     print_table(["Spec", *COLUMNS], ([arm, *(totals[arm][each] for each in COLUMNS)] for arm in ARMS))
     print("\n" + "; ".join(f"{what}: {count}" for what, count in notes.items()))
     return 0

@@ -55,8 +55,7 @@ def spec_of(task: Task, scorer: Scorer) -> Spec:
         spec, _ = parse_spec(document.encode(), "task", "specs/task.yaml")
         return spec if spec and not check_names(spec, {}) else None
 
-    sound = dict.fromkeys(text for text, holds in recorded_postconditions(task) if holds)
-    spec = parsed([each for each in sound if parsed([each])])
+    spec = parsed([each for each in dict.fromkeys(_postconditions(task)) if parsed([each])])
     assert spec, task["task_id"]
     return spec
 
@@ -92,13 +91,12 @@ def _conjuncts(test: ast.expr) -> Iterator[str]:
     return map(_as_bool, test.values if both else [test])
 
 
-def recorded_postconditions(task: Task) -> Iterator[tuple[str, bool]]:
-    """Each as a condition, with whether it holds on the solution."""
+def _postconditions(task: Task) -> Iterator[str]:
     for each in task["postconditions"]:
         with suppress(SyntaxError):
             last = ast.parse(each["code"]).body[-1]
-            if isinstance(last, ast.Assert):
-                yield re.sub(r"\breturn_value\b", "result", _as_bool(last.test)), each["holds_on_reference"]
+            if each["holds_on_reference"] and isinstance(last, ast.Assert):
+                yield re.sub(r"\breturn_value\b", "result", _as_bool(last.test))
 
 
 def _as_bool(test: ast.expr) -> str:

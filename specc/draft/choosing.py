@@ -18,7 +18,7 @@ MOST_CHOSEN = 3  # For each function or method, and of laws. The author has to r
 SEARCH_CHECKS = ("examples", "properties")
 LAST_CHECKS = (*SEARCH_CHECKS, "symbolic")  # Only the chosen few are worth the slowest check.
 
-_BROKEN_RULES = ("postcondition", "invariant")
+_FALSE_RULES = ("postcondition", "invariant")
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,10 @@ class _Chooser:
     def _drop(self, proposal: Proposal, result: Result) -> None:
         self._held.remove(proposal)
         finding = result.findings[0]
-        if finding.rule in _BROKEN_RULES and result.check != "examples" and result.counterexample:
+        # A postcondition may raise because the result is wrong, as `int(result)` does on empty text.
+        raised = finding.rule == "condition-raised" and proposal.key == "postconditions"
+        is_broken = raised or finding.rule in _FALSE_RULES
+        if is_broken and result.check != "examples" and result.counterexample:
             self._choice.broken[proposal] = result
         else:
             self._choice.left_out[proposal] = describe_failure(finding)

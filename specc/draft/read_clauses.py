@@ -11,6 +11,7 @@ from specc.draft.model import DraftClause, DraftUnit, Proposed
 from specc.pycode.nodes import Def
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import bindings, free_names, free_uses
+from specc.spec.names import AMBIENT_MODULES
 from specc.spec.rules import RESERVED
 from specc.spec.syntax import parse_snippet
 from specc.synth.blocks import blocks
@@ -94,6 +95,7 @@ def opening_guards(node: Def, guessed: bool) -> list[DraftClause]:
 
 def proposals_in(body: Sequence[ast.stmt], unit: DraftUnit) -> list[Proposed]:
     """The conditions in `check`, those of each method in `check_METHOD`, and the laws in `law_...`."""
+    body = _with_full_names(body)
     functions = {each.name: each for each in body if isinstance(each, Def)}
     found = []
     for method in unit.methods:
@@ -121,6 +123,23 @@ def conditions_in(body: Sequence[ast.stmt], member: DraftUnit) -> list[DraftClau
     found = [*filter(None, before), *(DraftClause("postconditions", ast.unparse(test)) for test in after)]
     plain = (each for each in found if not each.text.startswith(("isinstance(", "not isinstance(")))
     return list(dict.fromkeys(each for each in plain if not each.text.startswith(circular)))
+
+
+def _with_full_names(body: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """A condition cannot import, so `Counter` becomes `collections.Counter` if the reply imports it."""
+    imports = (node for each in body for node in ast.walk(each) if isinstance(node, ast.ImportFrom))
+    full_names = {
+        alias.asname or alias.name: ast.Attribute(ast.Name(node.module, ast.Load()), alias.name, ast.Load())
+        for node in imports
+        for alias in node.names
+        if node.module and node.module in AMBIENT_MODULES
+    }
+
+    class Qualifier(ast.NodeTransformer):
+        def visit_Name(self, name: ast.Name) -> ast.expr:
+            return full_names.get(name.id, name) if isinstance(name.ctx, ast.Load) else name
+
+    return [Qualifier().visit(copy.deepcopy(each)) for each in body]
 
 
 def _laws(node: Def) -> Iterator[DraftClause]:

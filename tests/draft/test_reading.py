@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from specc.draft.annotations import annotate
-from specc.draft.model import DraftClause
-from specc.draft.read_clauses import conditions_in, examples_in, statements_in_reply
+from specc.draft.model import DraftClause, DraftUnit
+from specc.draft.read_clauses import conditions_in, examples_in, proposals_in, statements_in_reply
 from specc.draft.read_units import read_units
 from specc.draft.yaml_text import spec_text
 from specc.spec.load import load_specs
@@ -104,3 +104,10 @@ def test_any_text_stays_text(text):
     spec = loaded(draft, [text])
     assert spec.functions[0].examples[0].code.text == example
     assert spec.description.split() == draft.description.replace("\x1b", " ").split()
+
+
+def test_a_name_that_a_reply_imports_is_written_in_full():
+    unit = DraftUnit(ast.parse("def f(xs): ...").body[0])
+    reply = "from collections import Counter as C\nresult = f(xs)\nassert C(result) == C(xs)"
+    [(_, clause)] = proposals_in(ast.parse(reply).body, unit)
+    assert clause.text == "collections.Counter(result) == collections.Counter(xs)"

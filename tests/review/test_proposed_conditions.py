@@ -41,7 +41,7 @@ def proposed(project, *replies, spec=SPEC, code=CODE):
 
 
 def test_a_second_round_rules_out_what_the_first_left_and_needless_conditions_are_dropped(project):
-    useless = ["len(result) >= 0", "result == xs", "result == unheard", "result[0] <= result[-1]"]
+    useless = ["len(result) >= 0", "result == xs", "result == unheard", "result[5] > 0"]
     found, model = proposed(project, checker(RISING, "len(result) == len(xs)", *useless), checker(SAME_ITEMS))
     assert {each.proposal.text for each in found.conditions} == {RISING, SAME_ITEMS}
     assert found.conditions[0].before.refused == 0 and found.conditions[-1].after.share == 1
@@ -59,6 +59,11 @@ def test_a_proposal_that_the_code_breaks_becomes_a_question(project):
     [question] = found.questions
     assert (question.call, question.answers[0].text) == ("order([0, 0])", "[0]")
     assert "len(result) == len(xs)" in question.note and not found.conditions
+
+
+def test_a_proposal_that_raises_on_a_result_of_the_code_becomes_a_question(project):
+    found, _ = proposed(project, checker("result[0] == min(xs)"))
+    assert [question.call for question in found.questions] == ["order([])"]
 
 
 def test_a_law_is_chosen_or_asked_about(project):
