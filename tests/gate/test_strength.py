@@ -260,3 +260,16 @@ def test_the_generated_constructor_of_a_dataclass_needs_no_postcondition(measure
     code = "@dataclass\nclass Square:\n    side: int\n    def area(self): return self.side * self.side"
     found = measure(spec, code, "Square")
     assert found.refused == found.tried > 10
+
+
+def test_any_other_constructor_must_fix_the_state(measure):
+    spec = """
+    classes:
+      - signature: class Box
+        attributes: {side: int}
+        methods:
+          - signature: "def __init__(self, side: int) -> None"
+            postconditions: self.side >= side
+    """
+    found = measure(spec, "class Box:\n    def __init__(self, side): self.side = side", "Box")
+    assert "could leave `self.side` as" in str(found.allowed[0])

@@ -14,6 +14,7 @@ from typing import Any
 from specc.contracts.values.compare import is_bool, same
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.plans import Parts, array_kind, parts_of, walk_plan
+from specc.contracts.values.records import stored_attributes
 from specc.jobs.child.compare.equality import is_own
 from specc.search.literals import Constants
 from specc.search.mutate.mutator import Mutator
@@ -79,14 +80,6 @@ def near_misses(value: Any) -> Iterator[Any]:
             yield parts.rebuild(altered)
 
 
-def fields_of(instance: Any) -> dict[str, Any]:
-    """All that an object holds, whether it is public or not."""
-    slots = (name for base in type(instance).__mro__ for name in getattr(base, "__slots__", ()))
-    held = {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
-    held.pop("__weakref__", None)
-    return getattr(instance, "__dict__", {}) | held
-
-
 def _near_miss(value: Any, random: Random) -> Any:
     """One near miss, at any depth. It also reaches inside iterators and the spec's own classes."""
     if value is None:
@@ -147,7 +140,7 @@ def _live_parts(value: Any) -> Parts | None:
         return parts
     if not is_own(type(value)) or isinstance(value, enum.Enum):
         return None
-    fields = fields_of(value)
+    fields = stored_attributes(value)
 
     def rebuild(items: list[Any]) -> Any:
         instance = copy.copy(value)

@@ -13,7 +13,7 @@ from specc.contracts.session import Session
 from specc.contracts.values.copying import ReplayIterator, clone
 from specc.contracts.values.plans import Case, Recipe, Step
 from specc.contracts.values.printing import ValuePrinter
-from specc.jobs.child.strength.alterations import fields_of
+from specc.contracts.values.records import stored_attributes
 from specc.search.case_runner import QUICK_SECONDS
 from specc.search.targets import ClassTarget, Target
 
@@ -58,7 +58,7 @@ def call_key(session: Session, contract: Contract, values: Case) -> str:
     known = {name: values[name] for name in contract.variables}
     if contract.is_bound:
         instance = known.pop(contract.variables[0])
-        known[""] = None if contract.spec.name == "__init__" else fields_of(instance)
+        known[""] = None if contract.spec.name == "__init__" else stored_attributes(instance)
     for name, value in known.items():
         if isinstance(value, ReplayIterator):
             known[name] = value.drain().seen[value.position :]

@@ -13,8 +13,8 @@ from specc.contracts.exceptions import EarlyExit, Violation
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.values.copying import clone
 from specc.contracts.values.plans import Case, array_kind, parts_of
+from specc.contracts.values.records import stored_attributes
 from specc.contracts.values.type_checks import TypeChecker
-from specc.jobs.child.strength.alterations import fields_of
 from specc.jobs.child.strength.calls import RESULT, RealCall, attempt, call_key, replay_of
 from specc.jobs.child.strength.trials import Trial
 from specc.pycode.source import identifiers
@@ -166,5 +166,5 @@ def _overwrite(value: Any, new: Any) -> None:
     elif array_kind(value):
         value[:] = new
     else:
-        for name, item in fields_of(new).items():
+        for name, item in stored_attributes(new).items():
             object.__setattr__(value, name, item)
