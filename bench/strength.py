@@ -3,8 +3,8 @@
     python -m bench.strength ORDINARY [--tasks N] [--cost N]
 
 Each `oracle` is measured on its reference. Each ordinary spec is measured on the first wrong program that
-passes its `properties` check, if any does. With `--cost`, it only compares the CPU time of the whole gate
-with that of the measurement, on the references of N tasks. Exit 1 if an oracle scores less than 0.95.
+passes its examples and both searches, if any does. With `--cost`, it only compares the CPU time of the
+gate with that of the measurement, on the references of N tasks. Exit 1 if an oracle scores less than 0.95.
 """
 
 import argparse
@@ -27,11 +27,11 @@ from specc.spec.model import Spec
 STRONG = 0.95
 
 
-def first_accepted(gate: Gate, spec: Spec, programs: Iterable[str]) -> Strength | None:
-    """The spec's strength on the first program that passes the search."""
+def first_accepted(gate: Gate, spec: Spec, programs: Iterable[str], checks: Sequence[str]) -> Strength | None:
+    """The spec's strength on the first program that passes the checks."""
     for code in programs:
         candidate = Candidate(spec, code)
-        report = gate.judge(candidate, ["properties"])
+        report = gate.judge(candidate, checks)
         if not report.errors:
             reply = strength_of(gate, candidate, report, spec.units[0].name)
             assert reply, f"{spec.description} could not be measured"
@@ -78,8 +78,11 @@ def main() -> int:
             print_cost(gate, cases[:: max(1, len(cases) // args.cost)][: args.cost])
             return 0
         for case in cases:
-            oracles.append(first_accepted(gate, case.oracle(), [case.reference]) or Strength(0, 0))
-            if found := first_accepted(gate, case.spec(), (program.code for program in case.wrong)):
+            oracles.append(
+                first_accepted(gate, case.oracle(), [case.reference], ["properties"]) or Strength(0, 0)
+            )
+            wrong = (program.code for program in case.wrong)
+            if found := first_accepted(gate, case.spec(), wrong, ["examples", "properties", "symbolic"]):
                 ordinary.append(found)
     rows = [row("oracles", oracles), row("ordinary specs that accept a wrong program", ordinary)]
     print_table(["Specs", "Called weak", f"At least {STRONG}", "Lowest", "Median", "Highest"], rows)

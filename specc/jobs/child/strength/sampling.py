@@ -10,7 +10,7 @@ LONGEST_INPUT = 1000  # In characters. A longer input is slow, and nobody could 
 def sample_of(search: Search) -> list[str]:
     """Valid inputs as they are stored, evenly spread over the search."""
     texts: list[str] = []
-    for cases, count in ((search.corpus, FROM_CORPUS), (search.valid, FROM_ALL)):
+    for cases, count in ((search.corpus, FROM_CORPUS), (search.returned, FROM_ALL)):
         chosen = (cases[index * len(cases) // count] for index in range(count)) if cases else ()
         texts += map(search.target.session.stored, chosen)
     distinct = list(dict.fromkeys(texts))
