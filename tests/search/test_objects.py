@@ -222,3 +222,16 @@ def test_a_law_does_not_quote_the_helper_that_it_calls():
             holds: math.isclose(f(n), oracle(n))
     """
     check(spec, "def f(n): return 0").fails("invariant", "import math\nmath.isclose(f(1), oracle(1))")
+
+
+@pytest.mark.parametrize("head", ["@dataclass\nclass Node:", "class Node(BaseModel):"])
+def test_self_makes_a_record_recursive(head):
+    imports = "from dataclasses import dataclass\nfrom typing import Self\nfrom pydantic import BaseModel\n"
+    types = f"{imports}{head}\n    children: list[Self]"
+    checked = check_function("def f(node: Node) -> None", "assert not node.children", types=types)
+    checked.fails("unexpected-exception", "f(Node(children=[Node(children=[])]))")
+
+
+def test_one_empty_instance_is_not_passed_off_as_a_search():
+    types = "class Stack:\n    def __init__(self):\n        self.items = []"
+    check_function("def f(stack: Stack) -> None", "assert not stack.items", types=types).fails("no-strategy")

@@ -179,3 +179,22 @@ def test_a_class_of_the_spec_may_be_a_model(decorator, bases):
     check(spec, code + "self.units // 6", inputs=60).passes()
     failure = check(spec, code + "min(self.units // 6, 2)").fails("postcondition")
     assert failure.call in (f"my_stock = Stock({each})\nmy_stock.boxes()" for each in ("18", "units=18"))
+
+
+def test_a_validator_may_take_a_result_past_its_constraint():
+    types = HEAD + (
+        "class Tag(BaseModel):\n"
+        "    text: Annotated[str, Field(max_length=2), pydantic.AfterValidator(lambda text: '#' + text)]"
+    )
+    check_function("def f() -> Tag", "return Tag(text='ab')", types=types).passes()
+
+
+def test_a_counterexample_that_the_release_stored_is_still_tried():
+    checked = check_function(
+        "def f(row: Row) -> None",
+        "assert row.day != date(1871, 3, 5)",
+        types=HEAD + "@dataclasses.dataclass\nclass Row:\n    day: date",
+        past=["{'row': Row(day=__import__('datetime').date(1871, 3, 5))}"],
+        sources=(),
+    )
+    checked.fails("unexpected-exception", "f(Row(day=date(1871, 3, 5)))")

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import io
+import operator
 import sys
 import types
 import typing
@@ -82,8 +83,21 @@ def evaluated_annotation(annotation: Any, module: str, owner: type) -> Any:
     scope |= {each.__name__: each for each in (owner, *getattr(owner, "__type_params__", ()))}
     holder = type("Holder", (), {"__annotations__": {"field": annotation}})
     with contextlib.suppress(NameError, AttributeError, KeyError, TypeError, SyntaxError):
-        return typing.get_type_hints(holder, vars(sys.modules[module]), scope, include_extras=True)["field"]
+        hints = typing.get_type_hints(holder, vars(sys.modules[module]), scope, include_extras=True)
+        return with_self_as(owner, hints["field"])
     return Unresolved(str(annotation))
+
+
+def with_self_as(owner: type, annotation: Any) -> Any:
+    """An annotation with the class `owner` in place of each `Self`."""
+    if annotation is typing.Self:
+        return owner
+    arguments = get_args(annotation)
+    changed = tuple(with_self_as(owner, each) for each in arguments)
+    if all(map(operator.is_, arguments, changed)):
+        return annotation
+    generic: Any = typing.Union if is_union(annotation) else get_origin(annotation)
+    return generic[changed if len(changed) > 1 else changed[0]]
 
 
 @functools.cache

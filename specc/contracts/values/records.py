@@ -20,6 +20,7 @@ from specc.contracts.values.annotations import (
     evaluated_annotation,
     is_protocol,
     with_metadata,
+    with_self_as,
 )
 from specc.contracts.values.constraints import attrs_constraints
 
@@ -222,10 +223,11 @@ def _pydantic_model(kind: Any) -> Record:
     by_name = config.get("populate_by_name") or config.get("validate_by_name")
     fields, attributes = {}, {}
     for name, each in kind.__pydantic_fields__.items():
-        annotation = with_metadata(each.annotation, each.metadata)
+        declared = with_self_as(kind, each.annotation)
+        annotation = with_metadata(declared, each.metadata)
         if not each.init_var:
             # A validator runs after the constraints, and what it returns need not meet them.
-            kept = each.annotation if _has_validator(kind, name) else annotation
+            kept = declared if _has_validator(kind, name) else annotation
             attributes[name] = Any if config.get("use_enum_values") and _has_enum(kept) else kept
         aliases = getattr(each.validation_alias, "choices", [each.validation_alias])
         keyword = name if by_name else next((alias for alias in aliases if isinstance(alias, str)), name)

@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections import Counter, OrderedDict, abc, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, get_args, get_origin
 
 from hypothesis import strategies as st
@@ -67,14 +67,35 @@ def mappings(origin: Any, keys: Strategy, values: Strategy, limits: Narrowing, f
     return built_from(st.tuples(pairs, wanted), mapping)
 
 
+def from_fields(
+    fields: Mapping[Any, Strategy],
+    limits: Narrowing,
+    build: Callable[[Any], Any],
+    optional: Collection[str] = (),
+) -> Strategy:
+    """Values that `build` makes from a dict of their fields, which may lack the `optional` ones."""
+    each = dict(fields)
+    spare = {name: each.pop(name) for name in sorted(optional)}
+    keys = {str(name): name for name in each}
+    pairs = [(keys[low], keys[high]) for low, high in limits.rising if low in keys and high in keys]
+
+    def ordered(values: dict[Any, Any]) -> Any:
+        for low, high in pairs * len(limits.rising):  # A chain of fields needs several passes to be sorted.
+            values[low], values[high] = sorted((values[low], values[high]))
+        return build({name: values[name] for name in fields if name in values})
+
+    return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
+
+
 def callbacks(
     domain: Domain, arguments: tuple[Any, ...], strategy_for: Callable[[Any], Strategy], printer: ValuePrinter
 ) -> Strategy:
     """Pure functions, with source that can be pasted. Each picks one of a few answers by its arguments."""
-    takes, gives = arguments or (..., Any)
-    gives = unwrapped(gives, domain.namespace)
+    takes, declared = arguments or (..., Any)
+    gives = unwrapped(declared, domain.namespace)
     awaits = (get_origin(gives) or gives) in (abc.Awaitable, abc.Coroutine)
-    gives = (get_args(gives) or [Any])[-1] if awaits else gives
+    if awaits:
+        declared = gives = (get_args(gives) or [Any])[-1]
 
     def lookup(answers: list[Any]) -> str:
         listed = printer.value(answers)
@@ -82,7 +103,7 @@ def callbacks(
             return listed[1:-1]
         return f"{listed}[int.from_bytes(repr(args).encode()) % 101 % {len(answers)}]"
 
-    bodies = st.lists(strategy_for(int if gives is Any else gives), min_size=1, max_size=3).map(lookup)
+    bodies = st.lists(strategy_for(int if gives is Any else declared), min_size=1, max_size=3).map(lookup)
     if isinstance(takes, list) and takes and gives in (Any, unwrapped(takes[0], domain.namespace)):
         bodies |= st.sampled_from(["args[0]", "-args[0]", "args[0] % 3"] if takes[0] is int else ["args[0]"])
     head = "lambda *args" if isinstance(takes, list) else "lambda *args, **named"

@@ -1,16 +1,13 @@
 """Hypothesis strategies for plans, from types and from what the preconditions say."""
 
 import ast
-import contextlib
 import dataclasses
 import enum
 import functools
-import inspect
 import operator
-import types
 import typing
 from collections import Counter, abc, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from hypothesis import strategies as st
@@ -28,7 +25,6 @@ from specc.contracts.values.annotations import (
     is_typed_dict,
     is_union,
     optional_keys,
-    protocol_members,
     type_and_constraints,
     type_name,
     unwrapped,
@@ -36,7 +32,7 @@ from specc.contracts.values.annotations import (
 from specc.contracts.values.copying import is_iterator
 from specc.contracts.values.plans import BUFFERS, Case, Recipe, Step, Stream
 from specc.contracts.values.printing import ValuePrinter
-from specc.contracts.values.records import REQUIRED, Record, constructed, record_of
+from specc.contracts.values.records import record_of
 from specc.contracts.values.snapshots import plan_for
 from specc.contracts.values.type_checks import BUILT_INS, TypeChecker
 from specc.search.generate.composites import (
@@ -44,23 +40,20 @@ from specc.search.generate.composites import (
     SEQUENCES,
     built_from,
     callbacks,
+    from_fields,
     lists_of,
     mappings,
     sequences,
     tables_like,
 )
 from specc.search.generate.constrained import meeting, narrowed_by
-from specc.search.generate.implementations import example_objects, implementations_of
 from specc.search.generate.narrowing import Narrowing, Narrowings, narrowings
+from specc.search.generate.objects import NoStrategy, ObjectStrategies
 from specc.search.generate.scalars import Strategy, scalar_strategy
 
 RECURSIVE_LENGTHS = (0, 2)
 """Limits on a drawn container of a recursive type. They are low, since the lengths of its levels multiply."""
 _URLS = ("https://example.com/", "http://a.example.org:8080/b/c?d=1#e", "https://user@example.net/a.b")
-
-
-class NoStrategy(Exception):
-    """Nothing is known about how to make this type."""
 
 
 class NoExampleTable(NoStrategy):
@@ -141,10 +134,10 @@ class Strategies:
         namespace = self._current[0].namespace
         annotation, constraints = type_and_constraints(annotation, namespace)
         if constraints:
-            return meeting(
-                constraints, self._for_type(annotation, narrowed_by(constraints, limits, path), path)
-            )
-        self._recursions += annotation in self._enclosing
+            narrowed = narrowed_by(constraints, limits, path)
+            return meeting(constraints, self._for_type(annotation, narrowed, path))
+        if annotation in self._enclosing:
+            self._recursions += 1
         if self._enclosing.count(annotation) > (1 if hasattr(annotation, "__specc_view__") else 2):
             return st.nothing()
         check = TypeChecker(namespace, self._session.run.declared, is_input=True)
@@ -175,7 +168,7 @@ class Strategies:
             return scalar
         if origin is tuple and arguments and arguments[-1] is not ...:
             each = self._each(dict(enumerate(arguments)), limits, path)
-            return self._named(each, limits[path], lambda values: tuple(values.values()))
+            return from_fields(each, limits[path], lambda values: tuple(values.values()))
         padded: tuple[Any, ...] = (*arguments, Any, Any)
         first, second = padded[:2]
         if origin in SEQUENCES:
@@ -226,7 +219,7 @@ class Strategies:
             return st.sampled_from(origin)
         if is_typed_dict(origin):
             keys = filled_in(class_annotations(origin), annotation)
-            return self._named(self._each(keys, limits, path), limits[path], dict, optional_keys(origin))
+            return from_fields(self._each(keys, limits, path), limits[path], dict, optional_keys(origin))
         if origin.__name__ in ("ndarray", "Series", "DataFrame"):
             return self._tables(annotation, origin, check)
         if origin is range:
@@ -242,62 +235,11 @@ class Strategies:
         if origin.__base__ in BUILT_INS and not record_of(origin) and "__init__" not in vars(origin):
             base = vars(origin).get("__orig_bases__", origin.__bases__)[0]
             return built_from(self._for_type(base, limits, path), origin)
-        return self._objects(annotation, limits, path, check)
-
-    def _objects(self, annotation: Any, limits: Narrowings, path: str, check: TypeChecker) -> Strategy:
-        """Instances of a class itself, and of the classes that extend it or meet it as a protocol."""
-        origin = get_origin(annotation) or annotation
-        objects = example_objects(case for cases in self._seeds.values() for case in cases)
-        options, failure = [], NoStrategy(type_name(annotation))
-        for kind in implementations_of(origin, self._session, objects):
-            with contextlib.suppress(NoStrategy):
-                options.append(self._for_type(kind, limits, path))
-        record = None if inspect.isabstract(origin) else record_of(origin)
-        # A plain base class often has methods that only raise, so it is left out unless an example uses it.
-        if record and (record.style != "plain" or not options or origin in map(type, objects)):
-            try:
-                options.insert(0, self._records(record, annotation, limits, path))
-            except NoStrategy as error:
-                failure = error
-        if is_protocol(origin):
-            options += self._stand_ins(annotation, check, has_others=bool(options))
-            options = [each.filter(lambda value: self._fits(check, value, annotation)) for each in options]
-        if not options:
-            raise failure
-        return st.one_of(options)
-
-    def _fits(self, like: TypeChecker, value: Any, annotation: Any) -> bool:
-        return TypeChecker(like.namespace, like.declared, is_input=True).fits(value, annotation)
-
-    def _stand_ins(self, annotation: Any, check: TypeChecker, *, has_others: bool) -> list[Strategy]:
-        """Built-in values that meet a protocol, or else namespaces, if it asks only for attributes."""
-        for sample, kind in ((0, int), ("", str), ([], list[int])):
-            if self._fits(check, sample, annotation) and (kind is int or not has_others):
-                return [self._unlimited(kind)]
-        origin = get_origin(annotation) or annotation
-        attributes = filled_in(class_annotations(origin), annotation)
-        if has_others or set(protocol_members(origin)) != set(attributes):
-            return []
-        each = {name: self._unlimited(declared) for name, declared in attributes.items()}
-        return [self._named(each, Narrowing(), functools.partial(constructed, types.SimpleNamespace))]
-
-    def _records(self, record: Record, annotation: Any, limits: Narrowings, path: str) -> Strategy:
-        """Half have every field. A field with a default is always left out if its type cannot be made."""
-        each = {}
-        for name, declared in filled_in(record.field_types, annotation).items():
-            is_required = record.fields[name].default is REQUIRED
-            try:
-                strategy = self._for_type(declared, limits, f"{path}.{name}")
-            except NoStrategy:
-                if is_required:
-                    raise
-            else:
-                if is_required or not strategy.is_empty:
-                    each[name] = strategy
-        whole = self._named(each, limits[path], record.plan)
-        if not (optional := [name for name in record.omissible if name in each]):
-            return whole
-        return whole | self._named(each, limits[path], record.plan, optional)
+        seeds = (case for cases in self._seeds.values() for case in cases)
+        objects = ObjectStrategies(
+            self._session, seeds, lambda kind, step: self._for_type(kind, limits, path + step), limits[path]
+        )
+        return objects.instances(annotation)
 
     def _recipes(self, name: str) -> Strategy:
         def steps(contract: Any) -> Strategy:
@@ -311,27 +253,6 @@ class Strategies:
 
     def _each(self, fields: Mapping[Any, Any], limits: Narrowings, path: str) -> dict[Any, Strategy]:
         return {name: self._for_type(each, limits, f"{path}.{name}") for name, each in fields.items()}
-
-    def _named(
-        self,
-        fields: Mapping[Any, Strategy],
-        limits: Narrowing,
-        build: Callable[[Any], Any],
-        optional: Collection[str] = (),
-    ) -> Strategy:
-        """Values that are built from named parts."""
-        each = dict(fields)
-        spare = {name: each.pop(name) for name in sorted(optional)}
-        keys = {str(name): name for name in each}
-        rising = limits.rising
-        pairs = [(keys[low], keys[high]) for low, high in rising if low in keys and high in keys]
-
-        def ordered(values: dict[Any, Any]) -> Any:
-            for low, high in pairs * len(rising):  # A chain of fields needs several passes to be sorted.
-                values[low], values[high] = sorted((values[low], values[high]))
-            return build({name: values[name] for name in fields if name in values})
-
-        return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
 
     def _callback(self, arguments: tuple[Any, ...]) -> Strategy:
         printer = ValuePrinter(self._session.run.spell, self._session.contracts)
