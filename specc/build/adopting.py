@@ -55,7 +55,7 @@ def adopt(settings: Settings, argument: str, file: str | None, progress: Progres
         path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
         text = with_absolute_imports(settings, settings.root / path, text)
         gate.disclose(progress.log)
-        require_valid_specs(gate, specs, [name])
+        require_valid_specs(gate, specs, [name], progress.log)
         given = load_candidate(settings, specs, name, text)
         return _adopt_candidate(gate, given, path, project.states[name], progress)
 

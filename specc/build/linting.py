@@ -1,11 +1,12 @@
 """`specc lint`: the errors in specs, including those that show only when their Python is run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from specc.findings import Finding, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.spec_lint import spec_faults
+from specc.jobs.spec_faults import UNREAD_METADATA
 from specc.project.imported import doubled_classes, missing_modules
 from specc.project.settings import Settings
 from specc.project.specs import lint_specs
@@ -34,5 +35,12 @@ def lint_loaded(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> 
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def require_valid_specs(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> None:
-    raise_errors(lint_loaded(gate, specs, names))
+def require_valid_specs(
+    gate: Gate, specs: Mapping[str, Spec], names: Iterable[str], log: Callable[[str], None]
+) -> None:
+    """Raise the errors. Of the warnings, log those which say that a part of a spec is not checked."""
+    findings = lint_loaded(gate, specs, names)
+    raise_errors(findings)
+    for each in findings:
+        if each.rule == UNREAD_METADATA:
+            log(f"warning: {each.path}:{each.line}: {each.message}")

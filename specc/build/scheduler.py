@@ -58,7 +58,7 @@ def build_modules(
     ):
         gate.warm([], symbolic=False)
         specs = read_specs(settings, names)
-        require_valid_specs(gate, specs, names)
+        require_valid_specs(gate, specs, names, progress.log)
         functions = (each for name in names for unit in specs[name].units for each in members(unit))
         gate.warm([], symbolic=not options.dry_run and any("symbolic" not in each.skip for each in functions))
         planner = Planner(settings, specs, project, options)

@@ -39,7 +39,7 @@ def verify(
         specs, candidate = _specs_and_candidate(settings, spec)
         texts = [_read_or_reject(settings, file) for file in files]
         gate.disclose(progress.log)
-        require_valid_specs(gate, specs, [candidate.spec.name])
+        require_valid_specs(gate, specs, [candidate.spec.name], progress.log)
         candidates = [replace(candidate, source=text) for text in texts if isinstance(text, str)]
         with closing(_judge_all(gate, candidates, checks, progress)) as reports:
             for file, text in zip(files, texts, strict=True):

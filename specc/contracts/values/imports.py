@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +23,8 @@ def imported_name(module: str, name: str) -> str:
 
 def split_imports(text: str, bound: Mapping[str, Any]) -> tuple[list[str], str]:
     """The import statements that `text` needs, and the text that uses them. They hide no `bound` name."""
-    statements: set[str] = set()
+    modules: set[str] = set()
+    members: defaultdict[str, set[str]] = defaultdict(set)
     names = dict(bound)
 
     def claim(name: str, value: Any) -> bool:
@@ -34,13 +36,15 @@ def split_imports(text: str, bound: Mapping[str, Any]) -> tuple[list[str], str]:
             return match[0]
         name, *rest = match["path"].split(".")[module.count(".") :]
         if "." not in module and claim(module, sys.modules.get(module)):
-            statements.add(f"import {module}")
+            modules.add(module)
             return ".".join([module, name, *rest])
         alias = name
         while not claim(alias, getattr(sys.modules.get(module), name, None)):
             alias += "_"
-        statements.add(f"from {module} import {name}" + (f" as {alias}" if alias != name else ""))
+        members[module].add(name if alias == name else f"{name} as {alias}")
         return ".".join([alias, *rest])
 
     text = _TEXT_OR_IMPORT.sub(replacement, text) if "__import__" in text else text
-    return sorted(statements, key=lambda line: (line.startswith("from"), line)), text
+    statements = [f"import {module}" for module in sorted(modules)]
+    statements += [f"from {module} import {', '.join(sorted(members[module]))}" for module in sorted(members)]
+    return statements, text
