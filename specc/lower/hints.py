@@ -66,6 +66,10 @@ class _HintFinder:
                 left, ast.Call
             ):
                 return self.read(left, truth == isinstance(op, ast.IsNot), variables, depth)
+            case ast.Compare(
+                ast.Name(name) as left, [ast.IsNot() | ast.Is() as op], [ast.Constant(None)]
+            ) if truth == isinstance(op, ast.Is) and variables.get(name) == (name, ""):
+                return self.read(ast.Compare(left, [ast.Eq()], [ast.Constant(None)]), True, variables, depth)
             case ast.Compare(left, [_, _, *_] as ops, others):
                 chain = ast.BoolOp(ast.And(), list(_links([left, *others], ops, implied=truth)))
                 return self.read(chain, truth, variables, depth)

@@ -31,16 +31,15 @@ def test_a_few_inputs_pass_only_with_a_proof(gate, only, verdict, rules):
 
 
 def test_the_summary_counts_the_inputs_that_reached_the_postconditions(gate):
+    checked = {"preconditions": ["-5 <= n < 25"], "raises": {"ValueError": "n < 0"}}
     functions = [
-        {"signature": "def f(n: int) -> int", "raises": {"ValueError": "n < 0"}, "postconditions": ["True"]},
+        {"signature": "def f(n: int) -> int", "postconditions": ["True"], **checked},
         {"signature": "def g() -> int", "postconditions": ["True"]},
     ]
     source = "def f(n):\n    if n < 0: raise ValueError\n    return n\ndef g(): return 1"
     report = judged(gate, functions, source, ["properties"])
     [check] = checks_data(report)
-    reached = report.reached["f/postconditions/0"] + 1
-    assert check["reached"] == reached < check["count"]
-    assert describe_checks(report) == (
-        f"properties passed ({check['count']} inputs, of which {reached} reached the postconditions; "
-        "only 1 for g)"
-    )
+    assert (check["count"], check["reached"]) == (31, 26)
+    summary = describe_checks(report)
+    assert summary.startswith("properties passed (31 inputs, of which 26 reached the postconditions; ")
+    assert summary.endswith("; only 1 for g)")

@@ -64,6 +64,7 @@ def test_a_sequence_whose_constructor_raises_does_not_reach_the_postconditions()
         ("a: bool, b: bool = False", {}, True),
         ("a: Side | None, b: Literal['x', 'y']", {}, True),
         ("n: int", {"preconditions": ["1 <= n <= 4"]}, True),
+        ("n: int | None", {"preconditions": ["n is None or 1 <= n <= 3"]}, True),
         ("n: int, m: int", {"preconditions": ["0 <= n < m <= 3"]}, True),
         ("n: int", {"preconditions": ["0 < n < 30", "30 % n == 0"]}, True),
         ("s: str", {"preconditions": ["s in ('EUR', 'USD')"]}, True),
