@@ -136,6 +136,31 @@ def test_a_container_may_give_back_the_items_that_it_was_given():
     check(spec, code, inputs=30).passes()
 
 
+def test_an_instance_may_follow_its_collaborator_and_have_a_random_method():
+    spec = """
+    types: |
+      import random
+      from dataclasses import dataclass
+      @dataclass
+      class Clock:
+          now: int
+    classes:
+      - signature: class Timer
+        methods:
+          - signature: "def __init__(self, clock: Clock) -> None"
+          - signature: "def read(self) -> int"
+        examples:
+          - |
+            clock = Clock(0)
+            timer = Timer(clock)
+            clock.now = 5
+            timer.read() >= 5
+    """
+    code = "class Timer:\n    def __init__(self, c): self._c = c\n    def read(self): return self._c.now"
+    check(spec, code, inputs=15).passes()
+    check(spec, f"{code} + random.randrange(2)", inputs=15).passes()
+
+
 TIMES = "from datetime import date, datetime, timezone"
 ZONES = {
     "return datetime.fromtimestamp(n).hour": "time-zone",

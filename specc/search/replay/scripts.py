@@ -29,6 +29,8 @@ class Line(NamedTuple):
     unit: Contract | None = None
     parameter: str = ""
     """Set if it only makes an argument, for the next call of `unit`."""
+    script: str = ""
+    """The suffix of the script that it belongs to."""
 
     @property
     def is_callers_change(self) -> bool:
@@ -61,7 +63,7 @@ def script_of(target: Target, case: Case, suffix: str = "") -> list[Line]:
         )
         code = f"{variable} = {ast.unparse(statement.value)}"
         lines.append(Line(code, variable if variable.isidentifier() else "", unit))
-    return lines
+    return [line._replace(script=suffix) for line in lines]
 
 
 def text_of(lines: Sequence[Line]) -> str:

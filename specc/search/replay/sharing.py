@@ -18,6 +18,8 @@ from specc.search.replay.scripts import Line, Player, answers_of, text_of
 MUTABLE_CONTAINERS = (list, dict, set, deque, bytearray)
 DEEPEST_PART = 4  # This also ends a value that contains itself.
 MOST_CHANGES = 12  # So many parts of one result are changed at most.
+STEADY_LOOKS = 20  # A coin gives the same answer so often once in a million times.
+_RANDOMNESS = re.compile(r"\b(random|secrets|uuid)\b")
 _READ_ONLY = re.compile(r"(\w+\.)*(Sequence|Mapping|Collection|Iterable|AbstractSet)\b")
 _SHARING_HELP = "; if the same object is meant, show that in an example that uses `is`"
 
@@ -28,21 +30,20 @@ Loader = Callable[[], Session]
 def changed_later(session: Session, lines: Sequence[Line]) -> CheckFailure | None:
     """Fail if a call changes an earlier result, or a container that an earlier call was given."""
     player = Player(session)
-    watched: list[tuple[Line, str, str]] = []
+    watched: dict[Line, tuple[Any, str]] = {}
     for index, line in enumerate(lines):
         player.play(line)
-        again = [each for each, _, _ in watched if _may_change(line, each.variable)]
-        for earlier, outline, shown in watched:
+        renewed = [earlier for earlier in watched if _may_change(earlier, line)]
+        for earlier, (outline, shown) in watched.items():
             value = player.names[earlier.variable]
-            if earlier not in again and _outline(player, earlier, value) != outline:
+            if earlier not in renewed and _has_changed(player, earlier, outline):
                 change = f"from {brief(shown)} to {brief(player.shown(value))}"
                 failure = _describe_change(earlier, line, change)
                 failure.call = f"{text_of(lines[: index + 1])}\n{earlier.variable}"
                 return failure
-        watched = [entry for entry in watched if entry[0] not in again]
-        for each in [*again, line] if _is_watched(player, line) else again:
+        for each in [*renewed, line] if _is_watched(player, line) else renewed:
             value = player.names[each.variable]
-            watched.append((each, _outline(player, each, value), player.shown(value)))
+            watched[each] = _outline(player, each, value), player.shown(value)
     return None
 
 
@@ -83,6 +84,27 @@ def changed_by_caller(load: Loader, lines: Sequence[Line]) -> CheckFailure | Non
 
 def _may_change(line: Line, variable: str) -> bool:
     return line.is_callers_change or bool(re.search(rf"\b{variable}\b", line.code))
+
+
+def _may_change(earlier: Line, line: Line) -> bool:
+    """Whether `line` is entitled to change the value that `earlier` assigned.
+
+    The instances of one input may be linked, to each other or to a collaborator. Those of two inputs are not.
+    """
+    if line.unit is None or re.search(rf"\b{earlier.variable}\b", line.code):
+        return True
+    is_instance = not earlier.parameter and earlier.unit is not None and earlier.unit.spec.name == "__init__"
+    return is_instance and earlier.script == line.script
+
+
+def _has_changed(player: Player, earlier: Line, before: Any) -> bool:
+    """An instance with a random method looks different each time, which is no change."""
+    value = player.names[earlier.variable]
+    now = _outline(player, earlier, value)
+    if now == before:
+        return False
+    may_be_random = any(map(_RANDOMNESS.search, player.session.sources.values()))
+    return not may_be_random or all(_outline(player, earlier, value) == now for _ in range(STEADY_LOOKS))
 
 
 def _describe_change(earlier: Line, line: Line, change: str) -> CheckFailure:
