@@ -135,12 +135,12 @@ def test_a_function_is_refined_and_built_again(project, start):
 def test_a_method_must_raise_and_ctrl_c_keeps_that(project, start):
     project.spec("stack", STACK)
     project.adopt("stack", STACK_CODE)
-    author = start()
+    author = start("--model", "command:false", "--opinions=0", "--questions=1")
     assert ".top()" in author.replies(QUESTION, "r\n")
     author.replies("Which exception? [ValueError] ", "IndexError\n")
     assert "1  len(self.items) == 0" in author.replies("Condition: ", "e\n")
     author.replies("Condition: len(self.items) == 0", "\x7f" * len("== 0") + "< 1\n")
-    author.replies("Build it now? [Y/n] ", "\x03")
+    assert "you supplied it" in author.replies("write the whole module again? [y/N] ", "\x03")
     author.sees("Kept 1 answer in specs/stack.yaml")
     assert author.process.wait(PATIENCE_SECONDS) == 130
     spec = project.read("specs/stack.yaml")

@@ -121,16 +121,23 @@ class Dialogue:
         if not any(recorded.needs_build for recorded in self._unbuilt):
             return
         name = self._unbuilt[0].name
-        if self._is_wrong():
+        force = any(recorded.breaks_supplied_code for recorded in self._unbuilt)
+        if force:
+            self._terminal.say(f"\nThe code of {name} no longer meets its spec, and you supplied it.", "bad")
+            question = "Have the model write the whole module again?"
+            is_wanted = bool(self._client.models) and self._terminal.confirm(question, default=False)
+        elif self._is_wrong():
             self._terminal.say(f"\nThe built code of {name} no longer meets its spec.", "bad")
+            is_wanted = self._terminal.confirm("Build it now?")
         else:
             self._terminal.say(
                 f"\nThe spec of {name} has changed. A build keeps the code if it still passes."
             )
-        if not self._terminal.confirm("Build it now?"):
+            is_wanted = self._terminal.confirm("Build it now?")
+        if not is_wanted:
             return
         self._terminal.say()
-        args = Namespace(names=[name], force=False, keep=False, dry_run=False, shard=None)
+        args = Namespace(names=[name], force=force, keep=False, dry_run=False, shard=None)
         exit = build.run(args, self._gate.settings, self._console)
         self._worst = max(self._worst, exit)
         if exit == Exit.OK:
@@ -140,7 +147,8 @@ class Dialogue:
         if saved := [recorded for recorded in self._unbuilt if recorded.added]:
             text = f"Kept {counted(len(saved), 'answer')} in {saved[0].path}."
             if any(recorded.needs_build for recorded in saved):
-                text += f" Next, run `specc build {saved[0].name}`."
+                worst = max(saved, key=lambda recorded: recorded.breaks_supplied_code)
+                text += f" Next, {worst.next_step}."
             self._terminal.say(text)
         self._unbuilt.clear()
 

@@ -79,7 +79,7 @@ def _spec_of_call(settings: Settings, args: Namespace) -> str:
 
 
 def _show(recorded: Recorded, console: Console) -> None:
-    build = f"run `specc build {recorded.name}`"
+    build = recorded.next_step
     findings = [
         replace(each, message=f"the built code is now wrong: {each.message}", severity="warning", help=build)
         for each in recorded.broken

@@ -10,13 +10,14 @@ from specc.findings import Finding, SpeccError, errors_in, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.gate.spec_lint import spec_faults
-from specc.project import disk
+from specc.project import disk, evidence_files
 from specc.project.imported import require_modules
 from specc.project.specs import read_specs
 from specc.spec.additions import Addition, add
 from specc.spec.load import load_specs
 from specc.spec.model import Spec
 from specc.spec.unit_code import split
+from specc.synth.task import SUPPLIED
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Recorded:
     """Empty if the spec said it already."""
     broken: Sequence[Finding] = ()
     """How the built code fails the spec as it is now."""
+    breaks_supplied_code: bool = False
+    """Whether a person wrote the code that fails. A plain build leaves such code alone."""
+
+    @property
+    def next_step(self) -> str:
+        name = self.name
+        if self.breaks_supplied_code:
+            return f"correct the code and run `specc adopt {name}`, or run `specc build --force {name}`"
+        return f"run `specc build {name}`"
 
     @property
     def needs_build(self) -> bool:
@@ -72,7 +82,8 @@ class SpecFile:
         if recorded.needs_build:
             self._require_no_new_fault(specs)
         if any(addition.key != "unspecified" for addition in additions):
-            recorded = replace(recorded, broken=self._failures_of_built(specs, additions))
+            broken = self._failures_of_built(specs, additions)
+            recorded = replace(recorded, broken=broken, breaks_supplied_code=self._blames_supplied(broken))
         if new:
             self._replace(data)
         return recorded
@@ -111,6 +122,11 @@ class SpecFile:
         if faults:
             raise SpeccError(*map(self._unplaced, faults))
         return [each for result in results if result.status == "failed" for each in result.findings]
+
+    def _blames_supplied(self, failures: Sequence[Finding]) -> bool:
+        evidence = evidence_files.read_evidence(self._gate.settings, self._name) if failures else None
+        units = evidence.units if evidence else {}
+        return any(each.unit in units and units[each.unit].origin == SUPPLIED for each in failures)
 
     def _replace(self, data: bytes) -> None:
         settings = self._gate.settings
