@@ -18,6 +18,16 @@ from specc.project.settings import OPTIONS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLAMP = "def clamp(value: int, low: int, high: int) -> int:\n    return max(low, min(value, high))\n"
+LONGEST = 'def longest(words: list[str]) -> str:\n    return max({}, key=len, default="")\n'
+MODEL = f"""
+import sys
+prompt = sys.stdin.read()
+if "longest" not in prompt:
+    print({CLAMP!r})
+else:
+    print({LONGEST!r}.format("words" if "['a', 'b']" in prompt else "words[::-1]"))
+"""
+"""Writes `clamp`, and a `longest` that gives ties to the last word until the spec says otherwise."""
 TUTORIAL = ROOT / "docs/guides/tutorial.md"
 ARCHITECTURE = ROOT / "docs/architecture.md"
 
@@ -94,11 +104,10 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[2:] if f"({page_id(page)})" not in readme] == []
 
 
-def test_the_readme_shows_a_real_spec_and_its_output():
-    shown = {info: text for info, text in blocks(PAGES[0]) if "title=" in info}
-    assert len(shown) == 2
-    for info, text in shown.items():
-        assert text in (ROOT / info.split('"')[1]).read_text("utf-8")
+def test_the_readme_shows_the_spec_and_the_dialogue_of_the_tutorial():
+    readme, tutorial = dict(blocks(PAGES[0])), dict(blocks(TUTORIAL))
+    for info in ('yaml title="specs/text/words.yaml"', "console dialogue"):
+        assert_output(readme[info], tutorial[info])
 
 
 def test_every_page_that_the_code_names_exists():
@@ -124,11 +133,11 @@ def test_the_architecture_page_names_every_package_and_only_real_files():
 
 
 def run_command(line, folder):
-    """Run a shell command in a project whose model always writes `clamp`. Return what it printed."""
+    """Run a shell command in a project whose model is `MODEL`. Return what it printed."""
     environment = {
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "SPECC_MODEL": f"command:cat {shlex.quote(str(folder.parent / 'reply'))}",
+        "SPECC_MODEL": f"command:{shlex.join([sys.executable, str(folder.parent / 'model.py')])}",
         **{f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
     }
     ran = subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
@@ -142,6 +151,13 @@ def assert_output(quoted, printed):
     assert doctest.OutputChecker().check_output(quoted, printed, doctest.ELLIPSIS), printed
 
 
+def assert_questions(dialogue, folder):
+    """Without a terminal, the dialogue's command prints the calls that it shows."""
+    command = dialogue.partition("\n")[0].removeprefix("$ ")
+    printed = run_command(f"{command} --model none  # exits with 1", folder)
+    assert re.findall(r"^call: (.*)", printed, re.M) == re.findall(r"give\?\n\n +(.*)", dialogue)
+
+
 def save_file(info, text, folder):
     path = folder / info.split('"')[1]
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -153,13 +169,15 @@ def tutorial_project(tmp_path_factory):
     """Follow the tutorial. A `text` block there is part of what the last command printed."""
     folder = tmp_path_factory.mktemp("tutorial") / "shop"
     folder.mkdir()
-    (folder.parent / "reply").write_text(CLAMP)
+    (folder.parent / "model.py").write_text(MODEL)
     printed = ""
     for info, text in blocks(TUTORIAL):
         if "title=" in info:
             save_file(info, text, folder)
         elif info == "text":
             assert_output(f"...{text}...", printed)
+        elif info == "console dialogue":
+            assert_questions(text, folder)
         elif info == "sh":
             for line in text.splitlines():
                 printed = run_command(line, folder)

@@ -148,15 +148,15 @@ def _proposals(session: Session, call: _Call, key: ConditionKey) -> list[str]:
         except (CheckFailure, ResourceExhausted, SyntaxError):
             return False
 
-    found: list[Fact] = []
+    found: dict[str, Fact] = {}  # By their opposites, since two spellings of one fact may share that.
     for fact in facts_about(session, contract, call.before):
-        if fact not in found and separates(fact):
-            found.append(fact)
+        if fact.opposite not in found and separates(fact):
+            found[fact.opposite] = fact
         if len(found) == MAX_PROPOSALS:
             break
     if not found and (exact := only_this_call(session, contract, call.before)) and separates(exact):
-        found.append(exact)
-    return [fact.holds if key == "raises" else fact.opposite for fact in found]
+        found[exact.opposite] = exact
+    return [fact.holds if key == "raises" else fact.opposite for fact in found.values()]
 
 
 def _calls_in_examples(session: Session, contract: Contract) -> list[Case]:
