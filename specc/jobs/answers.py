@@ -21,9 +21,10 @@ class CallRequest:
     """False if the module is made of stubs, as for lint. Then no call gets past its preconditions."""
     value: str | None = None
     """An expression for what the call should return, to be held to the contract."""
+    key: ConditionKey | None = None
+    """The kind of condition that is to settle the call, if any."""
     condition: str | None = None
-    """A condition over the parameters, to be evaluated on this call."""
-    propose: ConditionKey | None = None
+    """That condition, to be held to this call and to the examples. Without one, some are proposed."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,6 @@ class CallReply:
     """What is wrong with the call, the value or the condition."""
     must_raise: Sequence[str] = ()
     """The exceptions whose conditions under `raises` hold."""
-    condition_holds: bool | None = None
     proposals: Sequence[str] = ()
     """Conditions that would settle the call and fit the examples, the most likely first."""
 

@@ -3,6 +3,7 @@
 import re
 import string
 
+from specc.cli.formats import location
 from specc.cli.refine.listing import describe_sources
 from specc.cli.refine.terminal import Terminal
 from specc.findings import SpeccError, errors_in
@@ -54,8 +55,9 @@ def ask_question(question: Question, heading: str, recorder: Recorder, terminal:
 
 def explain(error: SpeccError, terminal: Terminal) -> None:
     for finding in errors_in(error.findings):
-        terminal.say(f"Not recorded: {finding.message}", "bad")
-        if finding.call and finding.rule != "unknown-name":
+        where = f" ({location(finding)})" if finding.line else ""
+        terminal.say(f"Not recorded: {finding.message}{where}", "bad")
+        if finding.call:
             terminal.say(finding.call, indent=4)
         if finding.help:
             terminal.say(f"help: {finding.help}", "dim")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from specc.findings import SpeccError
 from specc.gate.gate import Gate
+from specc.gate.replies import finding_of
 from specc.gate.spec_lint import stub_candidate
 from specc.jobs.answers import EXAMINE_CALL, CallReply, CallRequest, ConditionKey
 from specc.progress import Progress
@@ -72,7 +73,7 @@ class Recorder:
                 )
             example = Addition(call.unit, "examples", Example(Code(call.text), exception))
             file.check_names([example])
-            reply = self._examine(file, call, propose=None if condition else "raises")
+            reply = self._examine(file, call, key=None if condition else "raises")
             _require_no_fault(reply)
             if reply.must_raise and exception not in reply.must_raise:
                 message = f"the spec says that this call must raise {reply.must_raise[0]}"
@@ -84,9 +85,7 @@ class Recorder:
                 raise NeedsCondition(owner, reply.proposals)
             code = Code(read_expression(condition, "the condition"))
             addition = Addition(owner, "raises", (exception, code))
-            if self._holds(file, call, addition, code) is False:
-                message = f"{code.text} is false for this call"
-                refuse("condition-misses", message, "give the condition under which the call must raise")
+            self._check_condition(file, call, addition, "raises", code)
             return file.write([addition, example])
 
     def invalid(self, text: str, precondition: str | None) -> Recorded:
@@ -94,7 +93,7 @@ class Recorder:
         with self._open() as file:
             call = read_call(file.spec, text)
             file.check_names([Addition(call.unit, "unspecified", Code(call.text))])
-            reply = self._examine(file, call, propose=None if precondition else "preconditions")
+            reply = self._examine(file, call, key=None if precondition else "preconditions")
             if reply.fault and reply.fault.rule == _OUTSIDE:
                 return file.write([])
             _require_no_fault(reply)
@@ -103,11 +102,7 @@ class Recorder:
                 raise NeedsCondition(owner, reply.proposals)
             code = Code(read_expression(precondition, "the precondition"))
             addition = Addition(owner, "preconditions", code)
-            if self._holds(file, call, addition, code) is True:
-                message = f"{code.text} is true for this call, so the input would still be valid"
-                refuse(
-                    "condition-misses", message, "give what every valid input meets, and this one does not"
-                )
+            self._check_condition(file, call, addition, "preconditions", code)
             return file.write([addition])
 
     def unspecified(self, text: str) -> Recorded:
@@ -145,11 +140,14 @@ class Recorder:
             finally:
                 self._progress.status("")
 
-    def _holds(self, file: SpecFile, call: Call, addition: Addition, condition: Code) -> bool | None:
+    def _check_condition(
+        self, file: SpecFile, call: Call, addition: Addition, key: ConditionKey, condition: Code
+    ) -> None:
         file.check_names([addition])
-        reply = self._examine(file, call, condition=condition.text)
+        reply = self._examine(file, call, key=key, condition=condition.text)
+        if reply.fault and reply.fault.rule == "condition-too-wide":
+            raise SpeccError(finding_of(file.spec, "refine", reply.fault))  # It points at the example.
         _require_no_fault(reply)
-        return reply.condition_holds
 
     def _owner(self, file: SpecFile, call: Call, reply: CallReply) -> str:
         """The function or method that a condition on the call belongs to."""
@@ -170,12 +168,12 @@ class Recorder:
         call: Call,
         *,
         value: str | None = None,
+        key: ConditionKey | None = None,
         condition: str | None = None,
-        propose: ConditionKey | None = None,
     ) -> CallReply:
         """Look at the call with the built code. If there is none that loads, stubs get as far as they can."""
         setup = call.setup.rstrip().removesuffix(";")
-        request = CallRequest(setup, call.last, call.callee, True, value, condition, propose)
+        request = CallRequest(setup, call.last, call.callee, value=value, key=key, condition=condition)
         if built := file.built():
             reply = self._gate.jobs(built).run(EXAMINE_CALL, request)
             if isinstance(reply, CallReply):

@@ -3,6 +3,7 @@
 import ast
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from specc.contracts.conditions.clauses import Clause
@@ -43,16 +44,13 @@ def examine_call(request: CallRequest, context: Context) -> CallReply:
         call = _run_up_to_call(session, request)
         if call is None:
             return reply
-        contract, values = call.contract, call.before
-        raising = zip(contract.spec.raises, contract.raises, strict=True)
-        due = [name for (name, _), (_, clause) in raising if evaluate(clause, values)]
-        reply = CallReply(contract.name, must_raise=due)
+        reply = CallReply(call.contract.name, must_raise=_must_raise(call.contract, call.before))
         if request.value is not None:
             _check_value(session, call, request)
-        if request.condition is not None:
-            reply = replace(reply, condition_holds=evaluate(_clause(contract, request.condition), values))
-        if request.propose:
-            reply = replace(reply, proposals=_proposals(session, call, request.propose))
+        if request.key and request.condition is not None:
+            _check_condition(session, call, request.key, request.condition)
+        elif request.key:
+            reply = replace(reply, proposals=_proposals(session, call, request.key))
     except InvalidSpec as fault:
         return replace(reply, fault=report_of(fault))
     return reply
@@ -134,12 +132,27 @@ def _check_value(session: Session, call: _Call, request: CallRequest) -> None:
         raise fault
 
 
+def _check_condition(session: Session, call: _Call, key: ConditionKey, text: str) -> None:
+    """The condition must settle this call, and leave the calls in the examples as they are."""
+    clause = _clause(call.contract, text)
+    settling = key == "raises"  # A precondition settles a call by being false.
+    if evaluate(clause, call.before) is (not settling):
+        help = "give the condition under which the call must raise"
+        if key == "preconditions":
+            help = "give what every valid input meets, and this one does not"
+        message = f"{text} is {'false' if settling else 'true'} for this call"
+        raise InvalidSpec("condition-misses", message).with_help(help)
+    for example, values in _calls_in_examples(session, call.contract, key):
+        if evaluate(clause, values) is settling:
+            effect = "make a call in an example raise" if settling else "rule out a call in an example"
+            fault = InvalidSpec("condition-too-wide", f"{text} would also {effect}", example)
+            raise fault.with_help("narrow the condition, or change that example first")
+
+
 def _proposals(session: Session, call: _Call, key: ConditionKey) -> list[str]:
     """Conditions that tell this call from the calls in the examples."""
     contract = call.contract
-    others = _calls_in_examples(session, contract)
-    if key == "raises":
-        others = [each for each in others if not any(evaluate(when, each) for _, when in contract.raises)]
+    others = [values for _, values in _calls_in_examples(session, contract, key)]
 
     def separates(fact: Fact) -> bool:
         try:
@@ -159,17 +172,26 @@ def _proposals(session: Session, call: _Call, key: ConditionKey) -> list[str]:
     return [fact.holds if key == "raises" else fact.opposite for fact in found.values()]
 
 
-def _calls_in_examples(session: Session, contract: Contract) -> list[Case]:
-    calls: list[_Call] = []
+def _calls_in_examples(session: Session, contract: Contract, key: ConditionKey) -> list[tuple[str, Case]]:
+    """The arguments of the calls that a new condition must leave alone, each with its example's id."""
+    found: list[tuple[str, Case]] = []
 
-    def observe(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    def observe(id: str, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         if name == contract.name:
-            calls.append(_observed(session, name, args, kwargs))
+            found.append((id, _observed(session, name, args, kwargs).before))
 
     for id, example in [*examples_of(session.spec), *examples_of(session.spec, "holdout")]:
         with suppress(CheckFailure, InvalidInput, NeedsRealCode):
-            run_example(session, id, example, observe)
-    return [call.before for call in calls]
+            run_example(session, id, example, partial(observe, id))
+    if key == "raises":  # A call that must raise already may have two reasons to.
+        return [(id, values) for id, values in found if not _must_raise(contract, values)]
+    return found
+
+
+def _must_raise(contract: Contract, values: Case) -> list[str]:
+    """The exceptions, as the spec names them, whose conditions are known to hold."""
+    entries = zip(contract.spec.raises, contract.raises, strict=True)
+    return [name for (name, _), (_, clause) in entries if evaluate(clause, values)]
 
 
 def _clause(contract: Contract, text: str) -> Clause:
