@@ -65,6 +65,8 @@ class LongInputs:
 
     def first_failure(self, bases: Sequence[Case], limits: Sequence[int]) -> tuple[Case, CheckFailure] | None:
         """Grow each input through the sizes, and return the shortest failing one of the first to fail."""
+        if self._has_async_generator():
+            return None
         growths: dict[Any, Growth] = {}
         for base in bases:
             for growth in growths_of(base, self._target.domain.inputs):
@@ -87,6 +89,11 @@ class LongInputs:
         ):
             return InvalidInput(self._target.name)
         return ending
+
+    def _has_async_generator(self) -> bool:
+        """Only the first items of one are read, so a right answer to a long input would look too short."""
+        returns = (each.signature.return_annotation for each in self._target.session.contracts.values())
+        return any("AsyncIter" in text or "AsyncGenerator" in text for text in map(str, returns))
 
     def _affordable(
         self, records: list[GrowthRecord], size: int, allowance: Allowance
