@@ -69,7 +69,9 @@ def test_every_spec_is_sound(project):
 def test_every_command_parses():
     shell = [text for page in PAGES for info, text in blocks(page) if info.startswith(("sh", "console"))]
     lines = [
-        line for text in shell for line in re.findall(r"^(?:\$ )?(?:\w+=\S+ )*specc ([^|>\n]*)", text, re.M)
+        line
+        for text in shell
+        for line in re.findall(r'^(?:\$ )?(?:\w+=\S+ )*specc ((?:"[^"\n]*"|[^|>\n])*)', text, re.M)
     ]
     assert len(lines) >= 20
     for line in lines:
