@@ -53,7 +53,7 @@ from specc.search.generate.scalars import Strategy, scalar_strategy
 
 RECURSIVE_LENGTHS = (0, 2)
 """Limits on a drawn container of a recursive type. They are low, since the lengths of its levels multiply."""
-_URLS = ("https://example.com/", "http://a.example.org:8080/b/c?d=1#e", "https://user@example.net/a.b")
+_SITES = ("https://example.com/", "http://a.example.org:8080/", "https://user@example.net/")
 
 
 class NoExampleTable(NoStrategy):
@@ -226,7 +226,7 @@ class Strategies:
             ends = st.integers(-20, 20)
             return st.builds(range, ends, ends, st.sampled_from([1, 1, 2, 3, -1, -2]))
         if origin.__module__ == "pydantic.networks" and origin.__name__.endswith("Url"):
-            return built_from(st.sampled_from(_URLS), origin)
+            return built_from(st.builds(operator.add, st.sampled_from(_SITES), st.text("ab1/.?=#")), origin)
         takes_numbers = check.fits(0, annotation) and not origin.__module__.startswith("numpy")
         if takes_numbers and not is_protocol(origin):
             return self._unlimited(int)
