@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 
 def _is_multiple(value: Any, step: Any) -> bool:
     if isinstance(value, float) or isinstance(step, float):  # 0.3 is meant to be a multiple of 0.1.
-        return math.isclose(value, round(float(value) / float(step)) * float(step), abs_tol=1e-9)
+        return math.isclose(
+            value, round(float(value) / float(step)) * float(step), rel_tol=1e-15, abs_tol=1e-9
+        )
     return not value % step
 
 

@@ -139,6 +139,7 @@ def _subclasses_beside(base: type) -> list[type]:
     """Those in the same module as an imported class, which the spec need not import one by one."""
     if base.__module__.startswith("_specc_"):  # The candidate may have added its own there.
         return []
-    direct: list[type] = [kind for kind in type.__subclasses__(base) if kind.__module__ == base.__module__]
+    subclasses: list[type] = type.__subclasses__(base)
+    direct = [kind for kind in subclasses if kind.__module__ == base.__module__]
     public = [kind for kind in direct if not kind.__name__.startswith("_")]
     return [*public, *(kind for each in direct for kind in _subclasses_beside(each))]

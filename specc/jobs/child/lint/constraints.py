@@ -6,6 +6,7 @@ from typing import Any, get_args, get_origin
 
 from specc.contracts.exceptions import InvalidSpec
 from specc.contracts.values.annotations import class_annotations, is_typed_dict, type_and_constraints
+from specc.contracts.values.constraints import Constraint
 from specc.contracts.values.printing import brief, scrubbed
 from specc.contracts.values.records import record_of
 from specc.jobs.spec_faults import UNREAD_METADATA
@@ -31,7 +32,7 @@ def constraint_faults(annotations: Iterable[Any], namespace: dict[str, Any]) -> 
 
 
 def _unreadable_items(annotation: Any, namespace: dict[str, Any], seen: list[Any]) -> Iterator[Any]:
-    constraints = []
+    constraints: list[Constraint] = []
     with contextlib.suppress(Exception):  # An annotation that cannot be evaluated is reported elsewhere.
         annotation, constraints = type_and_constraints(annotation, namespace)
     yield from (limit for name, limit in constraints if name == "unreadable")
