@@ -39,7 +39,7 @@ UNCHANGED_CALL_CHANCE = 0.3  # Other added calls reuse an argument, since state 
 EVERYWHERE_CHANCE, OCCURRENCE_CHANCE = 0.5, 0.7  # Equal values may need to stay equal, or to come apart.
 RESIZE_CHANCE = 0.7  # An operand that equals the length of an argument usually is that length.
 LONGEST_RESIZE = 1000  # A comparison with a larger number is not taken to be about a length.
-MOST_NEARBY = 1000  # A mutation reuses values from only so many pieces of a huge argument.
+MOST_WALKED = 1000  # A mutation reuses values from only so many pieces of a huge argument.
 RETRIES_OF_INTEGERS = 3  # Small integers are soon used up, and a retry is cheaper than another mutation.
 MOST_DONORS = 200  # For each place. The first half stays, so that the examples' pieces are never lost.
 DONOR_ITEMS = 12  # Only the first items of a container become donors, so that one input cannot fill a place.
@@ -217,5 +217,5 @@ def _layouts(plan: Any) -> set[str]:
 
 
 def _scalars_in(case: Case) -> list[Any]:
-    pieces = (each for plan in case.values() for each in itertools.islice(walk_plan(plan), MOST_NEARBY))
+    pieces = (each for plan in case.values() for each in itertools.islice(walk_plan(plan), MOST_WALKED))
     return [each for each in pieces if is_scalar(each)]

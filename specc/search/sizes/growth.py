@@ -184,7 +184,7 @@ def _call_fillings(recipe: Recipe) -> list[Filling]:
 
 
 def _many_calls(steps: Sequence[Step], size: int) -> list[Step]:
-    calls = []
+    calls: list[Step] = []
     for step in steps:
         can_count = any(_is_countable(piece.value) for piece in pieces_of(step.arguments))
         calls += _counted(step, False, size) if can_count else [step] * size

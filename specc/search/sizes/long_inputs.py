@@ -99,7 +99,8 @@ class LongInputs:
         self, records: list[GrowthRecord], size: int, allowance: Allowance
     ) -> Iterator[GrowthRecord]:
         """The cost is predicted to grow with the size. One size may use half of the work that is left."""
-        reserve, roles = allowance.work // 2, set()
+        reserve = allowance.work // 2
+        roles: set[Any] = set()
         for record in records:
             role = record.growth.role
             is_open = role not in self._too_expensive and record.invalid_sizes < MOST_INVALID_SIZES
