@@ -16,7 +16,7 @@ from specc.review.questions.results import BUILT, ModuleQuestions, Question
 from specc.spec.additions import Addition
 from specc.spec.model import Spec
 
-_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`!]|\\[\\\n]|\\\Z')
+_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`]|!(?!=)|\\[\\\n]|\\\Z')
 
 
 def show_questions(

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from specc.findings import Finding, SpeccError
 from specc.pycode.canonical import canonical
-from specc.pycode.nodes import last_name
+from specc.pycode.nodes import last_name, names_in
 from specc.pycode.parsing import parse, unparse
 from specc.spec.model import Code, Example, Spec
 from specc.spec.partial import units_named
@@ -16,6 +16,7 @@ from specc.spec.syntax import parse_snippet, parses
 
 _MAY_BE_BOOL = re.compile(r"\b(bool|Any|object|[A-Z])\b")
 """A return type whose values may be `False`. One capital letter is a type variable."""
+_ITERATOR = re.compile(r"^[\w.]*\b(Iterator|Iterable|Generator)\[")
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,13 @@ class Call:
     """The function or class under which the answer is written."""
     callee: str
     """The name of the outermost function, class or method of the spec in `last`, if it has one."""
+    gives_iterator: bool = False
 
     def example(self, value: str) -> Example:
-        """The example that says that the call returns `value`."""
+        """The example that says that the call returns `value`. An iterator is compared by its items."""
+        last = f"list({self.last})" if self.gives_iterator and value.startswith("[") else _operand(self.last)
         claim = "is None" if value == "None" else f"== {_operand(value)}"
-        return Example(Code(f"{self.setup}{_operand(self.last)} {claim}"))
+        return Example(Code(f"{self.setup}{last} {claim}"))
 
 
 def refuse(rule: str, message: str, help: str | None = None) -> NoReturn:
@@ -54,12 +57,12 @@ def read_call(spec: Spec, text: str) -> Call:
     source = _Source(text)
     setup = text[: source.start(final)]
     for statement in reversed(earlier):
-        if _may_give_false(spec, statement):  # An example would take that for a failed check.
+        if _returns(spec, statement, _MAY_BE_BOOL):  # An example would take `False` for a failed check.
             setup = f"{setup[: source.start(statement)]}_ = {setup[source.start(statement) :]}"
     last = text[source.start(final) : source.end(final)]
     callee, units_with_it = _callee(spec, final.value)
     unit = next((name for name in units_with_it if name in named), [*units_with_it, *named][0])
-    return Call(text[: source.end(final)], setup, last, unit, callee)
+    return Call(text[: source.end(final)], setup, last, unit, callee, _returns(spec, final, _ITERATOR))
 
 
 def read_expression(text: str, what: str) -> str:
@@ -120,18 +123,21 @@ def _callee(spec: Spec, last: ast.expr) -> tuple[str, list[str]]:
                 return node.func.id, [node.func.id]
             name = f"__{node.func.id}__"  # `len` calls `__len__`, and `next` calls `__next__`.
         classes = [cls.name for cls in spec.classes if any(method.name == name for method in cls.methods)]
-        if classes and not (name.startswith("__") and units_named(spec, unparse(node))):
+        # In `len(f(x))` the question is about `f`, even if some class has `__len__`.
+        functions = {function.name for function in spec.functions}
+        if classes and (isinstance(node, ast.Attribute) or functions.isdisjoint(names_in(node))):
             return name, classes
     return "", []
 
 
-def _may_give_false(spec: Spec, statement: ast.stmt) -> bool:
+def _returns(spec: Spec, statement: ast.stmt, pattern: re.Pattern[str]) -> bool:
+    """Whether the statement is a call of a function or method whose return type matches the pattern."""
     if not isinstance(statement, ast.Expr):
         return False
     call = statement.value.value if isinstance(statement.value, ast.Await) else statement.value
     name = last_name(call) if isinstance(call, ast.Call) else None
     types = (function.node.returns for _, function in spec.callables() if function.name == name)
-    return any(each and _MAY_BE_BOOL.search(unparse(each)) for each in types)
+    return any(each and pattern.search(unparse(each)) for each in types)
 
 
 def _operand(text: str) -> str:

@@ -126,7 +126,8 @@ class SpecFile:
     def _blames_supplied(self, failures: Sequence[Finding]) -> bool:
         evidence = evidence_files.read_evidence(self._gate.settings, self._name) if failures else None
         units = evidence.units if evidence else {}
-        return any(each.unit in units and units[each.unit].origin == SUPPLIED for each in failures)
+        supplied = {name for name, record in units.items() if record.origin == SUPPLIED}
+        return any(each.unit in supplied for each in failures)
 
     def _replace(self, data: bytes) -> None:
         settings = self._gate.settings

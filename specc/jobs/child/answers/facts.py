@@ -19,6 +19,7 @@ from specc.contracts.session import Session
 from specc.contracts.values.copying import clone
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter
+from specc.contracts.values.records import record_of
 from specc.pycode.nodes import last_name
 from specc.pycode.parsing import parse_expression
 
@@ -76,9 +77,7 @@ def _subjects(session: Session, contract: Contract, values: Case) -> Iterator[_S
         value = values[name]
         guard = _guard(name, value, annotation)
         yield _Subject(name, value, guard)
-        for field in getattr(type(value), "__annotations__", ()):
-            if not field.startswith("_") and hasattr(value, field):
-                yield _Subject(f"{name}.{field}", getattr(value, field), guard)
+        yield from (_Subject(*field, guard) for field in _fields(name, value))
     if "self" not in values:
         return
     cls = session.classes[contract.name.partition(".")[0]]
@@ -89,6 +88,14 @@ def _subjects(session: Session, contract: Contract, values: Case) -> Iterator[_S
     for text in readers:
         with suppress(Exception):
             yield _Subject(text, session.run.enter("raw", eval, text, {"self": clone(values["self"])}))
+
+
+def _fields(text: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The public fields of a record, each with the Python that reads it."""
+    record = record_of(type(value))
+    for name in record.attributes if record else ():
+        if not name.startswith("_") and hasattr(value, name):
+            yield f"{text}.{name}", getattr(value, name)
 
 
 def _guard(name: str, value: Any, annotation: str) -> Fact | None:
@@ -172,7 +179,8 @@ def _text_shapes(text: str, value: str) -> Iterator[Fact]:
 def _item_shapes(text: str, items: Any) -> Iterator[Fact]:
     name = "each" if text == "item" else "item"
     for item in itertools.islice(items, _MAX_ITEMS):
-        for fact in _edges(name, item):
+        parts = [(name, item), *_fields(name, item)]
+        for fact in (fact for part in parts for fact in _edges(*part)):
             yield Fact(
                 f"any({fact.holds} for {name} in {text})", f"all({fact.opposite} for {name} in {text})"
             )
