@@ -147,6 +147,22 @@ TRIGGERS = {
         "{'x', 'y'}, [['x', 'y']]",
         "all(len(e) == 2 and set(e) <= nodes for e in edges) and has_diamond(list(map(tuple, edges)))",
     ),
+    "fields of dicts": (
+        "jobs: list[dict[str, Any]]",
+        "[{'name': 'a', 'after': []}, {'name': 'b', 'after': ['a']}]",
+        "len(jobs) > 3 and all(list(j) == ['name', 'after'] for j in jobs) and "
+        "has_diamond([(j['name'], a) for j in jobs for a in j['after']])",
+    ),
+    "a detour that is shorter": (
+        "g: dict[str, dict[str, int]]",
+        "{'a': {'b': 2}, 'b': {}}",
+        "any(0 < g[a][b] + g[b][c] < g[a].get(c, 0) for a in g for b in g[a] for c in g.get(b, ()))",
+    ),
+    "equal times that come apart": (
+        "ts: list[datetime]",
+        "[datetime(2024, 6, 1, tzinfo=UTC)] * 3",
+        "ts and max(ts).timestamp() != max(t.timestamp() for t in ts)",
+    ),
     "indexes": (
         "rows: list[list[int]]",
         "[[1], [2], []]",

@@ -19,6 +19,8 @@ GRAPHS = 120  # For each form. A given shape of four nodes is then all but sure 
 _NODE_COUNTS = (3, 4, 4, 5, 5, 6)
 _EDGE_CHANCES = (0.3, 0.5, 0.7)
 CYCLE_CHANCE = 0.25  # Many contracts rule out cycles, or only ask for an exception.
+NEW_WEIGHT_CHANCE = 0.7  # An example's weights may be all alike.
+_WEIGHTS = (1, 1, 2, 3, 9)  # A detour can then be shorter than an edge.
 _NAME_TYPES = (str, int)
 
 
@@ -36,6 +38,9 @@ class Column:
         self.items: Column | None = None
         if parts and (not parts[0].resizable or _look_like_records(alike)):
             self.fields = [Column(list(each)) for each in zip(*(part.items for part in parts), strict=False)]
+            if self.kind is dict:
+                for entry in self.fields:
+                    entry.fields[0].kind = None  # The keys of a `TypedDict` name no node.
         elif parts:
             self.items = Column([item for part in parts for item in part.items])
 
@@ -223,7 +228,10 @@ class GraphWriter:
             return names.pop(0)
         if column in links and node is not None:  # It refers to nothing, in the way that the input shows.
             return next((each for each in (None, -1) if each in column.values), node)
-        return self._random.choice(column.values)
+        value = self._random.choice(column.values)
+        if type(value) in (int, float) and self._random.random() < NEW_WEIGHT_CHANCE:
+            return type(value)(self._random.choice(_WEIGHTS))
+        return value
 
 
 def _graph_calls(key: str, recipe: Recipe, random: Random) -> Sweep:

@@ -53,7 +53,7 @@ def choose_bases(target: Target, examples: Sequence[Case], others: Sequence[Case
     for cases in (examples, others):
         sample = cases[:: len(cases) // MOST_CANDIDATES + 1]
         described = [(_kinds_of_piece(case, target), case) for case in sample]
-        for kinds, case in sorted(described, key=lambda each: -len(each[0])):
+        for kinds, case in sorted(described, key=lambda each: (-len(each[0]), len(pieces_of(each[1])))):
             if len(bases) < MOST_BASES and not kinds <= known:
                 known |= kinds
                 bases.append(case)

@@ -118,6 +118,9 @@ def _around_change(
         path: change + (3 * ranked.index(instant) - 2) * _QUARTER_HOUR for path, instant in instants.items()
     }
     yield placed(close, [zone])
+    # The same for the last two alone, even if they were equal.
+    paths = sorted(instants, key=instants.__getitem__, reverse=True)
+    yield placed({path: change + (1 - 3 * back) * _QUARTER_HOUR for back, path in enumerate(paths)}, [zone])
     for minutes in _MINUTES_FROM_CHANGE:
         for anchor in list(dict.fromkeys(instants.values()))[:MOST_MOMENTS]:
             gap = change + datetime.timedelta(minutes=minutes) - anchor
