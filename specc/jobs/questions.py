@@ -8,6 +8,7 @@ from specc.jobs.protocol import Job
 
 BUILT, MUTANT, ALTERED = "built", "a mutant", "an altered result"
 """The sources of an answer, besides the opinions."""
+Reason = Literal["disagreement", "uncovered", "mutant"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class FoundQuestion:
     member: str
     call: str
     answers: Sequence[FoundAnswer]
-    reason: Literal["disagreement", "uncovered", "mutant"]
+    reason: Reason
 
 
 @dataclass(frozen=True)

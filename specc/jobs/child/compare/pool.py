@@ -5,14 +5,14 @@ Generating an input costs far more than running it, so this is much cheaper than
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from specc.contracts.exceptions import CheckFailure, InvalidInput, ResourceExhausted, Violation
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.session import Session
 from specc.contracts.values.copying import clone
-from specc.contracts.values.plans import Case
+from specc.contracts.values.plans import Case, parts_of
 from specc.jobs.child.compare.calls import NOT_PYTHON, RETURNS_FUNCTIONS, Strictness, agree, calls_of
 from specc.jobs.child.compare.targets import target_with
 from specc.jobs.child.compare.versions import Call, CallResult, LoadedVersion, constants_of
@@ -42,6 +42,8 @@ class Trial:
     steps: int = 0
     checked_steps: int = 0
     """With the conditions."""
+    strange_records: Collection[str] = ()
+    """The arguments that are records, such as dataclasses, and that no example passes."""
 
     def length(self, index: int) -> int:
         """About how many characters it takes to write the calls up to this one."""
@@ -130,6 +132,9 @@ class Pool:
         self._context = context
         self._seeds = seeds
         self._longest = longest
+        self._example_records = {
+            text for seed in seeds.get(unit, ()) for text in self._records(seed).values()
+        }
         self._runner = CaseRunner(target_with(built, unit, self._check), context.crashing_inputs)
         self._known: dict[str, Trial | None] = {}
         self._latest: Trial | None = None
@@ -163,14 +168,16 @@ class Pool:
         return self._known[stored]
 
     def smallest(self, trial: Trial, wanted: Callable[[Trial], bool]) -> Trial:
-        """Shrink an input as far as it stays valid and `wanted`."""
-        domain = self.target.domain
+        """Shrink an input as far as it stays valid and `wanted`. A record from an example stays as it is."""
+        familiar = self._familiar(trial.case)
 
         def is_wanted(case: Case) -> bool:
-            smaller = self.trial_of(case) if self.target.fits(case) else None
+            smaller = (
+                self.trial_of(case) if self._familiar(case) >= familiar and self.target.fits(case) else None
+            )
             return smaller is not None and wanted(smaller)
 
-        case = shrink(trial.case, is_wanted, domain.optional, SHRINK_TRIES, self.built.stored)
+        case = shrink(trial.case, is_wanted, self.target.domain.optional, SHRINK_TRIES, self.built.stored)
         return self.trial_of(case) or trial
 
     def _raise_smallest_failure(self, stored: str) -> None:
@@ -187,8 +194,17 @@ class Pool:
         self.target.check(case)
         if self._latest:
             self._latest.checked_steps = self.built.run.meter.spent - before
+            self._latest.strange_records = self._records(case).keys() - self._familiar(case)
         self._known[stored] = self._latest
         return self.target.outcome
+
+    def _records(self, case: Case) -> dict[str, str]:
+        """The arguments that are records, each as it is stored."""
+        keys = [key for key, plan in case.items() if (parts := parts_of(plan)) and not parts.resizable]
+        return {key: self.built.stored({key: case[key]}) for key in keys}
+
+    def _familiar(self, case: Case) -> set[str]:
+        return {key for key, text in self._records(case).items() if text in self._example_records}
 
     def _perform(self, trial: Trial) -> Trial | None:
         run = self.built.run

@@ -10,7 +10,7 @@ from specc.jobs.child.compare.pool import Pool, Trial, Variant
 from specc.jobs.child.questions.options import OptionMaker, final_calls
 from specc.jobs.child.questions.ranking import Option
 from specc.jobs.child.strength.measuring import Measurement
-from specc.jobs.questions import ALTERED, BUILT, MUTANT, FoundAnswer, FoundQuestion
+from specc.jobs.questions import ALTERED, BUILT, MUTANT, FoundAnswer, FoundQuestion, Reason
 from specc.jobs.strength import WrongResult
 
 MOST_MUTANT_ANSWERS = 2  # Those of opinions are all shown.
@@ -70,20 +70,20 @@ class Answers:
             agrees = opinion.answers_alike(trial, option.index, self._maker.strictness)
             if agrees or opinion in option.opinions:
                 add(opinion, name)
-        is_disagreement = len(answers) > 1
-        if not is_disagreement:
+        reason: Reason = "disagreement"
+        if len(answers) == 1:
+            reason = "mutant"
             mutants = (each for each in self._maker.mutants if each in option.mutants)
             for mutant in itertools.islice(mutants, MOST_MUTANT_ANSWERS):
                 add(mutant, MUTANT)
-        is_mutant = len(answers) > 1
-        if not is_mutant and (wrong := self._altered(option)):
+        if len(answers) == 1 and (wrong := self._altered(option)):
+            reason = "uncovered"
             answers[ALTERED] = _altered_answer(shown, wrong)
         if len(answers) < 2:
             return None
         member = (
             last.contract.name if last.contract else f"{self._pool.unit}.{last.callee.rpartition('.')[2]}"
         )
-        reason = "disagreement" if is_disagreement else "mutant" if is_mutant else "uncovered"
         return FoundQuestion(member, shown.call, list(answers.values()), reason)
 
     def _altered(self, option: Option) -> WrongResult | None:

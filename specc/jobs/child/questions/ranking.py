@@ -15,6 +15,8 @@ REPEAT_DISCOUNT = 0.25
 """An answer shows either an opinion or the built code to be wrong, so its next dispute counts for less."""
 COMFORTABLE_LENGTH = 30
 """Arguments with so many characters halve the worth of a call."""
+STRANGE_RECORD_DISCOUNT = 0.3
+"""The author knows what to expect of the examples' records, and not of one whose every field is odd."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,10 @@ class Option:
         return frozenset(self.opinions)
 
     @property
-    def brevity(self) -> float:
-        return 1 / (1 + (self.trial.length(self.index) / COMFORTABLE_LENGTH) ** 2)
+    def ease(self) -> float:
+        """How easy the call is to answer, up to 1."""
+        brevity = 1 / (1 + (self.trial.length(self.index) / COMFORTABLE_LENGTH) ** 2)
+        return brevity * STRANGE_RECORD_DISCOUNT ** len(self.trial.strange_records)
 
 
 class Settled:
@@ -83,7 +87,7 @@ class Settled:
         """Higher is better. New disagreements come first, those of the most opinions before the others."""
         doubt = sum(weight * REPEAT_DISCOUNT ** self._times[each] for each, weight in option.opinions.items())
         if self.is_new_dispute(option):
-            return True, doubt, option.brevity
-        counts = Counter(sort for sort, _ in self.new_topics(option))
+            return True, doubt, option.ease
+        counts = Counter[str](sort for sort, _ in self.new_topics(option))
         breadth = sum(weight * counts[sort] for sort, weight in WEIGHTS.items())
-        return False, breadth * (1 + doubt) * option.brevity, 0
+        return False, breadth * (1 + doubt) * option.ease, 0
