@@ -157,6 +157,21 @@ def test_what_a_function_leaves_in_an_argument_is_its_answer(ask):
     assert rest and all(len({each.example for each in question.answers}) > 1 for question in rest)
 
 
+def test_a_question_keeps_the_record_of_an_example(ask):
+    spec = """
+        types: |
+          from typing import NamedTuple
+          class Rate(NamedTuple):
+              base: int
+              hourly: int
+        functions:
+          - signature: "def fee(hours: int, rate: Rate) -> int"
+            examples: ["fee(2, Rate(30, 25)) == 80"]
+    """
+    found = ask(spec, "def fee(hours, rate):\n    return rate.base + hours * rate.hourly\n", limit=1)
+    assert found.questions[0].call.endswith("Rate(base=30, hourly=25))")
+
+
 def test_an_opinion_that_cannot_run_is_left_out(ask):
     endless = DOWN.replace("return", "while n == 3: pass\n    return")
     exits = DOWN.replace("return", "__import__('os')._exit(1)\n    return")

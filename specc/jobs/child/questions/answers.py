@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 
 from specc.contracts.values.printing import brief
 from specc.jobs.child.compare.calls import agree, replay
@@ -78,7 +79,8 @@ class Answers:
                 add(mutant, MUTANT)
         if len(answers) == 1 and (wrong := self._altered(option)):
             reason = "uncovered"
-            answers[ALTERED] = _altered_answer(shown, wrong)
+            altered = _altered_answer(shown, wrong)
+            answers[ALTERED] = replace(altered, text=session.run.readable(altered.text))
         if len(answers) < 2:
             return None
         member = (

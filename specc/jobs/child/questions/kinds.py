@@ -87,6 +87,10 @@ def _number_kinds(number: Any) -> Iterator[str]:
         yield sign
         if number != int(number):
             yield f"{sign} half" if 2 * number == int(2 * number) else f"{sign} fraction"
+            if type(number) is Decimal:  # Amounts with more places are those that get rounded.
+                yield from (
+                    f"over {places} places" for places in range(3) if Fraction(number) * 10**places % 1
+                )
         elif abs(number) > _EXACT_AS_FLOAT:
             yield "huge"
         else:

@@ -44,10 +44,12 @@ class OptionMaker:
 
 
 def _coverage_topics(trial: Trial, index: int, path: frozenset[int]) -> Iterator[Topic]:
-    kinds, member = input_kinds(trial.case), trial.calls[index].callee
-    yield from (("kind", kind) for kind in (*kinds, *kinds_of(trial.results[index].result, member)))
+    """The fields of a record could be odd in so many ways at once that they count only in combinations."""
+    plain = {key: plan for key, plan in trial.case.items() if key not in trial.strange_records}
+    results = kinds_of(trial.results[index].result, trial.calls[index].callee)
+    yield from (("kind", kind) for kind in (*input_kinds(plain), *results))
     yield from (("branch", feature) for feature in trial.features[index])
-    yield from (("combination", pair) for pair in itertools.product(kinds, path))
+    yield from (("combination", pair) for pair in itertools.product(input_kinds(trial.case), path))
 
 
 def final_calls(trial: Trial) -> list[int]:
