@@ -83,9 +83,8 @@ class Answers:
             answers[ALTERED] = replace(altered, text=session.run.readable(altered.text))
         if len(answers) < 2:
             return None
-        member = (
-            last.contract.name if last.contract else f"{self._pool.unit}.{last.callee.rpartition('.')[2]}"
-        )
+        attribute = f"{self._pool.unit}.{last.callee.rpartition('.')[2]}"
+        member = last.contract.name if last.contract else attribute
         return FoundQuestion(member, shown.call, list(answers.values()), reason)
 
     def _altered(self, option: Option) -> WrongResult | None:
@@ -101,10 +100,8 @@ class Answers:
         places = [f"self.{call.callee.rpartition('.')[2]}"]
         if call.contract:
             places = ["", *(call.contract.spec.mutates if self._maker.strictness.arguments else ())]
-        allowed = self._alterations.allowed_results(option.trial.case)
-        return next(
-            (each for each in itertools.islice(allowed, MOST_ALTERATIONS) if each.changed in places), None
-        )
+        allowed = itertools.islice(self._alterations.allowed_results(option.trial.case), MOST_ALTERATIONS)
+        return next((each for each in allowed if each.changed in places), None)
 
 
 def _altered_answer(built: ShownAnswer, wrong: WrongResult) -> FoundAnswer:
@@ -116,10 +113,10 @@ def _altered_answer(built: ShownAnswer, wrong: WrongResult) -> FoundAnswer:
         text = built.text.replace(f"{wrong.changed} as {wrong.actual}", f"{wrong.changed} as {wrong.text}")
         return FoundAnswer(brief(text, MAX_ANSWER), [ALTERED], "\n".join(lines) or None)
     asked = built.call.rpartition("\n")[2]
-    value = (
-        wrong.text.removeprefix("iter(").removesuffix(")") if wrong.text.startswith("iter(") else wrong.text
-    )
-    example = (
-        "\n".join([*lines[:-1], f"{asked} == {value}"]) if lines and lines[-1].startswith(asked) else None
-    )
+    value = wrong.text
+    if value.startswith("iter("):  # The question reads an iterator into a list.
+        value = value.removeprefix("iter(").removesuffix(")")
+    example = None
+    if lines and lines[-1].startswith(asked):
+        example = "\n".join([*lines[:-1], f"{asked} == {value}"])
     return FoundAnswer(brief(value, MAX_ANSWER), [ALTERED], example)

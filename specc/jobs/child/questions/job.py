@@ -44,10 +44,8 @@ def questions(request: QuestionsRequest, context: Context) -> QuestionsReply:
         except CheckFailure as failure:
             unusable.append((name, failure.message))
 
-    pool, strictness = (
-        Pool(context, built, unit, seeds, _longest(built, unit, seeds[unit])),
-        _strictness(built, unit),
-    )
+    pool = Pool(context, built, unit, seeds, _longest(built, unit, seeds[unit]))
+    strictness = _strictness(built, unit)
     inputs = max(context.module.inputs // BUDGET_DIVISOR, min(context.module.inputs, FEWEST_INPUTS))
     pool.fill(inputs, request.counterexamples.get(unit, ()), list(names), strictness)
     if not pool.trials:
