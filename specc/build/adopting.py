@@ -1,5 +1,6 @@
 """`specc adopt`: running code from a person or an agent through the gate, and publishing it."""
 
+import ast
 import io
 import tokenize
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ from specc.build.verifying import one_spec
 from specc.emit.outer_comments import take_outer_comments
 from specc.findings import Finding, syntax_finding
 from specc.gate.checks.static import check_rules
+from specc.gate.checks.static.candidate import ParsedModule, lines_of
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.gate.strength import measure_strength
@@ -34,6 +36,8 @@ from specc.project.specs import read_specs
 from specc.project.status import ModuleState, read_status
 from specc.project.strength import recorded_below_minimum
 from specc.pycode.digest import code_digest
+from specc.pycode.main_block import is_main_block
+from specc.pycode.parsing import parse
 from specc.spec.model import Spec
 from specc.spec.unit_code import leftovers, split
 from specc.synth.loop import module_of
@@ -97,7 +101,8 @@ def _adopt_candidate(
     evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
     findings = [
         *relocate(report.findings, source, evidence.module, source),
-        *_dropped_comments(given.source, source, path),
+        *_dropped_main(given, path),
+        *_dropped_comments(given, source, path),
         *backups.save_edited(settings, state, files),
         *backups.save_accepted(settings, state.evidence, evidence, kept),
         *recorded_below_minimum(settings, evidence),
@@ -124,9 +129,11 @@ def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: S
     """Errors for code that would be dropped or replaced by the spec's `types`, and for missing units."""
     spec, text = given.spec, given.source
     help = "remove it, or declare it in the spec"
+    for_main = _lines_for_main(given)
     findings = [
         Finding("static", "unused-code", f"no unit of the spec needs `{start}`", None, path, line, help=help)
         for line, start in leftovers(spec, text)
+        if line not in for_main
     ]
     if spec.types.text:
         broken = check_rules(spec, text, used=given.used, python=settings.target_python)
@@ -137,10 +144,29 @@ def _refusals(given: Candidate, codes: Mapping[str, str], path: str, settings: S
     return findings
 
 
-def _dropped_comments(given: str, adopted: str, path: str) -> Iterator[Finding]:
+def _lines_for_main(given: Candidate) -> list[int]:
+    """The lines of the `__main__` block, and of the functions and constants that only it uses."""
+    module = ParsedModule(given.spec, given.source, parse(given.source))
+    blocks = [stmt for stmt in module.tree.body if isinstance(stmt, ast.If) and is_main_block(stmt)]
+    dropped = [block for block in blocks if not block.orelse]
+    dropped += [stmt for stmt in module.tree.body if stmt in module.for_main]
+    return sorted(line for stmt in dropped for line in lines_of(stmt))
+
+
+def _dropped_main(given: Candidate, path: str) -> Iterator[Finding]:
+    if lines := _lines_for_main(given):
+        message = "the `__main__` block, and what only it uses, is not in the built module"
+        help = "keep it in a script that imports the built module"
+        yield Finding("build", "main-dropped", message, None, path, lines[0], help=help, severity="warning")
+
+
+def _dropped_comments(given: Candidate, adopted: str, path: str) -> Iterator[Finding]:
     """A warning for each comment that has no place in the module, such as one on an import."""
     kept = "".join(adopted.split())  # The formatter changes the spaces in comments.
-    for token in tokenize.generate_tokens(io.StringIO(given).readline):
+    for_main = _lines_for_main(given)
+    for token in tokenize.generate_tokens(io.StringIO(given.source).readline):
+        if token.start[0] in for_main:
+            continue
         if token.type == tokenize.COMMENT and "".join(token.string.split()) not in kept:
             message = f"this comment is not in the built module: {token.string}"
             help = "to keep it, put it directly above a definition, or at the start or the end of the file"

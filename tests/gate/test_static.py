@@ -314,7 +314,7 @@ def test_declared_dependencies_are_still_checked(code: str, expected: list[str])
 def test_stdlib_narrows_and_never_widens() -> None:
     source = f"import math\nimport re\nimport os\n{CLAMP}"
     assert [finding.line for finding in check_rules(spec(), source, stdlib=["math", "os"])] == [2, 3]
-    assert not PURE_STDLIB & {"os", "sys", "time", "random", "asyncio"}
+    assert not PURE_STDLIB & {"os", "time", "random", "asyncio"}
 
 
 def test_asyncio_comes_with_an_async_signature_but_not_its_io() -> None:

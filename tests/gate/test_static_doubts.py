@@ -78,7 +78,7 @@ def test_a_stub_may_stand_above_the_function_but_not_below():
     [
         ("open('log', 'w').write('a')", "io"),
         ("import pathlib; pathlib.Path('log').write_text('a')", "forbidden-import"),
-        ("import sys; sys.exit(0)", "forbidden-import"),
+        ("import sys; sys.exit(0)", "exit"),
         ("import os; os._exit(0)", "forbidden-import"),
         ("raise SystemExit(0)", "exit"),
     ],

@@ -3,8 +3,9 @@
 import ast
 import importlib
 import itertools
+import typing
 from collections.abc import Mapping
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import Any
 
 from hypothesis import strategies as st
@@ -38,6 +39,10 @@ class SpecNamespace:
             self._execute(ast.parse(f"import {name}"), "types")
         namespace.update(borrowed)
         namespace.update({cls.name: self._from_candidate(cls.name, cls.name) for cls in spec.classes})
+        for cls in (namespace[each.name] for each in spec.classes):
+            if isinstance(cls, type) and not hasattr(cls, "__class_getitem__"):
+                # Plain code may omit `Generic[T]`, although the spec's annotations say `Stack[T]`.
+                setattr(cls, "__class_getitem__", classmethod(GenericAlias))  # noqa: B010
         self.public = {**borrowed, **{cls.name: namespace[cls.name] for cls in spec.classes}, **self._types()}
         """The names that a printed call may use."""
         for value in self.public.values():
@@ -66,7 +71,9 @@ class SpecNamespace:
             for name in _bound_by(statement, before, namespace):
                 value = namespace[name]
                 is_own_class = isinstance(value, type) and value.__module__ == namespace["__name__"]
-                if is_own_class or type(value) is object:
+                if is_own_class and _is_structural(value):  # Code with no annotations may omit it.
+                    namespace[name] = vars(self._module).get(name, value)
+                elif is_own_class or type(value) is object:
                     namespace[name] = self._from_candidate(name, "types")
                 bound[name] = namespace[name]
         return bound
@@ -85,6 +92,11 @@ class SpecNamespace:
             raise InvalidSpec("spec-raised", f"`{clause}` does not finish", clause) from None
         except (Exception, SystemExit) as error:
             raise InvalidSpec("spec-raised", f"`{clause}` raised {self._run.show(error)}", clause) from None
+
+
+def _is_structural(cls: type) -> bool:
+    """Whether it is a protocol or a typed dict, which a value can meet without naming it."""
+    return getattr(cls, "_is_protocol", False) or typing.is_typeddict(cls)
 
 
 def _bound_by(statement: ast.stmt, before: dict[str, Any], after: dict[str, Any]) -> list[str]:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from specc.findings import Finding
+from specc.pycode.main_block import Part, on_import, only_for_main
 from specc.pycode.nodes import Def, Placed, is_filler
 from specc.pycode.parsing import TooDeep, parse, parse_valid
+from specc.pycode.scopes import bindings
 from specc.pycode.slicing import Dependencies
 from specc.pycode.source import unix_text
 from specc.spec.model import Spec
@@ -34,7 +36,7 @@ class ParsedModule:
     @cached_property
     def body(self) -> list[ast.stmt]:
         """The statements that run on import: all but those under `if __name__ == "__main__":`."""
-        return [kept for stmt in self.tree.body for kept in _on_import(stmt)]
+        return on_import(self.tree)
 
     @cached_property
     def types(self) -> list[ast.stmt]:
@@ -42,16 +44,26 @@ class ParsedModule:
         return parse(self.spec.types.text).body
 
     @cached_property
-    def own(self) -> list[ast.stmt]:
-        """`body`, less what the spec's author wrote in `types`."""
+    def copied(self) -> list[ast.stmt]:
+        """The statements of `body` that the spec's author wrote in `types`."""
         theirs = list(self.types)
-        own = []
+        copied = []
         for stmt in self.body:
             if twin := next((other for other in theirs if same_code(stmt, other)), None):
                 theirs.remove(twin)
-            else:
-                own.append(stmt)
-        return own
+                copied.append(stmt)
+        return copied
+
+    @cached_property
+    def for_main(self) -> set[Part]:
+        """The imported names, functions and constants that only the `__main__` block uses."""
+        declared = [*(unit.name for unit in self.spec.units), *(name for name, _ in bindings(self.types))]
+        return only_for_main(self.tree, declared)
+
+    @cached_property
+    def own(self) -> list[ast.stmt]:
+        """The statements that the candidate answers for: `body`, less `copied` and `for_main`."""
+        return [stmt for stmt in self.body if stmt not in self.copied and stmt not in self.for_main]
 
     @cached_property
     def replaced(self) -> list[Def]:
@@ -59,6 +71,10 @@ class ParsedModule:
         functions = [stmt for stmt in self.own if isinstance(stmt, Def)]
         last = {function.name: function for function in functions}
         return [f for f in functions if f is not last[f.name] and all(map(is_filler, f.body))]
+
+    def imported_by(self, node: ast.Import | ast.ImportFrom) -> list[ast.alias]:
+        """The names of an import, less those that only the `__main__` block uses."""
+        return [alias for alias in node.names if alias not in self.for_main]
 
     def reached_from(self, name: str) -> list[ast.stmt]:
         """The top-level statements that define or fill `name`, and those of the helpers that they name."""
@@ -137,8 +153,3 @@ def lines_of(stmt: ast.stmt) -> range:
     """The lines of a statement, with its decorators."""
     decorators = stmt.decorator_list if isinstance(stmt, Def | ast.ClassDef) else []
     return range((decorators[0] if decorators else stmt).lineno, (stmt.end_lineno or stmt.lineno) + 1)
-
-
-def _on_import(stmt: ast.stmt) -> list[ast.stmt]:
-    guards = ("__name__ == '__main__'", "'__main__' == __name__")
-    return stmt.orelse if isinstance(stmt, ast.If) and ast.unparse(stmt.test) in guards else [stmt]

@@ -8,8 +8,9 @@ from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, same_code
 from specc.gate.checks.static.imports import Allowed
 from specc.gate.checks.static.resolver import NameResolver
+from specc.gate.checks.static.typing_only import typing_only
 from specc.pycode.nodes import Def, Placed, in_scope, is_filler
-from specc.pycode.scopes import bindings
+from specc.pycode.scopes import bindings, free_names
 from specc.spec.model import Class, Function, Unit
 
 _METHOD_KINDS = {"staticmethod", "classmethod", "property", "cached_property"}
@@ -43,7 +44,7 @@ def declaration_faults(
 
 
 def _type_faults(candidate: ParsedModule, resolver: NameResolver) -> Iterator[Finding]:
-    copied = [stmt for stmt in candidate.body if stmt not in candidate.own]
+    copied = candidate.copied
     intact = {place for _, place in bindings(copied)}
     for stmt in candidate.types:
         if isinstance(stmt, ast.Import | ast.ImportFrom) or is_filler(stmt):
@@ -57,7 +58,7 @@ def _type_faults(candidate: ParsedModule, resolver: NameResolver) -> Iterator[Fi
         elif others:
             message = f"`{what}` differs from its definition in the spec's `types`"
             yield candidate.fault(others[0][1], "changed-type", message, help)
-        else:
+        elif stmt not in typing_only(candidate.types) or what in free_names(candidate.tree):
             message = f"`{what}` from the spec's `types` is missing"
             yield Finding("static", "missing-type", message, line=1, column=1, help=help)
 
@@ -79,7 +80,9 @@ def _class_faults(candidate: ParsedModule, unit: Class, found: ast.ClassDef) -> 
     declared = unit.node
     wanted = _normalised(candidate.types, [*declared.bases, *declared.keywords])
     given = _normalised(candidate.body, [*found.bases, *found.keywords])
-    if [base for base in wanted if base != "object"] != [base for base in given if base != "object"]:
+    examples = candidate.spec.clauses_in("examples", "holdout").values()
+    is_subscripted = any(f"{unit.name}[" in example.text for example in examples)
+    if _needed_bases(wanted, is_subscripted) != _needed_bases(given, is_subscripted):
         message = f"`{unit.name}` has the bases ({', '.join(given)}), not ({', '.join(wanted)})"
         yield candidate.fault(found, "wrong-bases", message, _signature_help(unit))
     yield from _decorator_faults(candidate, unit, declared, found)
@@ -102,6 +105,12 @@ def _class_faults(candidate: ParsedModule, unit: Class, found: ast.ClassDef) -> 
             continue
         yield from (_rebound(candidate, method.name, place) for place in places if place is not definition)
         yield from _function_faults(candidate, method, definition)
+
+
+def _needed_bases(bases: Sequence[str], is_subscripted: bool) -> list[str]:
+    """`Generic[T]` serves only annotations, unless an example says something like `Stack[int]()`."""
+    needless = ("object",) if is_subscripted else ("object", "Generic")
+    return [base for base in bases if base.partition("[")[0] not in needless]
 
 
 def _attribute_faults(

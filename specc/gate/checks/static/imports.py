@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule
-from specc.gate.checks.static.policy import PURE_STDLIB
+from specc.gate.checks.static.policy import FORBIDDEN, PURE_STDLIB
 from specc.pycode.imports import relative
 from specc.spec.model import Spec
 from specc.spec.names import declared_modules, exports, is_async
@@ -70,12 +70,12 @@ def import_faults(candidate: ParsedModule, allowed: Allowed) -> Iterator[Finding
     """Every import that the spec does not allow, wherever it stands."""
     for node in (node for stmt in candidate.own for node in ast.walk(stmt)):
         if isinstance(node, ast.Import):
-            for alias in node.names:
+            for alias in candidate.imported_by(node):
                 if not allowed.covers(alias.name):
                     yield _refusal(candidate, allowed, node, alias.name)
         elif isinstance(node, ast.ImportFrom):
             module = origin(node, candidate.spec)
-            for alias in node.names:
+            for alias in candidate.imported_by(node):
                 if not allowed.covers(f"{module}.{alias.name}"):
                     yield _refusal(candidate, allowed, node, module)
                 elif alias.name == "*" and allowed.star(module) is None:
@@ -94,5 +94,11 @@ def _refusal(candidate: ParsedModule, allowed: Allowed, node: ast.stmt, module: 
         message = f"`{module}` may not be imported"
         common = allowed.modules & {"math", "re", "itertools", "collections", "functools"}
         examples = ", ".join([*sorted(allowed.declared - common), *sorted(common)])
-        help = f"do without it; allowed modules include {examples}" if examples else "do without it"
+        help = "do without it"
+        if not FORBIDDEN.keys() & prefixes(module):
+            help += f", or add `{module}` to the spec's `dependencies`"
+        else:
+            help += ", since its members are refused even if `dependencies` lists it"
+        if examples:
+            help += f"; allowed modules include {examples}"
     return candidate.fault(node, "forbidden-import", message, help)

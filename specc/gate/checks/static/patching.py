@@ -23,11 +23,12 @@ def patch_faults(candidate: ParsedModule, resolver: NameResolver) -> Iterator[Fi
         match node:
             case ast.Name(id="__name__", ctx=ast.Store()):
                 yield candidate.fault(node, "monkey-patch", "`__name__` may not be changed", "remove this")
-            case ast.Attribute(value=ast.Call(func=func), ctx=ast.Store()):
-                if "decimal.getcontext" in resolver.meanings(func):
-                    message = "this changes the decimal context of the whole thread"
-                    help = "set it on the context of `with decimal.localcontext() as context:`"
-                    yield candidate.fault(node, "global-state", message, help)
+            case ast.Attribute(value=ast.Call(func=func), ctx=ast.Store()) if (
+                "decimal.getcontext" in resolver.meanings(func)
+            ):
+                message = "this changes the decimal context of the whole thread"
+                help = "set it on the context of `with decimal.localcontext() as context:`"
+                yield candidate.fault(node, "global-state", message, help)
             case ast.Attribute(value=owner, attr=member, ctx=ast.Store() | ast.Del()):
                 yield from _change(candidate, resolver, node, owner, member)
             case ast.Subscript(value=owner, ctx=ast.Store() | ast.Del()):

@@ -12,10 +12,10 @@ def _by_name(rules: dict[str, str]) -> dict[str, str]:
 PURE_STDLIB = _words(
     """abc array ast base64 binascii bisect calendar cmath codecs collections colorsys contextlib copy csv
     dataclasses datetime decimal difflib enum fnmatch fractions functools graphlib hashlib heapq hmac html io
-    ipaddress itertools json keyword math numbers operator re reprlib shlex statistics string struct textwrap
-    tomllib types typing unicodedata urllib.parse zlib"""
+    ipaddress itertools json keyword logging math numbers operator re reprlib shlex statistics string struct
+    sys textwrap tomllib types typing unicodedata urllib.parse warnings zlib zoneinfo"""
 )
-"""The standard modules that any candidate may import."""
+"""The standard modules that any candidate may import. The lists below limit what it may use of them."""
 
 RULES = {
     "dynamic-code": ("runs or imports code that is chosen at run time", "write the logic out directly"),
@@ -26,7 +26,7 @@ RULES = {
     "insecure": ("can run code or commands that are hidden in data", "parse or filter the data directly"),
     "global-state": (
         "changes a setting of the whole process",
-        "keep it local, as `localcontext()` and `Random(seed)` do",
+        "leave settings to the application, or keep it local as `localcontext()` and `Random(seed)` do",
     ),
 }
 """For each rule of purity: what the offending name does, and what to do instead."""
@@ -44,7 +44,8 @@ FORBIDDEN = _by_name(
             pprint.pprint pprint.pp gzip.open bz2.open lzma.open tarfile.open pathlib.Path.cwd
             pathlib.Path.home numpy.save numpy.savez numpy.savez_compressed numpy.savetxt numpy.memmap
             numpy.fromfile numpy.fromregex numpy.lib.npyio numpy.lib.format numpy.info numpy.show_config
-            pandas.io pandas.ExcelFile pandas.ExcelWriter pandas.HDFStore pandas.show_versions""",
+            pandas.io pandas.ExcelFile pandas.ExcelWriter pandas.HDFStore pandas.show_versions
+            logging.handlers logging.FileHandler logging.StreamHandler warnings.showwarning""",
         "clock": """time.time time.time_ns time.monotonic time.monotonic_ns time.perf_counter
             time.perf_counter_ns time.process_time time.process_time_ns time.thread_time time.thread_time_ns
             time.clock_gettime time.clock_gettime_ns time.sleep uuid.uuid1""",
@@ -58,7 +59,7 @@ FORBIDDEN = _by_name(
         "global-state": """decimal.setcontext calendar.setfirstweekday codecs.register codecs.register_error
             sys.setrecursionlimit sys.set_int_max_str_digits numpy.seterr numpy.set_printoptions
             pandas.set_option random.seed random.setstate numpy.random.seed numpy.random.set_state
-            locale.setlocale time.tzset""",
+            locale.setlocale time.tzset logging.config zoneinfo._tzpath zoneinfo.ZoneInfo.clear_cache""",
     }
 )
 """Dotted names, each with all that lies under it, and the rule that they break."""
@@ -67,6 +68,14 @@ RANDOM = _words("random numpy.random secrets uuid.uuid4")
 SEEDED = _words("Random default_rng Generator RandomState SeedSequence PCG64 MT19937")
 """The members of those modules that give the same values for the same seed."""
 
+LOGGER = "logging.Logger"
+_LOG_CALLS = "debug info warning warn error exception critical fatal log"
+LOGGER_MAKERS = _words("logging.getLogger logging.Logger logging.Logger.getChild logging.LoggerAdapter")
+LOGGER_SETUP = _words("setLevel addHandler removeHandler addFilter removeFilter")
+"""Methods that configure a logger, which is the application's job."""
+WARNING_FILTERS = _words("warnings.simplefilter warnings.filterwarnings warnings.resetwarnings")
+"""Allowed only inside `with warnings.catch_warnings():`, which undoes them."""
+
 PARTLY_PURE = {
     "io": ("io", _words("StringIO BytesIO SEEK_SET SEEK_CUR SEEK_END")),
     "os": ("io", _words("path PathLike fspath fsencode fsdecode sep extsep pathsep linesep curdir pardir")),
@@ -74,7 +83,29 @@ PARTLY_PURE = {
         "io",
         _words("basename commonpath commonprefix dirname isabs join normcase normpath sep split splitext"),
     ),
-    "sys": ("introspection", _words("maxsize maxunicode float_info int_info byteorder intern version_info")),
+    "sys": (
+        "introspection",
+        _words(
+            """maxsize maxunicode float_info float_repr_style int_info hash_info byteorder intern version_info
+            hexversion getrecursionlimit get_int_max_str_digits"""
+        ),
+    ),
+    "logging": (
+        "global-state",
+        _words(
+            f"""{_LOG_CALLS} getLogger getLevelName getLevelNamesMapping Logger LoggerAdapter NullHandler
+            Formatter Filter LogRecord NOTSET DEBUG INFO WARNING WARN ERROR CRITICAL FATAL"""
+        ),
+    ),
+    LOGGER: (
+        "global-state",
+        _words(f"{_LOG_CALLS} name level getChild getEffectiveLevel isEnabledFor addHandler"),
+    ),
+    "warnings": (
+        "global-state",
+        _words("warn deprecated catch_warnings simplefilter filterwarnings resetwarnings"),
+    ),
+    "zoneinfo": ("global-state", _words("ZoneInfo ZoneInfoNotFoundError available_timezones")),
     "asyncio": (
         "io",
         _words(
@@ -85,7 +116,7 @@ PARTLY_PURE = {
         ),
     ),
 }
-"""Modules of which only the listed members may be used, and the rule that any other breaks."""
+"""Modules and classes of which only the listed members may be used, and the rule that any other breaks."""
 
 INTERNALS = _words(
     """__builtins__ __globals__ __subclasses__ __code__ __closure__ __self__ __loader__ __spec__ __import__

@@ -35,7 +35,7 @@ class PurityChecker:
         for node in self.resolver.nodes:
             if isinstance(node, ast.ImportFrom):
                 module = origin(node, self.candidate.spec)
-                for alias in node.names:
+                for alias in self.candidate.imported_by(node):
                     if alias.name != "*" and (fault := self._dotted_name(alias, f"{module}.{alias.name}")):
                         imported.add(f"{module}.{alias.name}")
                         yield fault
@@ -88,6 +88,8 @@ class PurityChecker:
         for prefix in prefixes(name):
             if prefix in policy.FORBIDDEN:
                 return self._fault(node, policy.FORBIDDEN[prefix], name)
+        if name in policy.WARNING_FILTERS and not isinstance(node, ast.alias) and not self._is_undone(node):
+            return self._fault(node, "global-state", name, "call it inside `with warnings.catch_warnings():`")
         if root == "builtins" or not owner or (isinstance(node, ast.alias) and not self.allowed.covers(name)):
             return None
         if owner in policy.PARTLY_PURE and member not in policy.PARTLY_PURE[owner][1]:
@@ -104,6 +106,22 @@ class PurityChecker:
             message = f"`{name}` reaches one module through another"
             return self.candidate.fault(node, "forbidden-import", message, f"import `{real_name}` itself")
         return None
+
+    def _is_undone(self, node: ast.AST) -> bool:
+        """Whether the node is called in the body of a `with warnings.catch_warnings():`."""
+        parents = self.resolver.parent
+        if not isinstance(call := parents.get(node), ast.Call) or call.func is not node:
+            return False
+        while (parent := parents.get(node)) and not isinstance(parent, Def | ast.Lambda):
+            if isinstance(parent, ast.With) and node in parent.body:
+                managers = (item.context_expr for item in parent.items)
+                if any(self._is_call_of(manager, "warnings.catch_warnings") for manager in managers):
+                    return True
+            node = parent
+        return False
+
+    def _is_call_of(self, node: ast.AST, name: str) -> bool:
+        return isinstance(node, ast.Call) and name in self.resolver.meanings(node.func)
 
     def _reachable(self, name: str) -> bool:
         return self.allowed.covers(name) or self.allowed.leads_to(name)
@@ -145,6 +163,10 @@ class PurityChecker:
             return "clock"
         if any(name in names for module, names in policy.IO_METHODS.items() if module in self._libraries):
             return "io"
+        if name in policy.LOGGER_SETUP and "logging" in self._libraries:
+            # Libraries add this handler, which does nothing, to keep their messages off the terminal.
+            is_harmless = self._is_call_of(_argument(call) or call, "logging.NullHandler")
+            return None if is_harmless else "global-state"
         if "pandas" in self._libraries:
             target = _argument(call, *policy.TARGET_KEYWORDS)
             if name in policy.FRAME_WRITERS and target and not self._in_memory(target):
@@ -168,6 +190,8 @@ class PurityChecker:
                 return self._fault(node, "io", name, "to parse text, pass `io.StringIO(text)`")
             if name in _TIME_PARSERS and (word := self.resolver.text(first)) in ("now", "today"):
                 return self._fault(node, "clock", f"{name}({word!r})")
+            if name == "logging.LogRecord":
+                return self._fault(node, "clock", name)
             if name in ("yaml.load", "yaml.load_all"):
                 loader = ast.unparse(node.args[1]) if len(node.args) > 1 else options.get("Loader", "")
                 if not loader.endswith(_SAFE_LOADERS):

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from specc.gate.checks.static.candidate import ParsedModule
 from specc.gate.checks.static.imports import Allowed, origin
+from specc.gate.checks.static.policy import LOGGER, LOGGER_MAKERS
 from specc.pycode.imports import imports_of
 from specc.pycode.nodes import Definition
 from specc.pycode.scopes import Scope, ScopeAnalysis, bindings
@@ -34,6 +35,8 @@ class NameResolver:
         """The dotted names that an `import` statement shows to be modules."""
         self._aliases: dict[tuple[Scope, str], list[str | ast.expr]] = defaultdict(list)
         """What each name of a scope is given: the dotted name of an import, or an expression."""
+        self._attribute_values: dict[str, list[ast.expr]] = defaultdict(list)
+        """What the attributes of each name are given, on any object or class."""
         self._bound_after: dict[tuple[Scope, str], int] = {}
         """The line after which a name is bound for sure. Before it, the name may still be a built-in."""
         self._meanings: dict[ast.AST, frozenset[str]] = {}
@@ -84,10 +87,17 @@ class NameResolver:
 
     def _resolve(self, node: ast.AST) -> set[str]:
         if (access := self.attribute(node)) and access[1]:
-            return {f"{base}.{access[1]}" for base in self.meanings(access[0])}
+            if names := {f"{base}.{access[1]}" for base in self.meanings(access[0])}:
+                return names
+            # Instances often keep a logger, whose settings belong to the whole process.
+            return {LOGGER} & {
+                name for value in self._attribute_values[access[1]] for name in self.meanings(value)
+            }
         match node:
             case ast.Name():
                 return self._resolve_name(node)
+            case ast.Call(func=func) if self.meanings(func) & LOGGER_MAKERS:
+                return {LOGGER}
             case ast.NamedExpr(value=value):
                 return set(self.meanings(value))
             case ast.IfExp(body=body, orelse=orelse):
@@ -149,6 +159,10 @@ class NameResolver:
     def _assign(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name):
             self._alias(target, target.id, value)
+            if self._scope_of[target].kind == "class":
+                self._attribute_values[target.id].append(value)
+        elif isinstance(target, ast.Attribute):
+            self._attribute_values[target.attr].append(value)
         elif isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Tuple | ast.List):
             for pair in zip(target.elts, value.elts, strict=False):
                 self._assign(*pair)

@@ -17,6 +17,7 @@ from ty import find_ty_bin
 
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
+from specc.gate.checks.static.handled import is_handled
 from specc.project.imported import SourceFile, importer_name
 from specc.spec.names import declared_modules
 
@@ -84,6 +85,7 @@ def _graded(stmt: ast.stmt, checked: list[tuple[str, Finding]]) -> Iterator[Find
         is_doubtful = (
             (misled and finding.rule == "type-error")
             or check in ("invalid-parameter-default", "invalid-type-form")
+            or is_handled(stmt, check, finding.line or 0)
             or _ONLY_POSSIBLE.search(finding.message)
             or ("found `float" in finding.message and _INFINITY.search(ast.unparse(stmt)))
         )
