@@ -22,7 +22,7 @@ def describe(planner: Planner, name: str, models: Sequence[Model]) -> ModuleResu
     for unit in (unit.name for unit in task.spec.units):
         if unit in plan.reasons:
             reasons.append(f"{unit} would go to the model, because {plan.reasons[unit].value}")
-            retry = Retry(task.present[unit].code, "") if unit in task.present else None
+            retry = Retry(task.starting_code[unit].code, "") if unit in task.starting_code else None
             prompt = prompt_of(task, task.spec, unit, planner.settings, small, retry)
             prompts[unit] = "\n\n".join(filter(None, [prompt.system, prompt.user, prompt.prefill]))
         else:

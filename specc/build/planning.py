@@ -119,6 +119,7 @@ class Planner:
             used,
             present={**accepted, **resumed},
             rewrite=set(reasons),
+            from_spec_alone=forced,
             fixed=() if forced else supplied,
             counterexamples=with_remembered(
                 self.settings, module, evidence.counterexamples if evidence else {}

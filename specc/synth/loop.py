@@ -63,7 +63,7 @@ class _AttemptLoop:
         self.attempts = {
             unit.name: UnitAttempts(task, unit, gate.settings, client, progress) for unit in self.spec.units
         }
-        self.units = dict(task.present)
+        self.units = dict(task.starting_code)
         self.given_up: set[str] = set()
         """The units that failed, and those that depend on them."""
         self.given_up_code: dict[str, UnitCode] = {}
@@ -213,9 +213,8 @@ class _AttemptLoop:
         if repair is None:
             return False
         history = f"{unit_code.repair}; {repair.name}" if unit_code.repair else repair.name
-        self.units[name] = UnitCode(repair.code, unit_code.origin, history)
+        self._write(name, UnitCode(repair.code, unit_code.origin, history))
         self.searched.add(self.units[name])
-        self.written.append(name)
         self.attempts[name].tell(f"trying a repair ({repair.name})")
         return True
 
@@ -236,12 +235,15 @@ class _AttemptLoop:
         unit_code = self.attempts[name].next_code(remaining, retry)
         if unit_code is None:
             return False
+        self._write(name, unit_code)
+        return True
+
+    def _write(self, name: str, unit_code: UnitCode) -> None:
+        """Give a unit new code. If that is the code it had, it keeps its text and its author."""
         present = self.task.present.get(name)
-        # A model that hands back the code that it was shown has not written it.
         same = present and code_digest(name, present.code) == code_digest(name, unit_code.code)
         self.units[name] = present if present and same else unit_code
         self.written.append(name)
-        return True
 
     def _give_up(self, failure: UnitFailure) -> None:
         """Set a unit aside, with all that need it, so that the others can go on."""

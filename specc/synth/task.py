@@ -54,6 +54,8 @@ class Task:
     """Code to start from. A unit without any goes to the model."""
     rewrite: Collection[str] = ()
     """Units that go to the model even if their code passes."""
+    from_spec_alone: bool = False
+    """Whether to set `present` aside. It then only tells whether the same code has come back."""
     fixed: Collection[str] = ()
     """Units that never go to the model."""
     counterexamples: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -68,6 +70,11 @@ class Task:
     rules: Sequence[Rule] = ()
     """The rewrite rules in the project's `specc.rules`."""
     comments: OuterComments = field(default_factory=OuterComments)
+
+    @property
+    def starting_code(self) -> Mapping[str, UnitCode]:
+        """The code that the gate and the model are given at first."""
+        return {} if self.from_spec_alone else self.present
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,15 @@ def test_a_changed_description_goes_to_the_model_unless_it_is_kept(built):
     assert "min(high, max(value, low))" in built.read(MODULE)
 
 
+def test_force_asks_from_the_spec_alone_and_the_same_code_changes_no_file(built):
+    before = built.output()
+    ran = build(built, "--force", model=(model := saying(RIGHT)))
+    (prompt,) = model.prompts
+    assert "max(low, min(value, high))" not in prompt and "The code so far" not in prompt
+    assert "The code so far" not in built.run("build", "--force", "--dry-run").out
+    assert (ran.code, built.output()) == (0, before)
+
+
 def test_force_replaces_an_edit_and_keeps_a_copy(built):
     built.edit(MODULE, "    return", "    # mine\n    return")
     edited = built.output()

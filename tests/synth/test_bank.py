@@ -97,7 +97,7 @@ def test_the_bank_is_off_unless_it_is_asked_for(shop):
 
 @pytest.mark.slow
 def test_neither_edited_code_nor_a_units_own_is_an_example(shop):
-    assert shop.run("build", "a", "--force", "--dry-run").out.count("cents + 7") == 1  # as the code so far
+    assert "cents + 7" not in shop.run("build", "a", "--force", "--dry-run").out
     shop.edit("build/a.py", "+ 7", "+ 9")
     assert "add_tariff" not in shop.run("build", "b", "--dry-run").out
 
