@@ -1,7 +1,9 @@
 """A sandbox job that writes out the valid calls that the gate's search makes of a function."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
+from specc.contracts.exceptions import Violation
 from specc.jobs.child.handler import Context, handles
 from specc.jobs.protocol import Job
 from specc.search.engine import Budget, Search
@@ -29,5 +31,6 @@ def valid_calls(request: CallsRequest, context: Context) -> CallsReply:
     session = context.open_session()
     target, seeds = targets_of(session)[request.unit], Seeds(session).cases
     search = Search(target, seeds, Budget(request.inputs, context.module.seed), (), context.crashing_inputs)
-    search.run()
+    with suppress(Violation):  # A reference can fail too. The calls before that one are enough.
+        search.run()
     return CallsReply([target.written(case) for case in search.valid if case not in seeds[request.unit]])

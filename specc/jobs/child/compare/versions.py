@@ -116,7 +116,9 @@ class LoadedVersion:
                 outcome.result, outcome.error = self.session.run.candidate("it", make)
         except ResourceExhausted as why:
             why.culprit = "it"
-            outcome.stalled = why
+            # The exception itself would keep the code's frames alive, with all the memory that they hold.
+            outcome.stalled = ResourceExhausted(why.resource, why.endless)
+            outcome.stalled.culprit = why.culprit
             described = describe_exhaustion(why).removeprefix(f"{why.culprit} ")
             outcome.failure = "does not finish" if why.endless else described
         except Violation as violation:
