@@ -148,7 +148,7 @@ def _lines_for_main(given: Candidate) -> list[int]:
     """The lines of the `__main__` block, and of the functions and constants that only it uses."""
     module = ParsedModule(given.spec, given.source, parse(given.source))
     blocks = [stmt for stmt in module.tree.body if isinstance(stmt, ast.If) and is_main_block(stmt)]
-    dropped = [block for block in blocks if not block.orelse]
+    dropped: list[ast.stmt] = [block for block in blocks if not block.orelse]
     dropped += [stmt for stmt in module.tree.body if stmt in module.for_main]
     return sorted(line for stmt in dropped for line in lines_of(stmt))
 

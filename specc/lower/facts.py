@@ -4,6 +4,9 @@ import ast
 import string
 from collections.abc import Iterator
 
+from specc.pycode.nodes import last_name
+from specc.pycode.parsing import parse_expression
+
 Fact = tuple[ast.expr, str, str, ast.expr]
 """An expression, a path within its value, and the kind and value of a hint about what is there."""
 
@@ -28,6 +31,12 @@ _ALPHABETS = {
     "isascii": string.printable,
     "isspace": " \t\n",
 }
+_NOT_FINITE = {
+    ("isnan", True): "[float('nan')]",
+    ("isinf", True): "[float('inf'), float('-inf')]",
+    ("isfinite", False): "[float('nan'), float('inf'), float('-inf')]",
+}
+"""The floats for which a function of `math` gives that answer. The search makes them for no other reason."""
 
 
 def facts(node: ast.expr, truth: bool) -> Iterator[Fact]:
@@ -41,6 +50,8 @@ def facts(node: ast.expr, truth: bool) -> Iterator[Fact]:
                 yield right, "", "contains", left
         case ast.Name() | ast.Attribute():
             yield node, "", "len GtE" if truth else "len LtE", ast.Constant(int(truth))
+        case ast.Call(function, [part]) if floats := _NOT_FINITE.get((last_name(function), truth)):
+            yield part, "", "In", parse_expression(floats)
         case _ if not truth:
             return
         case ast.Call(ast.Name("isinstance"), [part, kinds]):

@@ -62,6 +62,8 @@ class Function:
         """The signature, parsed."""
         node = parse(f"{self.signature.text}: ...").body[0]
         assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        if node.name == "__init__" and node.returns is None:
+            node.returns = ast.copy_location(ast.Constant(None), node)
         return node
 
 

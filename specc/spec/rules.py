@@ -49,7 +49,8 @@ def check_signature(
             help = f"write `{node.name}({first}, ...)`, or put a `@staticmethod` line above it"
             report.add("missing-self", place(code, node), message, help)
     check_parameters(code, every, report)
-    if node.returns is None:
+    # As in mypy, a constructor with an annotated parameter need not say `-> None`.
+    if node.returns is None and not (node.name == "__init__" and every):
         help = f"add `-> {'None' if node.name == '__init__' else 'TYPE'}` after the parameters"
         report.add("unannotated", place(code, node), f"`{node.name}` has no return type", help)
     return sound

@@ -299,3 +299,9 @@ def test_a_table_of_parallel_sequences_fails(unit, body):
 )
 def test_parallel_sequences_with_other_rows_or_a_computation_pass(body):
     assert verdict(SPARSE, body) == "pass"
+
+
+@pytest.mark.parametrize(("condition", "expected"), [("result", "pass"), ("result or n < 9", "error")])
+def test_a_validator_may_always_return_what_its_postcondition_demands(condition, expected):
+    validator = unary({4: True, 17: True}, postconditions=(Code(condition),))
+    assert verdict(validator, "if n < 0:\n    raise ValueError(n)\nreturn True") == expected

@@ -3,7 +3,7 @@
 import pytest
 
 from specc.gate.checks.static import check_rules
-from specc.spec.model import Class, Code, Example, Spec
+from specc.spec.model import Class, Code, Example, Function, Spec
 from tests.gate.static_check import check_static
 from tests.gate.test_static import CLAMP, rules, spec, with_body
 
@@ -105,6 +105,14 @@ def test_a_class_may_omit_generic_unless_an_example_needs_it(example, expected):
     assert rules(check_rules(generic, "class Bag:\n    pass\n")) == expected
 
 
+@pytest.mark.parametrize(("decorator", "expected"), [("@dataclass\n", []), ("", ["missing-method"])])
+def test_a_dataclass_need_not_write_the_constructor_that_the_spec_lists(decorator, expected):
+    init = Function("__init__", Code("def __init__(self, size: int) -> None"))
+    box = Class("Box", Code(f"{decorator}class Box"), attributes=(("size", Code("int")),), methods=(init,))
+    source = f"from dataclasses import dataclass\n{decorator}class Box:\n    size: int\n"
+    assert rules(check_rules(Spec("box", "specs/box.yaml", classes=(box,)), source)) == expected
+
+
 MODULES = "import logging, sys, warnings, zoneinfo\nlog = logging.getLogger(__name__)\n"
 HOLDER = "class Holder:\n    def __init__(self):\n        self.out = logging.getLogger()\n        "
 
@@ -156,6 +164,27 @@ def test_messages_zones_and_constants_are_allowed(code):
 )
 def test_their_other_members_are_refused(code, rule):
     assert rules(check_rules(spec(), MODULES + with_body(code)))[0] == rule
+
+
+CALLS = "from collections.abc import Callable, Iterable\ndef first(xs: list[int]):\n    return xs[0]\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("def name(f: Callable[[int], int]):\n    return f.__name__", []),
+        ("def name(f: Callable[[int], int]):\n    return f.name", ["type-error"]),
+        ("def head(xs: Iterable[int]):\n    return first(xs)", []),
+        ("def size(xs: Iterable[int]):\n    return len(xs)", ["type-error"]),
+        ("first(x)", ["type-error"]),
+    ],
+)
+def test_a_value_may_have_a_narrower_type_than_its_annotation(code, expected):
+    assert errors(check_static(spec(), CALLS + with_body(code))) == expected
+
+
+def test_an_annotation_may_name_a_private_type_that_only_stubs_have():
+    assert check_static(spec(), with_body("import zlib\nkept: zlib._Compress = zlib.compressobj()")) == []
 
 
 def test_the_help_for_a_refused_import_mentions_dependencies():

@@ -118,8 +118,8 @@ def _binder(definition: ast.FunctionDef | ast.AsyncFunctionDef, namespace: dict[
     names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg) and each.annotation]
     first = [*definition.args.posonlyargs, *definition.args.args][:1]
     pairs = ", ".join(f"{key!r}: {key}" for key in {*names, *(each.arg for each in first)})
-    tree: Any = ast.parse(f"def {definition.name}(): return {{{pairs}}}")
-    tree.body[0].args, tree.body[0].returns = definition.args, definition.returns
+    tree: Any = ast.parse(f"def {definition.name}() -> None: return {{{pairs}}}")
+    tree.body[0].args, tree.body[0].returns = definition.args, definition.returns or tree.body[0].returns
     tree.body[0].type_params = getattr(definition, "type_params", [])
     found: dict[str, Any] = {}
     flags = __future__.annotations.compiler_flag

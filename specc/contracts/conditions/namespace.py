@@ -75,6 +75,8 @@ class SpecNamespace:
                     namespace[name] = vars(self._module).get(name, value)
                 elif is_own_class or type(value) is object:
                     namespace[name] = self._from_candidate(name, "types")
+                elif type(value) is str and _is_alias(statement):
+                    namespace[name] = typing.ForwardRef(value)  # Unlike a string, it allows `Alias | None`.
                 bound[name] = namespace[name]
         return bound
 
@@ -92,6 +94,10 @@ class SpecNamespace:
             raise InvalidSpec("spec-raised", f"`{clause}` does not finish", clause) from None
         except (Exception, SystemExit) as error:
             raise InvalidSpec("spec-raised", f"`{clause}` raised {self._run.show(error)}", clause) from None
+
+
+def _is_alias(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.AnnAssign) and ast.unparse(statement.annotation).endswith("TypeAlias")
 
 
 def _is_structural(cls: type) -> bool:

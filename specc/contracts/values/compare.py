@@ -1,5 +1,6 @@
 """Structural equality, which is what `==` means in a condition."""
 
+import ast
 import cmath
 import functools
 import inspect
@@ -104,6 +105,8 @@ def state_of(value: Any, strict: bool = True) -> Any:
         return [value.func, value.args, value.keywords]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
+    if by_identity and isinstance(value, BaseException | ast.AST):  # Their copies must equal them.
+        return stored_attributes(value) or {"args": getattr(value, "args", ())}
     if by_identity and not (inspect.isroutine(value) or isinstance(value, type)):
         # An instance of a plain class with no attributes is unchanged if its copy has none either.
         return stored_attributes(value) or ({} if record and strict else None)

@@ -109,7 +109,7 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
         if not any(_is_sentinel(each) and memo.get(id(each), each) is not each for each in originals):
             return copied
     except TypeError:
-        pass  # It may hold a lock. If it is something else, the second try raises again.
+        pass  # It may hold a lock or a memory view. If it is something else, the second try raises again.
     while len(memo) > known:
         memo.popitem()
     _add_stand_ins(value, memo)
@@ -137,6 +137,8 @@ def _add_stand_ins(value: Any, memo: dict[int, Any]) -> None:
             memo[id(part)] = LOCKS[type(part)]()
         elif type(part) is threading.Condition:
             memo[id(part)] = threading.Condition(clone(vars(part)["_lock"], memo))
+        elif type(part) is memoryview and (part.format, part.ndim) == ("B", 1):
+            memo[id(part)] = memoryview(bytes(part) if part.readonly else bytearray(part))
         elif type(part) is MappingProxyType or _is_sentinel(part):
             memo[id(part)] = part
         else:

@@ -239,6 +239,8 @@ class ValuePrinter:
             return f"{self.name(kind)}({factory}{self.value(dict(value))})"
         if kind in BUFFERS and not value.closed:
             return f"{self.name(kind)}({value.getvalue()!r})"
+        if kind is memoryview:
+            return f"memoryview({bytes(value) if value.readonly else bytearray(value)!r})"
         if kind is datetime.timezone:
             return repr(value).replace("datetime.", "__import__('datetime').")
         if kind is deque:

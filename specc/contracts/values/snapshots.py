@@ -1,5 +1,6 @@
 """Values that no call of a constructor makes: cyclic ones, and objects with a state of their own."""
 
+import ast
 import enum
 import inspect
 import sys
@@ -30,6 +31,8 @@ def plan_for(value: Any) -> Any:
 def is_opaque(value: Any) -> bool:
     """Whether it is an object that can be written only attribute by attribute."""
     kind: Any = type(value)
+    if isinstance(value, ast.AST):  # Unlike most of the standard library's objects, it has no usable `repr`.
+        return True
     if kind.__module__.partition(".")[0] in _SELF_DESCRIBING or is_iterator(value):
         return False
     if isinstance(value, enum.Enum | type) or inspect.isroutine(value) or kind.__new__ is not object.__new__:

@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import functools
 import operator
+import types
 import typing
 from collections import Counter, abc, defaultdict
 from collections.abc import Mapping, Sequence
@@ -156,7 +157,9 @@ class Strategies:
             return self._for_type(anything, limits, path)
         if is_union(annotation):
             wanted = [each for each in arguments if _may_be(each, limits[path].kinds)]
-            return st.one_of([self._for_type(each, limits, path) for each in wanted or arguments])
+            # A traceback cannot be copied or written down, and `__exit__` must do without one anyway.
+            options = [each for each in wanted or arguments if each is not types.TracebackType]
+            return st.one_of([self._for_type(each, limits, path) for each in options])
         if isinstance(annotation, typing.TypeVar):
             if choices := [self._for_type(each, limits, path) for each in annotation.__constraints__]:
                 chosen = st.shared(st.sampled_from(range(len(choices))), key=annotation)

@@ -15,6 +15,7 @@ from specc.gate.checks.overfit.rows import TooManyPaths, rows_of
 from specc.gate.checks.overfit.severity import RowAnalysis
 from specc.gate.checks.static.candidate import ParsedModule, Unreadable, read
 from specc.pycode.nodes import Def, names_in, parameters
+from specc.pycode.parsing import parse_expression
 from specc.spec.model import Class, Function, Spec
 
 __all__ = ["overfit_findings"]
@@ -71,7 +72,7 @@ def _faults(
             count = len(analysis.copies)
             does = f"answers {count} of the examples with literals picked out by their arguments"
             yield fault(severity, "example-table", analysis.copies[0].row.line, does)
-        row = None if _reads(node, given) else analysis.constant
+        row = None if _reads(node, given) or _has_fixed_result(function) else analysis.constant
         if row and any(call.arguments or call.context for call in calls):
             takes_input = not owner or own_parameters(function, is_method=True)
             does = "returns an example's answer whatever the input"
@@ -82,6 +83,17 @@ def _faults(
     if len(lines) >= max(2, len(calls) / 2):
         does = f"holds the arguments of {len(lines)} of the examples"
         yield fault("error", "example-literals", min(lines), does)
+
+
+def _has_fixed_result(function: Function) -> bool:
+    """Whether a postcondition allows one result only, as that of a validator does: `True`, or it raises."""
+    for condition in function.postconditions:
+        match parse_expression(f"(\n{condition.text}\n)"):
+            case ast.Name("result") | ast.UnaryOp(ast.Not(), ast.Name("result")):
+                return True
+            case ast.Compare(ast.Name("result"), [ast.Is() | ast.Eq()], [ast.Constant()]):
+                return True
+    return False
 
 
 def _reads(function: Def, names: set[str]) -> bool:

@@ -99,6 +99,8 @@ def _class_faults(candidate: ParsedModule, unit: Class, found: ast.ClassDef) -> 
             if name == method.name and not _is_overload(place) and _property_role(place) == role
         ]
         definition = next((place for place in places if isinstance(place, Def) and place in found.body), None)
+        if not places and is_record and method.name == "__init__":
+            continue  # Python writes it. The spec lists it to give it conditions or `inputs`.
         if definition is None:
             message = f"the class `{unit.name}` does not define `{method.name}`"
             yield candidate.fault(found, "missing-method", message, _signature_help(method))

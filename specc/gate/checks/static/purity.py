@@ -96,7 +96,8 @@ class PurityChecker:
             return self._fault(node, policy.PARTLY_PURE[owner][0], name)
         if member in policy.CLOCK_METHODS:
             return self._fault(node, "clock", name)
-        if self._is_module(owner) and member.startswith("_") and member not in ("__name__", "__version__"):
+        is_private = member.startswith("_") and member not in ("__name__", "__version__")
+        if is_private and self._is_module(owner) and not _is_only_in_stubs(name):
             return self._fault(node, "introspection", name, f"use the public names of `{owner}`")
         real_name = _standard_module(name) or (member if member in policy.SYSTEM_MODULES else name)
         if not self._reachable(name) or not (self._reachable(real_name) or real_name.startswith(root)):
@@ -113,7 +114,7 @@ class PurityChecker:
         if not isinstance(call := parents.get(node), ast.Call) or call.func is not node:
             return False
         while (parent := parents.get(node)) and not isinstance(parent, Def | ast.Lambda):
-            if isinstance(parent, ast.With) and node in parent.body:
+            if isinstance(parent, ast.With) and not isinstance(node, ast.withitem):
                 managers = (item.context_expr for item in parent.items)
                 if any(self._is_call_of(manager, "warnings.catch_warnings") for manager in managers):
                     return True
@@ -258,6 +259,12 @@ def _is_reader(name: str) -> bool:
 def _argument(call: ast.Call, *keywords: str) -> ast.expr | None:
     """The first positional argument, or else one of those keywords."""
     return next(iter([*call.args, *(k.value for k in call.keywords if k.arg in keywords)]), None)
+
+
+def _is_only_in_stubs(name: str) -> bool:
+    """Whether a standard module lacks the name, which annotations may still use: `zlib._Decompress`."""
+    owner, _, member = name.rpartition(".")
+    return owner in policy.PURE_STDLIB and not hasattr(importlib.import_module(owner), member)
 
 
 @cache

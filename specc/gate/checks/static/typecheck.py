@@ -19,6 +19,7 @@ from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
 from specc.gate.checks.static.handled import is_handled
 from specc.project.imported import SourceFile, importer_name
+from specc.pycode.nodes import Definition
 from specc.spec.names import declared_modules
 
 TIMEOUT = 60.0  # This is only a backstop: a run takes a small fraction of a second.
@@ -39,6 +40,13 @@ _RULES = {
 _OTHER = ("type-error", "change the code so that each value has the type that is expected of it")
 _ONLY_POSSIBLE = re.compile(r"`[^`\"]* \| [^`]*`| in union `|can implicitly return|^No overload of")
 """How ty's message shows that only some values or some paths fail. Its rule names do not tell."""
+_NAME_OF_CALLBACK = re.compile(r"^Object of type `\(.*\) -> .*` has no attribute `__(name|qualname)__`")
+"""Functions and classes have names, and only a few other callables do not."""
+_ABSTRACT_ARGUMENT = re.compile(
+    r"^Argument to [a-z ]*`(?P<callee>\w+)[\w.]*` is incorrect: .*, found "
+    r"`(object|Iterable|Iterator|Collection|Sequence|Mapping)\b"
+)
+"""The value may well have the narrower type that is expected."""
 _INFINITY = re.compile(r"\binf(inity)?\b", re.IGNORECASE)
 
 
@@ -73,20 +81,27 @@ def type_faults(
     ]
     checked.sort(key=lambda pair: (pair[1].line, pair[1].column))
     live = [stmt for stmt in candidate.own if stmt not in candidate.replaced]
-    return list(dict.fromkeys(finding for stmt in live for finding in _graded(stmt, checked)))
+    defined = {stmt.name for stmt in candidate.body if isinstance(stmt, Definition)}
+    return list(dict.fromkeys(finding for stmt in live for finding in _graded(stmt, checked, defined)))
 
 
-def _graded(stmt: ast.stmt, checked: list[tuple[str, Finding]]) -> Iterator[Finding]:
-    """The findings in one statement, as warnings where correct code can also cause them."""
+def _graded(stmt: ast.stmt, checked: list[tuple[str, Finding]], defined: set[str]) -> Iterator[Finding]:
+    """The findings in one statement, as warnings where correct code can also cause them.
+
+    `defined` names the module's own functions and classes, whose annotations Python does not enforce.
+    """
     annotated = {node.lineno for node in ast.walk(stmt) if isinstance(node, ast.AnnAssign)}
     misled = False  # once a name is given a value of another type, ty goes on with the old type
     for check, finding in (pair for pair in checked if pair[1].line in lines_of(stmt)):
         misled |= check == "invalid-assignment" and finding.line not in annotated
+        abstract = _ABSTRACT_ARGUMENT.search(finding.message)
         is_doubtful = (
             (misled and finding.rule == "type-error")
             or check in ("invalid-parameter-default", "invalid-type-form")
             or is_handled(stmt, check, finding.line or 0)
             or _ONLY_POSSIBLE.search(finding.message)
+            or _NAME_OF_CALLBACK.search(finding.message)
+            or (abstract and abstract["callee"] in defined)
             or ("found `float" in finding.message and _INFINITY.search(ast.unparse(stmt)))
         )
         yield replace(finding, severity="warning") if is_doubtful else finding
