@@ -35,7 +35,7 @@ def verify(
     """Each file with its report, in order."""
     checks = _checks(only)
     with Gate(settings) as gate:
-        gate.warm([], symbolic=checks is None or "symbolic" in checks)
+        gate.warm([], symbolic=False)  # A file that fails an earlier check never needs CrossHair.
         specs, candidate = _specs_and_candidate(settings, spec)
         texts = [_read_or_reject(settings, file) for file in files]
         gate.disclose(progress.log)

@@ -1,7 +1,7 @@
 """A spec in the form that the generated tests state it. Every string is Python."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 
@@ -89,3 +89,28 @@ class Module:
     classes: Sequence[Class] = ()
     functions: Sequence[Function] = ()
     laws: Sequence[Law] = ()
+
+
+def linked(*modules: Module) -> Module:
+    """The last of these, with each name in `uses` replaced by the earlier module of that name.
+
+    So a spec that several others use is written once, and they share one object for it.
+    """
+    made: dict[str, Module] = {}
+    for module in modules:
+        made[module.name] = replace(module, uses=[made[each.name] for each in module.uses])
+    return made[modules[-1].name]
+
+
+def with_used(spec: Module) -> list[Module]:
+    """The spec and all that it uses, once each, and each after those that it uses."""
+    found: dict[str, Module] = {}
+
+    def add(module: Module) -> None:
+        for used in module.uses:
+            if used.name not in found:
+                add(used)
+        found[module.name] = module
+
+    add(spec)
+    return list(found.values())

@@ -15,7 +15,7 @@ from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, modules_imported_by
 from specc.contracts.execution.loader import load_program
 from specc.contracts.execution.run import RunState
-from specc.contracts.lowered import Class, Function, Module
+from specc.contracts.lowered import Class, Function, Module, with_used
 from specc.contracts.values.copying import AsyncReplayIterator, ReplayIterator, clone
 from specc.contracts.values.definitions import Definitions
 from specc.contracts.values.long_values import LONGEST_IN_FULL
@@ -196,8 +196,8 @@ class Session:
 
 def _with_preconditions(spec: Module) -> set[str]:
     """The functions that have preconditions, in `spec` and in the specs that it uses."""
-    own = {function.name for function in spec.functions if function.preconditions}
-    return own.union(*map(_with_preconditions, spec.uses))
+    functions = (function for module in with_used(spec) for function in module.functions)
+    return {function.name for function in functions if function.preconditions}
 
 
 def _example_sources(spec: Module) -> list[str]:

@@ -34,8 +34,7 @@ _INPUTS_PER_SECOND = 25
 _MEMORY_BYTES = 1 << 30
 
 _HYPOTHESIS_PRELOAD = ("specc.jobs.child.preload:warm",)
-_CROSSHAIR_PRELOAD = ("specc.jobs.child.preload:install_support", "specc.jobs.child.symbolic.job")
-"""CrossHair's jobs draw nothing from Hypothesis, so they do not wait for its slow first draw."""
+_CROSSHAIR_PRELOAD = ("specc.jobs.child.symbolic.job",)
 
 
 class JobClient:

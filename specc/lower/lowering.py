@@ -20,7 +20,11 @@ _WIDTH = 84
 
 def lower(spec: Spec, specs: Mapping[str, Spec]) -> str:
     """An expression in `support`. `specs` holds at least those that `spec` uses, directly or not."""
-    return _source(_module(spec, specs, whole=True), 0)
+    own = _module(spec, specs, whole=True)
+    if not spec.used:
+        return _source(own, 0)
+    used = [_module(specs[name], specs, whole=False) for name in needed_by(specs, spec)]
+    return _bracketed("support.linked(", (_source(each, 1) for each in [*used, own]), ")", 0)
 
 
 def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Module:
@@ -31,7 +35,7 @@ def _module(spec: Spec, specs: Mapping[str, Spec], *, whole: bool) -> lowered.Mo
     return lowered.Module(
         name=spec.name,
         dependencies=_texts(spec.dependencies),
-        uses=[_module(specs[name], specs, whole=False) for name in spec.used],
+        uses=[lowered.Module(name) for name in spec.used],
         exports=() if whole else exports(spec),
         types=spec.types.text,
         helpers=helpers,

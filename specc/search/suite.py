@@ -7,7 +7,7 @@ from pathlib import Path
 
 from specc.contracts.examples import check_examples
 from specc.contracts.exceptions import CheckFailure
-from specc.contracts.lowered import Module
+from specc.contracts.lowered import Module, with_used
 from specc.contracts.session import Session
 from specc.search.engine import Budget, Search
 from specc.search.replay.checks import replay
@@ -52,7 +52,7 @@ class Suite:
 
 def load_order(spec: Module) -> list[str]:
     """The names of all the specs that `spec` uses, and then its own."""
-    return list(dict.fromkeys([*(name for used in spec.uses for name in load_order(used)), spec.name]))
+    return [module.name for module in with_used(spec)]
 
 
 @contextlib.contextmanager

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from specc.contracts import lowered
 from specc.contracts.exceptions import CheckFailure, InvalidSpec
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.meter import Meter
-from specc.contracts.lowered import Module
 from specc.contracts.session import Session
 from specc.jobs.child.project_imports import importer_for
 from specc.jobs.codec import decode, encode
@@ -47,9 +47,9 @@ class Context:
                 note=self.channel.note,
             )
 
-    def lowered_spec(self) -> Module:
+    def lowered_spec(self) -> lowered.Module:
         """The spec alone, without importing any code."""
-        spec: Module = eval(self.module.spec, {"support": sys.modules["support"]})
+        spec: lowered.Module = eval(self.module.spec, {"support": lowered})
         return spec
 
 

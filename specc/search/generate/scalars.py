@@ -11,6 +11,8 @@ from fractions import Fraction
 from typing import Any
 
 from hypothesis import strategies as st
+from hypothesis.internal.intervalsets import IntervalSet
+from hypothesis.strategies._internal.strings import OneCharStringStrategy
 
 from specc.search.generate.narrowing import Narrowing
 
@@ -54,6 +56,14 @@ def scalar_strategy(kind: Any, limits: Narrowing, inner: Narrowing) -> Strategy 
         return st.lists(segment, max_size=4).map(lambda segments: kind(*segments))
     simple: dict[Any, Strategy] = {bool: st.booleans(), type(None): st.none()}
     return simple.get(kind)
+
+
+def characters_in(alphabet: str) -> Strategy:
+    """The characters of a text strategy.
+
+    Given the alphabet itself, Hypothesis first classifies all of Unicode, which takes as long as a search.
+    """
+    return OneCharStringStrategy(IntervalSet.from_string(alphabet)) if alphabet else st.nothing()
 
 
 def _mixed(
@@ -106,7 +116,7 @@ def _texts(limits: Narrowing, inner: Narrowing) -> Strategy:
     around = len(limits.prefix) + len(middle) + len(limits.suffix)
     shortest = max(0, limits.shortest - around)
     longest = None if limits.longest is None else max(0, limits.longest - around)
-    texts = st.one_of([st.text(alphabet, min_size=shortest, max_size=longest) for alphabet in alphabets])
+    texts = st.one_of([st.text(characters_in(each), min_size=shortest, max_size=longest) for each in alphabets])
     return texts.map(
         lambda text: limits.prefix + text[: len(text) // 2] + middle + text[len(text) // 2 :] + limits.suffix
     )

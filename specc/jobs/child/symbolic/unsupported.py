@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from specc.contracts.lowered import Module
+from specc.contracts.lowered import Module, with_used
 from specc.jobs.child.symbolic.set_order import may_see_set_order
 from specc.pycode.nodes import names_in
 from specc.pycode.parsing import parse
@@ -32,9 +32,8 @@ _TOO_WIDE = {"BaseException", "Exception", "TypeError", "AttributeError", "Runti
 
 def shared_code(spec: Module) -> Iterator[str]:
     """What any condition of a spec may run, apart from the candidate."""
-    yield from (spec.types, spec.helpers)
-    for used in spec.uses:
-        yield from shared_code(used)
+    for module in reversed(with_used(spec)):
+        yield from (module.types, module.helpers)
 
 
 def uses_unsupported(expressions: Iterable[str], modules: Iterable[str], namespace: dict[str, Any]) -> bool:
