@@ -7,25 +7,31 @@ from specc.findings import Finding, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.spec_lint import spec_faults
 from specc.jobs.spec_faults import UNREAD_METADATA
+from specc.project.cache import Cache
 from specc.project.imported import doubled_classes, missing_modules
 from specc.project.settings import Settings
-from specc.project.specs import lint_specs
+from specc.project.specs import lint_specs, select
 from specc.spec.model import Spec
 
 
 def lint(settings: Settings, names: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """The names of the specs that could be loaded, and the findings for all the specs."""
     specs, findings = lint_specs(settings, names)
+    cache = Cache(settings)
     with Gate(settings) as gate:
-        return sorted(specs), [*findings, *lint_loaded(gate, specs, specs)]
+        findings += lint_loaded(gate, specs, specs, cache.linted)
+    cache.save(set(select(settings, ()).paths))
+    return sorted(specs), findings
 
 
-def lint_loaded(gate: Gate, specs: Mapping[str, Spec], names: Iterable[str]) -> list[Finding]:
-    """Lint specs that are already loaded, in parallel."""
+def lint_loaded(
+    gate: Gate, specs: Mapping[str, Spec], names: Iterable[str], passed: dict[str, str] | None = None
+) -> list[Finding]:
+    """Lint specs that are already loaded, in parallel. See `spec_faults` for `passed`."""
 
     def lint_one(name: str) -> list[Finding]:
         spec = specs[name]
-        faults = missing_modules(gate.modules, spec) or spec_faults(gate, spec, specs)
+        faults = missing_modules(gate.modules, spec) or spec_faults(gate, spec, specs, passed)
         return [*faults, *doubled_classes(gate.modules, spec, specs)]
 
     pool = ThreadPoolExecutor(gate.cores)

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Self
 
 from specc.cores import available_cores
@@ -13,7 +14,7 @@ from specc.gate.results import Candidate, CheckName, Report, Result, Verdict
 from specc.gate.run import GateRun
 from specc.jobs.client import JobClient, preload_for
 from specc.jobs.protocol import JobCrash
-from specc.project.environment import interpreter_of
+from specc.project.environment import installation_digest, interpreter_of
 from specc.project.modules import ProjectModules
 from specc.project.settings import Settings
 from specc.sandbox import Sandbox
@@ -43,6 +44,11 @@ class Gate:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @cached_property
+    def installation(self) -> str:
+        """A hash that changes when specc, the interpreter or one of its packages does."""
+        return installation_digest(self.settings)
 
     def close(self) -> None:
         """End every job at once."""

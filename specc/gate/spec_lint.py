@@ -10,6 +10,7 @@ from specc.gate.replies import finding_of
 from specc.gate.results import Candidate
 from specc.jobs.protocol import JobCrash
 from specc.jobs.spec_faults import LINT, UNREAD_METADATA, LintReply, LintRequest
+from specc.project.evidence import digest
 from specc.pycode.imports import FUTURE_ANNOTATIONS, relative
 from specc.pycode.parsing import parse
 from specc.spec.graph import needed_by
@@ -18,17 +19,25 @@ from specc.spec.names import exports
 from specc.spec.report import in_order
 
 
-def spec_faults(gate: Gate, spec: Spec, specs: Mapping[str, Spec]) -> list[Finding]:
+def spec_faults(
+    gate: Gate, spec: Spec, specs: Mapping[str, Spec], passed: dict[str, str] | None = None
+) -> list[Finding]:
     """The faults, in the order of the file. `specs` must hold all that `spec` uses, directly or not.
 
     What depends on the real code of a unit is left to the gate. If the job itself fails, that is a warning.
+    `passed` is `Cache.linted`: a job that is in it is not run again, and one that finds no fault is added.
     """
     jobs = gate.jobs(stub_candidate(spec, specs))
+    key = "" if passed is None else digest(f"{gate.installation} {jobs.module!a}")
+    if passed is not None and passed.get(spec.name) == key:
+        return []
     reply = gate.workers.submit(jobs.run, LINT, LintRequest()).result()
     if not isinstance(reply, LintReply):
         reason = reply.reason if isinstance(reply, JobCrash) else reply.message
         message = f"the spec's Python could not be tried: {reason}"
         return [Finding("spec", "not-tried", message, path=spec.path, severity="warning")]
+    if passed is not None and not reply.faults:
+        passed[spec.name] = key
     findings = [finding_of(spec, "spec", fault) for fault in reply.faults]
     findings = [
         replace(each, severity="warning") if each.rule == UNREAD_METADATA else each for each in findings

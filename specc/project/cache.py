@@ -1,4 +1,4 @@
-"""A cache of the results of slow parsing, keyed by the hashes of the files that were parsed."""
+"""A cache of the results of slow parsing and linting, keyed by the hashes of what they depend on."""
 
 import json
 import os
@@ -29,22 +29,23 @@ class Cache:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._program = _program_hash()
-        self._saved = b"[{}, {}]"
+        self._saved = b"[{}, {}, {}]"
         with suppress(SpeccError):
             checksum, _, body = (disk.read(settings.root, _PATH) or b"").partition(b"\n")
             if checksum == self._checksum(body).encode():
                 self._saved = body
-        specs, evidence = json.loads(self._saved)
+        specs, evidence, linted = json.loads(self._saved)
         self.specs: dict[str, SpecSummary] = {name: SpecSummary(*entry) for name, entry in specs.items()}
         self.evidence: dict[str, str] = evidence
         """Module names, with the hash of an evidence file that has already been validated."""
+        self.linted: dict[str, str] = linted
+        """Spec names, with the hash of a lint job that found no fault."""
 
     def save(self, names: set[str]) -> None:
         """Keep the entries of `names`, writing only if something has changed."""
-        tables = [
-            {name: table[name] for name in table.keys() & names} for table in (self.specs, self.evidence)
-        ]
-        body = json.dumps(tables, sort_keys=True)
+        tables = (self.specs, self.evidence, self.linted)
+        kept = [{name: table[name] for name in table.keys() & names} for table in tables]
+        body = json.dumps(kept, sort_keys=True)
         if body.encode() != self._saved:
             with suppress(SpeccError, OSError):
                 layout.private_folder(self._settings)

@@ -1,15 +1,18 @@
 """The interpreter that the `python` setting names, and what to do if it lacks a package."""
 
+import glob
 import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from specc.findings import Finding, SpeccError
+from specc.project.evidence import digest
 from specc.project.install_source import install_source
 from specc.project.settings import Settings
 from specc.sandbox.interpreter import Interpreter, describe, own_interpreter
@@ -25,6 +28,19 @@ def interpreter_of(settings: Settings) -> Interpreter:
     if settings.python is None:
         return own_interpreter()
     return _usable_interpreter(_executable(settings.root, settings.python))
+
+
+def installation_digest(settings: Settings) -> str:
+    """A hash of specc's files, and of the version and the installed packages of each interpreter it uses."""
+    state: list[object] = [sys.version]
+    for interpreter in (own_interpreter(), interpreter_of(settings)):
+        state.append(os.path.realpath(interpreter.executable))
+        for folder in interpreter.path:
+            state += sorted(glob.glob("*.*-info", root_dir=folder))  # Their names include the versions.
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        status = path.stat()
+        state.append((status.st_mtime_ns, status.st_size))
+    return digest(ascii(state))
 
 
 def how_to_install(settings: Settings, name: str) -> str:

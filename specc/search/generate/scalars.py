@@ -58,7 +58,7 @@ def scalar_strategy(kind: Any, limits: Narrowing, inner: Narrowing) -> Strategy 
     return simple.get(kind)
 
 
-def characters_in(alphabet: str) -> Strategy:
+def _characters_in(alphabet: str) -> Strategy:
     """The characters of a text strategy.
 
     Given the alphabet itself, Hypothesis first classifies all of Unicode, which takes as long as a search.
@@ -109,14 +109,15 @@ def _fractional(
 
 def _texts(limits: Narrowing, inner: Narrowing) -> Strategy:
     if limits.pattern is not None:
-        characters = "".join(sorted({*_ALPHABETS[-1], *limits.pattern.pattern}))
-        return st.from_regex(limits.pattern, fullmatch=True, alphabet=characters)
+        alphabet = "".join(sorted({*_ALPHABETS[-1], *limits.pattern.pattern}))
+        return st.from_regex(limits.pattern, fullmatch=True, alphabet=alphabet)
     alphabets = _ALPHABETS if inner.among is None else ["".join(c for c in inner.among if len(c) == 1)]
     middle = "".join(limits.contains)
     around = len(limits.prefix) + len(middle) + len(limits.suffix)
     shortest = max(0, limits.shortest - around)
     longest = None if limits.longest is None else max(0, limits.longest - around)
-    texts = st.one_of([st.text(characters_in(each), min_size=shortest, max_size=longest) for each in alphabets])
+    characters = map(_characters_in, alphabets)
+    texts = st.one_of([st.text(each, min_size=shortest, max_size=longest) for each in characters])
     return texts.map(
         lambda text: limits.prefix + text[: len(text) // 2] + middle + text[len(text) // 2 :] + limits.suffix
     )
