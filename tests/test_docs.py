@@ -59,6 +59,9 @@ def test_every_spec_is_sound(project):
         for index, (info, text) in enumerate(blocks(page))
         if info.startswith("yaml") and re.search(r"^(functions|classes):", text, re.M)
     }
+    for info, text in (block for page in PAGES for block in blocks(page)):
+        if 'title="src/' in info:  # Some specs import the project's own code.
+            save_file(info, text, project.root)
     for name, text in specs.items():
         project.spec(f"pages.{name}", re.sub(r"\A%%specc.*", "", text))
     ran = project.run("lint")

@@ -14,7 +14,7 @@ LINES = {
     "build --dry\t": "build --dry-run",
     "build money --format ma\t": "build money --format markdown",
     "check --format=gi\t": "check --format=github",
-    "diff --fail\t": "diff --fail-on-breaking",
+    "diff --fail-on-b\t": "diff --fail-on-breaking",
     "completion zs\t": "completion zsh",
     "completion --form\t": "completion --format",
     "lint specs/mo\t": "lint specs/money.yaml",

@@ -128,11 +128,17 @@ def test_faults_of_strategies(gate):
         gate,
         """
         types: |
-          class Port: ...
+          from abc import ABC, abstractmethod
+          class Port(ABC):
+              @abstractmethod
+              def send(self) -> None: ...
+        helpers: |
+          def fake():
+              return type('Fake', (Port,), {'send': print})()
         functions:
           - signature: "def link(a: Port, b: Port, c: Port) -> int"  # !no-strategy !no-strategy
             postconditions: result > 0
-            inputs: {c: st.builds(Port)}
+            inputs: {c: st.builds(fake)}
           - signature: "def f(a: int, b: int, c: int, d: int, e: int) -> int"
             postconditions: result > 0
             inputs:

@@ -268,7 +268,7 @@ def test_generated_programs_are_proved_only_if_they_are_right():
 @pytest.mark.parametrize(
     ("postcondition", "body"),
     [
-        ("result == 0", "return int(sum(xs) * 7 + 3 == 864197526)"),
+        ("result == 0", "return int(sum(xs) * 7919 + 3 == 977654312094)"),
         ("result == (1 if sum(xs) * 7 + 3 == 864197526 else 0)", "return 0"),
         ("result == 0", "return 0 // (sum(xs) * 7 + 3 - 864197526)"),
     ],

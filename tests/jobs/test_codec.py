@@ -1,7 +1,7 @@
 """Requests and replies survive the trip through JSON, and nothing of another shape is let in."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +11,10 @@ from specc.jobs.checks import Branch, CheckReply, Coverage, ExamplesRequest, Sym
 from specc.jobs.codec import DecodeError, decode, encode
 from specc.jobs.protocol import JobCrash, ProblemReport
 
-FULL = CheckReply(3, 2, 1, Coverage({"f/raises/0": 2}, [Branch(0, 4, True)], [0]), {"{'x': 0}": "time"})
+COVERAGE = Coverage({"f/raises/0": 2}, [Branch(0, 4, True)], [0])
+FULL = CheckReply(
+    3, 2, 1, COVERAGE, {"{'x': 0}": "time"}, sample=["{'x': 1}"], warnings=[ProblemReport("a", "b")]
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
@@ -29,8 +32,8 @@ class Shapes:
     "value",
     [
         SymbolicReply(FULL, proved=True),
-        CheckReply(coverage=FULL.coverage, failure=JobCrash("no result")),
-        CheckReply(coverage=FULL.coverage, failure=ProblemReport("exit", "it ends", in_spec=True)),
+        replace(FULL, failure=JobCrash("no result")),
+        replace(FULL, failure=ProblemReport("exit", "it ends", in_spec=True)),
         ExamplesRequest("holdout"),
         Shapes(("a", None), (1.5, 2)),
     ],

@@ -64,7 +64,7 @@ def test_trivial_programs_keep_the_checks_and_partial_ones_the_examples():
     assert answers["partial"] == {(14, each) for each in (8, 0, 1, -1, 15, 17)}
 
 
-def test_helpers_are_mutated_and_types_are_not(monkeypatch):
+def test_helpers_are_mutated_and_types_are_not():
     spec = """
         types: LIMIT = 9
         functions:
@@ -76,8 +76,7 @@ def test_helpers_are_mutated_and_types_are_not(monkeypatch):
     rivals, untried = mutants.mutants_of(built)
     assert not untried and {loaded(rival, "LIMIT") for rival in rivals} == {9}
     assert {rival.units for rival in rivals if "min(" in rival.description} == {("f", "g")}
-    monkeypatch.setattr(mutants, "MAX_MUTANTS", 2)
-    fewer, untried = mutants.mutants_of(built)
+    fewer, untried = mutants.mutants_of(built, limit=2)
     assert (len(fewer), untried) == (4, len(rivals) - 4)
 
 

@@ -117,7 +117,8 @@ def test_regenerated_code_that_breaks_ties_differently(repo):
 def test_edited_code_is_called_unchecked_and_still_compared(repo):
     repo.edit(CODE, "[share + 1]", "[share + 2]")
     ran = repo.run("diff", "--format", "json")
-    assert kinds(ran.findings) == ["breaking behaviour-changed", "warning code-unchecked", "warning edited"]
+    breaking = ["breaking bug", "breaking behaviour-changed"]
+    assert kinds(ran.findings) == [*breaking, "warning code-unchecked", "warning edited"]
     assert ran.json[0]["outdated"] == ["money.split"]
 
 
@@ -139,7 +140,7 @@ def test_nothing_is_written_to_the_project_or_the_repository(repo):
         return {path: path.is_file() and path.read_bytes() for path in repo.root.rglob("*")}
 
     shutil.rmtree(repo.root / ".specc")
-    repo.edit(CODE, "[share + 1]", "[share + 2]")
+    repo.edit(CODE, "    return [share + 1]", "    return [share + 1][::-1]")
     before = everything()
     assert repo.diff("main...")
     assert everything() == before

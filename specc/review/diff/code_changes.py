@@ -133,7 +133,7 @@ def _behaviour(place: Place, old: Candidate, new: Candidate, gate: Gate) -> list
         message = f"{place.name} answers differently\n{both_answers(difference, 'old', 'new')}"
         help = _help_to_keep(difference.example) if difference.example else None
         changed = place.finding("breaking", "behaviour-changed", message, difference.call, help)
-        return [bug, replace(changed, help=None)] if bug else [changed]
+        return [replace(bug, breaking=True), replace(changed, help=None)] if bug else [changed]
     if found.failure:
         message = f"the behaviour of {place.name} was not compared: {found.failure}"
         return [place.finding("warning", "not-compared", message)]

@@ -82,10 +82,6 @@ def changed_by_caller(load: Loader, lines: Sequence[Line]) -> CheckFailure | Non
     return None
 
 
-def _may_change(line: Line, variable: str) -> bool:
-    return line.is_callers_change or bool(re.search(rf"\b{variable}\b", line.code))
-
-
 def _may_change(earlier: Line, line: Line) -> bool:
     """Whether `line` is entitled to change the value that `earlier` assigned.
 
