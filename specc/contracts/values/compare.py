@@ -13,7 +13,7 @@ from typing import Any
 
 from specc.contracts.values.copying import LOCKS, ReplayIterator
 from specc.contracts.values.plans import BUFFERS, array_kind
-from specc.contracts.values.records import record_of, stored_attributes
+from specc.contracts.values.records import declared_state, is_plain_class, stored_attributes
 
 
 def same(
@@ -98,9 +98,8 @@ def state_of(value: Any, strict: bool = True) -> Any:
         return "a lock"
     if kind in BUFFERS:
         return value.closed or [value.getvalue(), value.tell()]
-    record = record_of(kind)
-    if record and record.style != "plain":
-        return record.state(value, compared_only=not strict)
+    if (state := declared_state(value, compared_only=not strict)) is not None:
+        return state
     if kind is functools.partial:
         return [value.func, value.args, value.keywords]
     if inspect.ismethod(value):
@@ -109,7 +108,7 @@ def state_of(value: Any, strict: bool = True) -> Any:
         return stored_attributes(value) or {"args": getattr(value, "args", ())}
     if by_identity and not (inspect.isroutine(value) or isinstance(value, type)):
         # An instance of a plain class with no attributes is unchanged if its copy has none either.
-        return stored_attributes(value) or ({} if record and strict else None)
+        return stored_attributes(value) or ({} if strict and is_plain_class(kind) else None)
     return None
 
 

@@ -55,7 +55,6 @@ class Record:
     fields: Mapping[str, Field]
     attributes: Mapping[str, Any]
     """The declared type of each attribute. A plain class declares none."""
-    ignored_by_equality: frozenset[str] = frozenset()
 
     @functools.cached_property
     def field_types(self) -> dict[str, Any]:
@@ -117,14 +116,27 @@ class Record:
             return True
         return len(stored_attributes(instance)) <= len(self.fields)
 
-    def state(self, instance: Any, *, compared_only: bool) -> dict[str, Any]:
-        """The declared attributes, with the extra and the private ones of a pydantic model."""
-        names = self.attributes.keys() - self.ignored_by_equality if compared_only else self.attributes
-        state = {name: getattr(instance, name, None) for name in self.attributes if name in names}
-        if self.style == "pydantic":
-            state |= getattr(instance, "__pydantic_extra__", None) or {}
-            state |= getattr(instance, "__pydantic_private__", None) or {}
-        return state
+
+def declared_state(instance: Any, *, compared_only: bool) -> dict[str, Any] | None:
+    """A record's declared attributes, with the extra and the private ones of a pydantic model.
+
+    None if its class declares none. It reads no types, so vendored wrappers do not need `Record`.
+    """
+    kind: Any = type(instance)
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return {name: getattr(instance, name) for name in kind._fields}
+    others: dict[str, Any] = {}
+    if hasattr(kind, "__pydantic_fields__"):
+        names = [name for name, each in kind.__pydantic_fields__.items() if not each.init_var]
+        others |= getattr(instance, "__pydantic_extra__", None) or {}
+        others |= getattr(instance, "__pydantic_private__", None) or {}
+    elif hasattr(kind, "__attrs_attrs__"):
+        names = [each.name for each in kind.__attrs_attrs__ if each.eq or not compared_only]
+    elif dataclasses.is_dataclass(kind):
+        names = [each.name for each in dataclasses.fields(kind) if each.compare or not compared_only]
+    else:
+        return None
+    return {name: getattr(instance, name, None) for name in names} | others
 
 
 def constructed(kind: type, arguments: dict[str, Any]) -> Any:
@@ -171,7 +183,7 @@ def _read_class(kind: Any) -> Record | None:
         return _with_own_constructor(_attrs_class(kind))
     if dataclasses.is_dataclass(kind):
         return _with_own_constructor(_dataclass(kind))
-    return Record(kind, "plain", _parameters(kind), {}) if _is_plain_class(kind) else None
+    return Record(kind, "plain", _parameters(kind), {}) if is_plain_class(kind) else None
 
 
 def _named_tuple(kind: Any) -> Record:
@@ -193,8 +205,7 @@ def _dataclass(kind: Any) -> Record:
             fields[name] = Field(annotations[name].type, name, default)
         elif each.init and name in attributes:
             fields[name] = Field(annotations[name], name, default)
-    ignored = frozenset(each.name for each in dataclasses.fields(kind) if not each.compare)
-    return Record(kind, "dataclass", fields, attributes, ignored)
+    return Record(kind, "dataclass", fields, attributes)
 
 
 def _attrs_class(kind: Any) -> Record:
@@ -211,8 +222,7 @@ def _attrs_class(kind: Any) -> Record:
         default = defaults.get(type(each.default).__name__, each.default)
         if each.init:
             fields[each.name] = Field(annotation, each.alias, default)
-    ignored = frozenset(each.name for each in kind.__attrs_attrs__ if not each.eq)
-    return Record(kind, "attrs", fields, attributes, ignored)
+    return Record(kind, "attrs", fields, attributes)
 
 
 def _pydantic_model(kind: Any) -> Record:
@@ -259,7 +269,7 @@ def _with_own_constructor(record: Record) -> Record:
     return dataclasses.replace(record, fields=_parameters(record.kind))
 
 
-def _is_plain_class(kind: Any) -> bool:
+def is_plain_class(kind: Any) -> bool:
     """Whether it is written in Python, and is not a class whose calls specc checks."""
     if kind.__module__.partition(".")[0] in _LIBRARIES_WITHOUT_RECORDS:
         return False

@@ -10,7 +10,7 @@ from typing import Any
 from specc.contracts.values.compare import same, state_of
 from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import array_kind
-from specc.contracts.values.records import generic_class, record_of
+from specc.contracts.values.records import declared_state, generic_class, record_of
 from specc.jobs.child.project_imports import has_two_versions
 
 
@@ -69,7 +69,7 @@ def _normalised(value: Any, digits: int, enclosing: tuple[int, ...] = ()) -> Any
         return _Named(kind.__name__, inner(_public(kind.__specc_view__(value))), shared=True)
     record = record_of(kind)
     if record and record.style != "plain" and (record.style != "tuple" or is_own(kind)):
-        return _Named(generic_class(kind).__name__, inner(record.state(value, compared_only=True)))
+        return _Named(generic_class(kind).__name__, inner(declared_state(value, compared_only=True)))
     if isinstance(value, Mapping):
         return {inner(key): inner(item) for key, item in value.items()}
     for container in (list, tuple, set, frozenset, deque):
