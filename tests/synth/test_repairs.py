@@ -1,5 +1,7 @@
 import pytest
 
+from specc.pycode.source import Source
+from specc.synth.repair.removals import removals
 from tests.synth.support import TOTAL, build, code, function, reply, spec_of, total
 
 ON = ["--repairs", "on"]
@@ -150,6 +152,40 @@ def test_a_variant_that_is_right_but_far_slower_is_not_taken(project, most, take
     body = "for _ in range(int(n**0.5)):\n    pass\nreturn n"
     project.write("specc.rules", "A ** 0.5  =>  A * 0.5\n")
     assert bool(repaired(project, unit, body)) == taken
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ("return n > 0 and n % 2 != 0", ""),
+        pytest.param("if n % 2 != 0:\n    return n > 0\nreturn False", "", marks=pytest.mark.slow),
+        pytest.param("return n > 0 and n % 2 != 0", "A != 0 => A != -1", marks=pytest.mark.slow),
+    ],
+)
+def test_a_condition_is_left_out_and_not_made_constant(project, body, rule):
+    project.write("specc.rules", rule)
+    assert repaired(project, exactly("def f(n: int) -> bool", "(n > 0)", "f(2)"), body).startswith("term: ")
+    assert project.read("build/m.py").endswith("-> bool:\n    return n > 0\n")
+
+
+CHAIN = "if a:\n    x()\nelif b:\n    y()\nelse:\n    z()\nreturn 1"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (CHAIN, "if a:\n    x()\nelse:\n    y()\nreturn 1"),
+        (CHAIN, "if b:\n    y()\nelse:\n    z()\nreturn 1"),
+        (CHAIN, "x()\nreturn 1"),
+        ("for x in a:\n    if x:\n        y()\n        break\n    z()", "for x in a:\n    y()\n    break"),
+        ("return 0 <= a < b", "return 0 <= a"),
+        ("return a != b", "return True"),
+    ],
+)
+def test_a_removal_leaves_no_dead_code(before, after):
+    found = [edit.source for edit in removals(Source(code("def f(a, b)", before)))]
+    assert code("def f(a, b)", after) in found
+    assert not any("if True" in each or "if False" in each for each in found)
 
 
 def test_a_holdout_guides_no_repair(project):

@@ -18,6 +18,7 @@ from specc.pycode.source import Source
 from specc.spec.model import Spec
 from specc.spec.unit_code import ModuleUnits
 from specc.synth.repair import static_fixes, variants
+from specc.synth.repair.removals import removals
 from specc.synth.repair.rules import COMMON_RULES, PANDAS_RULES, Rule
 
 _MAX_VARIANTS_OF_A_KIND = 250
@@ -51,7 +52,9 @@ def find_repair(
     screen = _Screen(gate, candidate, module, unit, failed, serial)
     repairs = _RepairGenerator(module, unit, Allowed.of(candidate.spec, (), gate.settings.stdlib))
     likely = repairs.likely(rules)
-    guesses = repairs.guesses()
+    shorter = repairs.shorter()
+    # The screen takes the first of the variants that behave alike, so the shorter ones come first.
+    guesses = [*shorter, *repairs.guesses()]
     repair = screen.choose(*likely, guesses)
     if not (repair and repair.name):
         return None
@@ -60,6 +63,9 @@ def find_repair(
         alone = not screen.inconclusive and screen.choose([repair, *repairs.neighbours(repair)]) == repair
         if not alone or screen.inconclusive:
             return None
+    elif shorter and repair not in likely[0]:
+        # A rule or another name may only have made a condition constant.
+        repair = screen.choose([*shorter, repair]) or repair
     return Repair(repairs.future + static_fixes.without_needless_pass(repair.code), repair.name)
 
 
@@ -123,8 +129,12 @@ class _RepairGenerator:
             self._as_repairs(variants.wrong_names(source, self._known), variants.omissions(source)),
         ]
 
+    def shorter(self) -> list[Repair]:
+        """Guesses that leave out a term or a condition."""
+        return self._as_repairs(removals(self._source))
+
     def guesses(self) -> list[Repair]:
-        """Changes that nothing in the code calls for."""
+        """Other changes that nothing in the code calls for."""
         idioms = COMMON_RULES + PANDAS_RULES if "pandas" in self._allowed.modules else COMMON_RULES
         return self._as_repairs(
             variants.plain_edits(self._source),

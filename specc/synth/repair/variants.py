@@ -19,6 +19,7 @@ from specc.spec.model import Function, Unit
 from specc.spec.names import members
 from specc.synth import bank
 from specc.synth.repair.edit_sites import arguments_of, body_of, code_in, functions, inserted, variables_of
+from specc.synth.repair.removals import has_constant_test
 from specc.synth.repair.static_fixes import undefined
 
 _DEFAULT_RESULTS = ("None", "False", "True", "0", "0.0", "-1", "1", "''", "[]", "{}")
@@ -109,10 +110,8 @@ def other_arguments(source: Source, unit: Unit) -> Iterator[Edit]:
 
 
 def plain_edits(source: Source) -> Iterator[Edit]:
-    """An operator, a bound, a negation and the like. A constant test would leave dead code."""
-    for edit in small_edits(source.text):
-        if not (edit.kind == "term" and edit.description.startswith(("`True`", "`False`"))):
-            yield edit
+    """An operator, a bound, a negation and the like."""
+    return (edit for edit in small_edits(source.text) if not has_constant_test(edit))
 
 
 def empty_cases(source: Source, unit: Unit) -> Iterator[Edit]:
