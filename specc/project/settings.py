@@ -40,6 +40,7 @@ class Settings:
     strategy: str = _option("spec", values.strategy, "NAME", f"how to prompt: {', '.join(values.STRATEGIES)}")
     bank: bool = _option(False, values.boolean, "BOOL", "show the model similar solved functions")
     repairs: bool = _option(True, values.boolean, "BOOL", "try small edits before asking the model again")
+    learn_rules: bool = _option(False, values.boolean, "BOOL", "add rules to specc.rules from corrected code")
     max_cost: float | None = _option(None, values.dollars, "USD", "the most that one run may spend")
     max_tokens: int | None = _option(None, values.non_negative, "N", "the most tokens that one run may use")
     jobs: int = _option(4, values.positive, "N", "how many modules to build at once")

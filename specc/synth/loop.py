@@ -93,7 +93,7 @@ class _AttemptLoop:
         efforts = {name: attempts.effort for name, attempts in self.attempts.items()}
         if self.last and not self.failures:
             source = self.last.candidate.source
-            rules = self._learned_rules() if self.may_repair else []
+            rules = self._learned_rules() if self.may_repair and self.gate.settings.learn_rules else []
             return Outcome(source, self.last.report, units, efforts, self.found, (), self.notes, rules)
         try:
             source = module_of(self.task, self.spec, units, self.gate.settings.target_python) if units else ""

@@ -63,7 +63,7 @@ ONCE = ["--attempts", "1"]
 
 @pytest.fixture
 def learner(project):
-    project.edit("pyproject.toml", "repairs = false", "")
+    project.edit("pyproject.toml", "repairs = false", "learn-rules = true")
     project.spec("a", COUNTING)
     project.spec("b", SHORTENING)
     return project
@@ -78,6 +78,14 @@ def test_a_rule_from_one_adopted_fix_repairs_another_function_with_no_request(le
     assert ran.code == 0 and not model.history
     repair = learner.evidence("b")["units"]["initials"]["repair"]
     assert repair == "learned rule: `name.split()` in place of `name.split(' ')`"
+
+
+def test_nothing_is_learned_unless_it_is_asked_for(learner):
+    learner.edit("pyproject.toml", "learn-rules = true", "")
+    assert build(learner, reply(WORDS, BAD_WORDS), reply(WORDS, GOOD_WORDS), flags=["a"])[0].code == 0
+    assert build(learner, BAD_FIRST, flags=["b", *ONCE])[0].code == 1
+    learner.adopt("b", code(FIRST, "return [part[:1] for part in name.split()]"))
+    assert not (learner.root / "specc.rules").exists()
 
 
 @pytest.mark.slow

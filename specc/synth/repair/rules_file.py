@@ -56,7 +56,7 @@ def learn(
     """Add rules for what a person has changed in a model's code."""
     edited = (name for name in adopted if adopted[name].origin == SUPPLIED and name in before)
     pairs = [(before[name].code, adopted[name].code) for name in edited if before[name].origin != SUPPLIED]
-    if settings.repairs:
+    if settings.repairs and settings.learn_rules:
         add(settings, filter(None, (learn_rule(old, new) for old, new in pairs)), tell)
 
 
