@@ -48,7 +48,9 @@ def parser() -> argparse.ArgumentParser:
 
     names(command("lint", "report every error in the specs", FOLDERS, _GATE))
 
-    build = command("build", "bring the built code up to date", _MODEL, ["jobs"], FOLDERS, _JUDGING)
+    build = command(
+        "build", "bring the built code up to date", _MODEL, ["learn_rules", "jobs"], FOLDERS, _JUDGING
+    )
     names(build)
     switch(build, "--force", "rewrite the named modules, even if their code is edited or supplied")
     switch(build, "--keep", "keep code that still passes, even if its description has changed")
@@ -69,7 +71,11 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument("--only", metavar="CHECK,...", help="run only these checks")
 
     adopt = command(
-        "adopt", "check code from a person or an agent, and keep it if accepted", FOLDERS, _JUDGING
+        "adopt",
+        "check code from a person or an agent, and keep it if accepted",
+        ["learn_rules"],
+        FOLDERS,
+        _JUDGING,
     )
     adopt.add_argument("name", metavar="NAME", help="a spec's name or path")
     adopt.add_argument("file", nargs="?", metavar="FILE", help="by default, the built module as it is now")
