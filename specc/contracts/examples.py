@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from specc.contracts.conditions.clauses import outside_preconditions, raised_within
-from specc.contracts.conditions.expressions import Explainer, compiled, is_regex_call
+from specc.contracts.conditions.explanations import Explainer
+from specc.contracts.conditions.expressions import compiled, is_regex_call
 from specc.contracts.conditions.origins import Evaluation
 from specc.contracts.exceptions import (
     CheckFailure,
@@ -171,6 +172,9 @@ class _Expectations(ast.NodeTransformer):
         namespace["__expect__"] = self.expect
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

@@ -21,9 +21,15 @@ class CheckFailure(EarlyExit):
         self.help: str | None = None
         self.case: str | None = None
         """The input, in the form that is stored to be replayed."""
+        self.line: int | None = None
+        """The candidate's line that raised an exception."""
 
     def with_help(self, help: str) -> "CheckFailure":
         self.help = help
+        return self
+
+    def at_line(self, line: int | None) -> "CheckFailure":
+        self.line = line
         return self
 
 

@@ -10,7 +10,7 @@ from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.expressions import compiled
 from specc.contracts.conditions.functions import Contract
 from specc.contracts.conditions.namespace import ALWAYS_IMPORTED, SpecNamespace
-from specc.contracts.exceptions import InvalidInput, ResourceExhausted, Violation
+from specc.contracts.exceptions import InvalidInput, ResourceExhausted
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, modules_imported_by
 from specc.contracts.execution.loader import load_program
@@ -150,8 +150,7 @@ class Session:
                     step.raised = ValuePrinter(self.run.spell).name(type(escaped.error))
             if error is not None and not checked and (step.method == "__init__" or not step.raised):
                 if not step.raised and contract.name in self.run.inner_calls.candidate_units:
-                    message = f"{contract.name} raised {self.run.show(error)}"
-                    raise Violation("unexpected-exception", message, contract.name)
+                    raise self.run.unexpected(contract.name, error, contract.name)
                 raise InvalidInput(contract.name)  # The exception was due, or is a used spec's fault.
             if error is not None and step.method == "__init__":
                 break
@@ -176,8 +175,7 @@ class Session:
             args, kwargs = (), {}
         instance, error = self.run.candidate(cls.__name__, lambda: cls.__new__(cls, *args, **kwargs))
         if error is not None:
-            message = f"{cls.__name__}.__new__ raised {self.run.show(error)}"
-            raise Violation("unexpected-exception", message, cls.__name__)
+            raise self.run.unexpected(f"{cls.__name__}.__new__", error, cls.__name__)
         return instance
 
     def _scope(

@@ -34,6 +34,8 @@ def result_of(
             reason = "it found no input to try"
             problem = ProblemReport("no-input", f"{did_not_finish}: {reason}", help=_NO_INPUT_HELP)
     findings = [finding_of(spec, check, problem, target)] if problem else []
+    if problem and status == "failed" and check != "holdout":  # The author needs the holdout's own line.
+        findings = [in_code(findings[0], problem)]
     findings += [
         replace(finding_of(spec, check, each, target), severity="warning") for each in reply.warnings
     ]
@@ -53,6 +55,11 @@ def result_of(
         reached=reply.reached,
         too_few=reply.too_few,
     )
+
+
+def in_code(finding: Finding, problem: ProblemReport) -> Finding:
+    """The finding at the candidate's line, if the problem is an exception that was raised there."""
+    return replace(finding, path=None, line=problem.line, column=None) if problem.line else finding
 
 
 def finding_of(spec: Spec, check: str, problem: ProblemReport, target: str = "") -> Finding:

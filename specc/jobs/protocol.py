@@ -63,6 +63,8 @@ class ProblemReport:
     counterexample: str | None = None
     """The input, in the form in which it is stored."""
     in_spec: bool = False
+    line: int | None = None
+    """The candidate's line that raised an exception."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def suspects(candidate: Candidate, finding: Finding) -> list[str]:
     """The units that the failed clause names, the latest first. Empty if it is not known."""
     spec = candidate.spec
     names = {finding.unit}
-    if finding.line and not finding.path:
+    if finding.line and not finding.path and not finding.call:
         names.add(unit_at(spec, candidate.source, finding.line))
     elif (clause := ClauseId(finding.clause or "")).section or clause.is_in_law:
         with suppress(SyntaxError):  # a law that is only prose
@@ -43,6 +43,8 @@ def progress_rank(report: Report) -> tuple[int, int, int]:
 def _describe(finding: Finding, source: str) -> str:
     if finding.line and not finding.path:
         line = source.split("\n")[finding.line - 1].strip()
+        if finding.call:
+            return f"{finding.call}\nfails: {finding.message}\nin the line `{line}`"
         advice = f" ({finding.help})" if finding.help else ""
         return f"In `{line}`: {finding.message}{advice}"
     return f"{finding.call}\nfails: {finding.message}" if finding.call else finding.message

@@ -46,16 +46,21 @@ class ClassContract:
             contract._inspect_own(instance)
 
     def _inspect_own(self, instance: Any) -> None:
-        for name, annotation in self.spec.attributes.items():
-            clause = f"{self.spec.name}/attributes/{name}"
-            value, error = self._run.candidate(self.spec.name, partial(getattr, instance, name))
-            if error is not None:
-                raise Violation("attribute", f"reading `{name}` raised {self._run.show(error)}", clause)
-            if not TypeChecker(self._namespace, self._run.declared).fits(value, annotation):
-                message = f"`{name}` is {self._run.show(value)}, which is not {annotation}"
-                raise Violation("attribute", message, clause)
+        for name in self.spec.attributes:
+            self.judge_attribute(instance, name)
         for invariant in self.invariants:
             invariant.require({"self": instance}, "invariant")
+
+    def judge_attribute(self, instance: Any, name: str) -> None:
+        """Check that an attribute can be read, and has its declared type."""
+        run, annotation = self._run, self.spec.attributes[name]
+        clause = f"{self.spec.name}/attributes/{name}"
+        value, error = run.candidate(self.spec.name, partial(getattr, instance, name))
+        if error is not None:
+            failure = Violation("attribute", f"reading `{name}` raised {run.show(error)}", clause)
+            raise failure.at_line(run.line_of(error))
+        if not TypeChecker(self._namespace, run.declared).fits(value, annotation):
+            raise Violation("attribute", f"`{name}` is {run.show(value)}, which is not {annotation}", clause)
 
     def view(self, instance: Any) -> dict[str, Any]:
         """What a user can see: the attributes, and the answer of each method that needs no argument."""

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from specc.contracts.conditions.expressions import Explainer, compiled, is_regex_call, parse_expression
+from specc.contracts.conditions.explanations import Explainer
+from specc.contracts.conditions.expressions import compiled, is_regex_call, parse_expression
 from specc.contracts.conditions.origins import Evaluation
 from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.run import Mode, RunState
@@ -36,7 +37,7 @@ class Clause:
         self.source = f"(\n{text}\n)"
         self._run = run
         self._outputs = outputs
-        self._explainer = Explainer(namespace)
+        self._explainer = Explainer(namespace, in_detail=run.metering != "steps")
         body = _OldValues(variables).visit(parse_expression(text))
         mentioned = {node.id for node in ast.walk(body) if isinstance(node, ast.Name)}
         self.names = [name for name in variables if name in mentioned]
@@ -162,7 +163,7 @@ def raised_within(
     if due:
         message = f"{text} calls {unit} where its `raises` says that it must raise {type(error).__name__}"
         return InvalidSpec("calls-to-raise", message, clause).with_help("leave such inputs out of it")
-    return Violation("unexpected-exception", f"in {text}, {unit} raised {shown}", clause)
+    return run.unexpected(f"in {text}, {unit}", error, clause)
 
 
 class _OldValues(ast.NodeTransformer):

@@ -1,7 +1,6 @@
 """Compiles conditions and examples, in which `==` is structural and `await` works anywhere."""
 
 import ast
-from collections.abc import Callable
 from typing import Any
 
 from specc.contracts.execution.event_loop import run_async
@@ -13,19 +12,6 @@ from specc.contracts.values.plans import array_kind
 
 SPEC_CODE = "<spec>"
 """The label of the spec's own code, in tracebacks and in coverage."""
-
-_OPPOSITES = {
-    "Eq": "!=",
-    "NotEq": "==",
-    "Lt": ">=",
-    "LtE": ">",
-    "Gt": "<=",
-    "GtE": "<",
-    "Is": "is not",
-    "IsNot": "is",
-    "In": "not in",
-    "NotIn": "in",
-}
 
 
 def parse_expression(text: str) -> ast.expr:
@@ -80,56 +66,6 @@ class _ChainOperand:
 
     def __eq__(self, other: Any) -> bool:
         return same(self.value, other.value)
-
-
-class Explainer:
-    """Keeps the operands of the comparison or call that decided an expression."""
-
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self._hook = f"__shown{len(namespace)}__"
-        namespace[self._hook] = self._keep
-        self._nodes: list[ast.Compare | ast.Call] = []
-        self.kept: list[tuple[int, Any]] = []
-
-    def watched(self, node: ast.expr) -> ast.expr:
-        """`node`, changed in place to report its operands."""
-        node.decides = True  # type: ignore[attr-defined]
-        if isinstance(node, ast.BoolOp):
-            node.values = [self.watched(value) for value in node.values]
-        elif isinstance(node, ast.IfExp):
-            node.body, node.orelse = self.watched(node.body), self.watched(node.orelse)
-        elif isinstance(node, ast.UnaryOp):
-            node.operand.decides = True  # type: ignore[attr-defined]
-            return ast.BoolOp(ast.And(), [hook_call(self._hook, -1, ast.Constant(True)), node])
-        elif isinstance(node, ast.Compare) and ast.dump(node.left) != ast.dump(node.comparators[0]):
-            node.left, *node.comparators = self._operands(node, [node.left, *node.comparators])
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and _has_plain_arguments(node):
-            node.args = self._operands(node, node.args)
-        else:
-            return ast.BoolOp(ast.And(), [hook_call(self._hook, -1, ast.Constant(True)), node])
-        return node
-
-    def explanation(self, show: Callable[[Any], str]) -> str:
-        """Text such as `: 0 != 1` to follow a message, or nothing."""
-        if not self.kept or (last := self.kept[-1][0]) < 0:
-            return ""
-        node, values = self._nodes[last], [show(value) for index, value in self.kept if index == last]
-        if isinstance(node, ast.Call):
-            return f": {ast.unparse(node.func)}({', '.join(values)})"
-        return f": {values[-2]} {_OPPOSITES[type(node.ops[len(values) - 2]).__name__]} {values[-1]}"
-
-    def _operands(self, node: ast.Compare | ast.Call, operands: list[ast.expr]) -> list[ast.expr]:
-        self._nodes.append(node)
-        return [hook_call(self._hook, len(self._nodes) - 1, operand) for operand in operands]
-
-    def _keep(self, index: int, value: Any) -> Any:
-        self.kept.append((index, value))
-        return value
-
-
-def _has_plain_arguments(node: ast.Call) -> bool:
-    lazy = ast.GeneratorExp | ast.ListComp | ast.Starred
-    return bool(node.args) and not node.keywords and not any(isinstance(each, lazy) for each in node.args)
 
 
 class _ConditionRewriter(ast.NodeTransformer):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from specc.contracts.conditions.clauses import Clause, copied
+from specc.contracts.conditions.differences import place_of_difference
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.exceptions import EarlyExit, InvalidInput, InvalidSpec, ResourceExhausted, Violation
 from specc.contracts.execution.event_loop import run_async
@@ -106,8 +107,8 @@ class Contract(Domain):
             key: copied(value, None, self.name) for key, value in values.items() if not self._is_unborn(key)
         }
         result, error = self.outcome(args, kwargs)
-        self._judge_raising(due, result, error)
-        self._judge_changes(before, values, error)
+        self.judge_raising(due, result, error)
+        self.judge_changes(before, values, error)
         if self._self and (error is None or not self._is_unborn(self._self)):
             self.run.inspect(values[self._self])
         if error is None and (result is not NotImplemented or not self.spec.name.endswith("__")):
@@ -163,19 +164,11 @@ class Contract(Domain):
         run = self.run
         if not run.judges_results:
             return
-        check = TypeChecker(self.namespace, run.declared)
-        if not check.fits(result, self.signature.return_annotation):
-            offender = check.offender or Offender(result, self.signature.return_annotation)
-            what = "which" if offender.value is result else f"in which {run.show(offender.value)}"
-            message = f"{self.name} returned {run.show(result)}, {what} {offender.fault}"
-            raise Violation("return-type", message, self.name)
+        self.judge_type(result)
         if run.inspectors:
             for value in walk_plan(result):
                 run.inspect(value)
-        values = {
-            key: before[key] if isinstance(value, ReplayIterator) else value for key, value in after.items()
-        }
-        values |= {f"old.{key}": value for key, value in before.items()} | {"result": result}
+        values = self.afterwards(before, after, result)
         too_slow = None
         for clause in self.postconditions:
             try:
@@ -191,6 +184,23 @@ class Contract(Domain):
                 run.meter.grant(run.steps)
         if too_slow and not run.observer:  # An example skips a condition that is too slow.
             raise too_slow
+
+    def judge_type(self, result: Any) -> None:
+        """Check a result against the return type."""
+        run = self.run
+        check = TypeChecker(self.namespace, run.declared)
+        if not check.fits(result, self.signature.return_annotation):
+            offender = check.offender or Offender(result, self.signature.return_annotation)
+            what = "which" if offender.value is result else f"in which {run.show(offender.value)}"
+            message = f"{self.name} returned {run.show(result)}, {what} {offender.fault}"
+            raise Violation("return-type", message, self.name)
+
+    def afterwards(self, before: Case, after: Case, result: Any) -> Case:
+        """The variables of the postconditions."""
+        values = {
+            key: before[key] if isinstance(value, ReplayIterator) else value for key, value in after.items()
+        }
+        return values | {f"old.{key}": value for key, value in before.items()} | {"result": result}
 
     def written(self, printer: ValuePrinter, case: Case, receiver: str = "") -> str:
         """The call, as Python."""
@@ -238,28 +248,30 @@ class Contract(Domain):
             raise InvalidSpec("not-an-exception", f"{name} is not a subclass of Exception", clause.id)
         return kind
 
-    def _judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
+    def judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
+        """The call must raise one of the exceptions that are `due`, and no other."""
         run = self.run
         if not due:
             if error is not None:
-                raise Violation("unexpected-exception", f"{self.name} raised {run.show(error)}", self.name)
+                raise run.unexpected(self.name, error, self.name)
             return
         run.reached.update(clause.id for _, clause in due)
         if not any(isinstance(error, kind) for kind, _ in due):
             kind, clause = due[0]
             instead = f"returned {run.show(result)}" if error is None else f"raised {run.show(error)}"
             message = f"{self.name} must raise {kind.__name__} when {clause.text}, but it {instead}"
-            raise Violation("missing-exception", message, clause.id)
+            raise Violation("missing-exception", message, clause.id).at_line(run.line_of(error))
         assert error is not None
         run.escaped = Escaped(error, self.name, is_expected=True)
 
-    def _judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
+    def judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
         """A method may change `self`, though not in a call that fails."""
         for key, value in before.items():
             if is_scalar(value) or key in self.spec.mutates or (key == self._self and error is None):
                 continue
             if not same(value, after[key], strict=True):
                 change = f"from {self.run.show(value)} to {self.run.show(after[key])}"
+                change += place_of_difference(value, after[key], self.run.show)
                 if key == self._self:
                     message = f"{self.name} raised {type(error).__name__}, but changed `{key}` {change}"
                 else:

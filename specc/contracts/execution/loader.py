@@ -28,6 +28,7 @@ def load_program(
     package = f"_specc_{next(_COPIES)}"
     modules = {name: new_module(f"{package}.{name}", run) for name in sources}
     *used, own = sources
+    run.candidate_file = f"<{own}>"
     for name in used:
         _execute(name, sources[name], modules[name], run, guarded)
     state = InterpreterState(modules_imported_by(sources[own]))
@@ -75,4 +76,5 @@ def _execute(name: str, source: str, module: ModuleType, run: RunState, guarded:
     except ResourceExhausted:
         raise Violation("endless", f"importing {name} does not finish") from None
     if error is not None:
-        raise Violation("import-failed", f"importing {name} raised {run.show(error)}") from error
+        failure = Violation("import-failed", f"importing {name} raised {run.show(error)}")
+        raise failure.at_line(run.line_of(error)) from error

@@ -3,9 +3,10 @@
 import contextlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from traceback import walk_tb
 from typing import Any, Literal, NamedTuple
 
-from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
+from specc.contracts.exceptions import CheckFailure, EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.inner_calls import InnerCalls
 from specc.contracts.execution.instrument import Metering
 from specc.contracts.execution.interpreter_state import InterpreterState, left_changed
@@ -44,6 +45,8 @@ class RunState:
         self.most_copied = 0
         """The most containers and objects that were copied for one condition, on the present input."""
         self.judges_results = True
+        self.candidate_file = ""
+        """The file name of the candidate's code, as in a traceback."""
         self.declared: set[type] = set()
         """The classes that the spec names."""
         self.inspectors: dict[type, Callable[[Any], None]] = {}
@@ -105,6 +108,22 @@ class RunState:
         if self.effects:
             raise Violation("side-effect", f"the code tried to {self.effects[0]}", name)
         return outcome
+
+    def unexpected(self, culprit: str, error: BaseException, clause: str | None) -> CheckFailure:
+        """The failure for an exception that no entry of `raises` calls for."""
+        failure = Violation("unexpected-exception", f"{culprit} raised {self.show(error)}", clause)
+        return failure.at_line(self.line_of(error))
+
+    def line_of(self, error: BaseException | None) -> int | None:
+        """The last line of the candidate in the traceback, if it has one."""
+        lines = [
+            line
+            for frame, line in walk_tb(error.__traceback__ if error is not None else None)
+            if frame.f_code.co_filename == self.candidate_file
+            # The code of a spec has the same file name as a candidate that is called `spec`.
+            and not frame.f_globals.get("__name__", "").startswith("_scope_")
+        ]
+        return lines[-1] if lines else None
 
     @contextlib.contextmanager
     def ignoring_results(self) -> Iterator[None]:

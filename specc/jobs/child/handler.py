@@ -85,4 +85,5 @@ def report_of(problem: CheckFailure) -> ProblemReport:
         problem.help,
         counterexample=problem.case,
         in_spec=isinstance(problem, InvalidSpec),
+        line=problem.line,
     )

@@ -5,12 +5,12 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from specc.build.code_files import load_candidate
+from specc.build.code_files import load_candidate, with_code_path
 from specc.findings import Finding, SpeccError, errors_in, raise_errors
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.gate.spec_lint import spec_faults
-from specc.project import disk, evidence_files
+from specc.project import disk, evidence_files, layout
 from specc.project.imported import require_modules
 from specc.project.specs import read_specs
 from specc.spec.additions import Addition, add
@@ -117,7 +117,8 @@ class SpecFile:
         checks = ["examples", "holdout"]
         if any(addition.key in ("postconditions", "invariants") for addition in additions):
             checks.append("properties")
-        results = self._gate.judge(built, checks).results
+        path = layout.module_path(self._gate.settings, self._name)
+        results = with_code_path(self._gate.judge(built, checks), path).results
         faults = [each for result in results for each in errors_in(result.findings) if each.check == "spec"]
         if faults:
             raise SpeccError(*map(self._unplaced, faults))

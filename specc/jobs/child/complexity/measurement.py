@@ -103,7 +103,7 @@ class Probe:
         if error is None:
             return self._measure.cost
         if self._measurement.in_unit:
-            raise Violation("unexpected-exception", f"{self._contract.name} raised {run.show(error)}")
+            raise run.unexpected(self._contract.name, error, None)
         raise InvalidSpec("spec-raised", f"building the input raised {run.show(error)}")
 
     def _again(self) -> None:
