@@ -36,7 +36,7 @@ def verify(
     checks = _checks(only)
     with Gate(settings) as gate:
         gate.warm([], symbolic=False)  # A file that fails an earlier check never needs CrossHair.
-        specs, candidate = _specs_and_candidate(settings, spec)
+        specs, candidate = specs_and_candidate(settings, spec)
         texts = [_read_or_reject(settings, file) for file in files]
         gate.disclose(progress.log)
         require_valid_specs(gate, specs, [candidate.spec.name], progress.log)
@@ -73,7 +73,7 @@ def one_spec(settings: Settings, argument: str) -> str:
     raise SpeccError(*selection.findings or [Finding("spec", "not-one-spec", message, help=help)])
 
 
-def _specs_and_candidate(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Candidate]:
+def specs_and_candidate(settings: Settings, argument: str) -> tuple[Mapping[str, Spec], Candidate]:
     """Load a spec of the project, or a spec file from elsewhere, which cannot use other specs."""
     path = Path(argument)
     if not path.is_file() or path.absolute().parent.resolve().is_relative_to(settings.root / settings.specs):

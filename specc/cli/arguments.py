@@ -70,6 +70,18 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument("files", nargs="+", metavar="FILE", help="a module to check")
     verify.add_argument("--only", metavar="CHECK,...", help="run only these checks")
 
+    trying = command(
+        "try", "run one call under the contract, and show how each clause comes out", FOLDERS, _GATE
+    )
+    trying.add_argument("name", metavar="NAME", help="a spec's name, or the path of any spec file")
+    trying.add_argument(
+        "call", metavar="CALL", help="the call, after any imports and statements that it needs"
+    )
+    trying.add_argument(
+        "file", nargs="?", metavar="FILE", help="the code to run; by default, the built module"
+    )
+    trying.add_argument("--file", dest="file_flag", metavar="FILE", help="the same as the argument FILE")
+
     adopt = command(
         "adopt",
         "check code from a person or an agent, and keep it if accepted",

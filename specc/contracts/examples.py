@@ -1,7 +1,7 @@
 """Runs a spec's examples."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from specc.contracts.conditions.clauses import outside_preconditions, raised_within
@@ -54,6 +54,12 @@ def check_examples(session: Session, key: str = "examples") -> int:
     plain = session.fresh("none")
     for id, example in listed:
         run_example(plain, id, example)
+    check_set_order(session, listed)
+    return len(listed)
+
+
+def check_set_order(session: Session, listed: Iterable[tuple[str, Example]]) -> None:
+    """Run examples that have passed again, with the order of sets reversed."""
     turned = session.fresh("reversed_sets")
     try:
         for id, example in listed:
@@ -64,7 +70,6 @@ def check_examples(session: Session, key: str = "examples") -> int:
         raise violation.with_help(
             "that order changes with each run of Python: sort the set, or use a dict"
         ) from None
-    return len(listed)
 
 
 def run_example(

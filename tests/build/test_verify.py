@@ -36,6 +36,14 @@ def test_one_object_for_each_file(files):
     assert files.output() == {}
 
 
+def test_an_exception_is_placed_in_the_file(files):
+    files.write("raises.py", f"{HEAD}\n    return [low][99]\n")
+    (finding,) = files.run(
+        "verify", "num.clamp", "raises.py", "--only", "examples", "--format", "json"
+    ).findings
+    assert (finding["rule"], finding["path"], finding["line"]) == ("unexpected-exception", "raises.py", 2)
+
+
 def test_some_checks_give_at_best_a_partial_verdict(files):
     ran = files.run("verify", "num.clamp", "wrong.py", "--only", "static,examples", "--format", "json")
     assert (ran.code, ran.json[0]["verdict"], len(ran.json[0]["checks"])) == (0, "partial", 2)

@@ -21,6 +21,11 @@ def test_the_smallest_failure_goes_back_with_the_code(sums):
     assert evidence["counterexamples"] == {"total": ["{'xs': [1, 1]}"]}
 
 
+def test_an_exception_goes_back_with_its_line(sums):
+    _, model = build(sums, total("first = xs[99]\nreturn first"), RIGHT)
+    assert "raised IndexError: list index out of range\nin the line `first = xs[99]`" in model.prompts[1]
+
+
 @pytest.mark.slow
 def test_a_static_failure_goes_back_with_its_line(sums):
     _, model = build(sums, total("print(xs)\nreturn sum(xs)"), RIGHT)

@@ -51,9 +51,7 @@ def read_call(spec: Spec, text: str) -> Call:
     *earlier, final = statements
     if not isinstance(final, ast.Expr):
         refuse("bad-call", "the call must end in an expression", "end it with what you are asking about")
-    if not (named := units_named(spec, text)):
-        units = ", ".join(unit.name for unit in spec.units)
-        refuse("no-unit", f"the call names no function or class of {spec.name}", f"it has {units}")
+    named = require_units(spec, text)
     source = _Source(text)
     setup = text[: source.start(final)]
     for statement in reversed(earlier):
@@ -63,6 +61,14 @@ def read_call(spec: Spec, text: str) -> Call:
     callee, units_with_it = _callee(spec, final.value)
     unit = next((name for name in units_with_it if name in named), [*units_with_it, *named][0])
     return Call(text[: source.end(final)], setup, last, unit, callee, _returns(spec, final, _ITERATOR))
+
+
+def require_units(spec: Spec, text: str) -> list[str]:
+    """The units that some statements name. Raises `SpeccError` if there is none."""
+    if not (named := units_named(spec, text)):
+        units = ", ".join(unit.name for unit in spec.units)
+        refuse("no-unit", f"the call names no function or class of {spec.name}", f"it has {units}")
+    return named
 
 
 def read_expression(text: str, what: str) -> str:

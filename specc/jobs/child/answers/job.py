@@ -67,7 +67,7 @@ def _run_up_to_call(session: Session, request: CallRequest) -> _Call | None:
 
     def observe(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         call = _observed(session, name, args, kwargs)
-        _check_types(session, call)
+        check_argument_types(call.contract, call.before)
         if not in_setup:
             calls.append(call)
 
@@ -103,12 +103,12 @@ def _observed(session: Session, name: str, args: tuple[Any, ...], kwargs: dict[s
     return _Call(contract, clone(values), values)
 
 
-def _check_types(session: Session, call: _Call) -> None:
-    contract = call.contract
+def check_argument_types(contract: Contract, values: Case) -> None:
+    """Raises `InvalidSpec` unless each argument has its parameter's type."""
     for name, annotation in contract.annotations.items():
-        value = call.before[name]
-        if not TypeChecker(contract.namespace, session.run.declared).fits(value, annotation):
-            message = f"`{name}` of {contract.name} is {annotation}, and {session.run.show(value)} is not"
+        value = values[name]
+        if not TypeChecker(contract.namespace, contract.run.declared).fits(value, annotation):
+            message = f"`{name}` of {contract.name} is {annotation}, and {contract.run.show(value)} is not"
             raise InvalidSpec("wrong-type", message).with_help("correct the call")
 
 

@@ -1,0 +1,1 @@
+"""Runs one call under the contract, for `specc try`."""
