@@ -21,7 +21,7 @@ _SYMBOLS: dict[type[ast.cmpop], tuple[str, str]] = {
 }
 """Each operator, and its opposite."""
 _OPERANDS = "__operands__"
-"""The variable in which a condition holds the operands of its latest test."""
+"""The variable in which a condition holds the operands of its latest chain of comparisons."""
 
 
 class _Test(NamedTuple):
@@ -113,8 +113,7 @@ class Explainer:
                     variables = ast.Tuple([ast.Name(each, ast.Load()) for each in names], ast.Load())
                     loop.elt = self._reporting(item, wanted, _Loop(names, depth), variables)
             case _ if test := _as_test(node):
-                _wrap_operands(test, _added_to_operands)
-                return self._reporting(test, wanted, _Test(test, wanted), ast.Name(_OPERANDS, ast.Load()))
+                return self._reporting(test, wanted, _Test(test, wanted), _stored_operands(test))
         return node
 
     def _reporting(self, node: ast.expr, wanted: bool, place: _Test | _Loop, values: ast.expr) -> ast.expr:
@@ -167,8 +166,23 @@ def _wrap_operands(test: ast.Compare | ast.Call, wrap: Callable[[int, ast.expr],
         test.left, *test.comparators = (wrap(*each) for each in enumerate([test.left, *test.comparators]))
 
 
+def _stored_operands(test: ast.Compare | ast.Call) -> ast.expr:
+    """Make a test store its operands with `:=`, which is far cheaper than a call. Returns what reads them."""
+    if isinstance(test, ast.Compare) and len(test.ops) > 1:
+        _wrap_operands(test, _added_to_operands)
+        return ast.Name(_OPERANDS, ast.Load())
+    variables: list[ast.expr] = []
+
+    def stored(position: int, operand: ast.expr) -> ast.expr:
+        variables.append(ast.Name(name := f"__operand{position}__", ast.Load()))
+        return ast.NamedExpr(ast.Name(name, ast.Store()), operand)
+
+    _wrap_operands(test, stored)
+    return ast.Tuple(variables, ast.Load())
+
+
 def _added_to_operands(position: int, operand: ast.expr) -> ast.expr:
-    """`(__operands__ := (*__operands__, operand))[-1]`, which keeps the value without a call."""
+    """`(__operands__ := (*__operands__, operand))[-1]`. The tuple's length tells where a chain stopped."""
     earlier = [ast.Starred(ast.Name(_OPERANDS, ast.Load()), ast.Load())] if position else []
     assignment = ast.NamedExpr(ast.Name(_OPERANDS, ast.Store()), ast.Tuple([*earlier, operand], ast.Load()))
     return ast.Subscript(assignment, ast.Constant(-1), ast.Load())
