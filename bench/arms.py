@@ -22,7 +22,7 @@ from specc.progress import Progress
 from specc.project import layout
 from specc.project.settings import Settings
 from specc.spec.model import Spec
-from specc.synth.knowledge import ProjectKnowledge
+from specc.synth.earlier_builds import ProjectKnowledge
 from specc.synth.loop import synthesize
 from specc.synth.model_client import ModelClient
 from specc.synth.task import Task

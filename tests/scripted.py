@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from specc.models import Price, Quote, Reply, Request
 from specc.models.base import FREE, most_tokens_in
-from specc.models.text import estimate_tokens
+from specc.models.message_text import estimate_tokens
 
 Step = str | Reply | Exception
 

@@ -17,7 +17,7 @@ from specc.project.status import ProjectStatus
 from specc.spec.fingerprint import contract, prose
 from specc.spec.model import Spec
 from specc.spec.unit_code import split
-from specc.synth.knowledge import ProjectKnowledge
+from specc.synth.earlier_builds import ProjectKnowledge
 from specc.synth.task import SUPPLIED, Task, UnitCode
 
 

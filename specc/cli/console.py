@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from specc.cli.formats import Output, plain
-from specc.cli.holdout import without_holdout
+from specc.cli.hide_holdout import without_holdout
 from specc.findings import Finding, errors_in, is_setup_error
 from specc.progress import Progress
 

@@ -21,7 +21,7 @@ from specc.findings import Finding, SpeccError, errors_in, syntax_finding
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.models import OverBudget
-from specc.models.text import encodable
+from specc.models.message_text import encodable
 from specc.progress import Progress
 from specc.project.evidence import digest
 from specc.project.settings import Settings

@@ -16,7 +16,7 @@ from subprocess import DEVNULL, PIPE
 from typing import IO
 
 from specc.models.base import POLL_SECONDS, Quote, Reply, Request, failure, stopped
-from specc.models.text import (
+from specc.models.message_text import (
     BYTES_PER_TOKEN,
     MAX_REPLY_CHARACTERS,
     SHORTEST_KEY,

@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from specc.models.base import PromptFiltered, PromptTooLong, failure
-from specc.models.text import excerpt
+from specc.models.message_text import excerpt
 
 _QUOTA = re.compile("insufficient_quota|exceeded your current quota|credit balance|usage limits", re.I)
 _TOO_LONG = re.compile(r"context.(length|window|size)|prompt is too long|request.too.large", re.I)

@@ -24,8 +24,8 @@ from specc.models.base import (
 )
 from specc.models.errors import Endpoint, Refusal, diagnose, diagnose_refusal, refusal_in
 from specc.models.interruptible import interruptibly
+from specc.models.message_text import chat_messages, clean_reply, estimate_tokens
 from specc.models.parameters import Parameters
-from specc.models.text import chat_messages, clean_reply, estimate_tokens
 
 REPLY_TOKENS = 16_000
 UNLISTED_REPLY_TOKENS = 4096

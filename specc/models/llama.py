@@ -10,7 +10,7 @@ from typing import Any
 from specc.cores import available_cores
 from specc.models.base import PromptTooLong, Reply, Request, failure
 from specc.models.early_stop import first_unused_statement, is_repeating
-from specc.models.text import chat_messages, clean_reply, encodable, excerpt
+from specc.models.message_text import chat_messages, clean_reply, encodable, excerpt
 from specc.models.weights import Weights
 
 CONTEXT = 4096

@@ -11,7 +11,7 @@ from huggingface_hub.utils import tqdm, validate_repo_id  # type: ignore[attr-de
 
 from specc.findings import SpeccError
 from specc.models.base import StatusCallback, failure
-from specc.models.text import excerpt
+from specc.models.message_text import excerpt
 
 PREFERRED = "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

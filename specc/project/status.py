@@ -13,10 +13,10 @@ from specc.findings import Finding, SpeccError, errors_in
 from specc.project import disk, evidence_files, journal, layout
 from specc.project.cache import Cache, SpecSummary
 from specc.project.evidence import Evidence, link, loads
-from specc.project.hiding import HiddenModules
 from specc.project.modules import ProjectModules
 from specc.project.packages import version_changes
 from specc.project.settings import Settings
+from specc.project.shadowing import HiddenModules
 from specc.project.specs import select, summarise
 from specc.spec.graph import build_order
 

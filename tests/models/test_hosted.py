@@ -7,7 +7,7 @@ import pytest
 
 from specc.models import ModelBudget, PromptTooLong
 from specc.models.hosted import HostedModel, RetryPolicy
-from specc.models.text import MAX_REPLY_CHARACTERS
+from specc.models.message_text import MAX_REPLY_CHARACTERS
 from tests.loopback import Drop, Fail, Loopback, Raw, Say, Stall
 from tests.models.support import refusal, request
 

@@ -12,7 +12,7 @@ from specc.models import OverBudget
 from specc.progress import Progress
 from specc.pycode.digest import code_digest
 from specc.review.audit.results import Variant, VariantKind
-from specc.review.differences.others import module_with, opinion_tasks
+from specc.review.differences.other_implementations import module_with, opinion_tasks
 from specc.spec.unit_code import split
 from specc.synth.attempts import topic_of
 from specc.synth.loop import synthesize

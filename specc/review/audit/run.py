@@ -22,7 +22,7 @@ from specc.review.audit.messages import gap_finding, undecided_finding
 from specc.review.audit.mutants import mutants_of
 from specc.review.audit.results import Audit
 from specc.review.audit.trivial import trivial_programs
-from specc.review.differences.others import implemented_specs, require_model
+from specc.review.differences.other_implementations import implemented_specs, require_model
 from specc.spec.unit_code import ModuleUnits
 from specc.synth.model_client import ModelClient
 

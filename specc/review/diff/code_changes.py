@@ -10,7 +10,7 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.printable import counted, describe_inputs
 from specc.project.evidence import Evidence, digest
-from specc.review.diff.definitions import UNNAMED, Definitions
+from specc.review.diff.changed_names import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed
 from specc.review.diff.versions import Version, changed_imports
 from specc.review.differences.bugs import bug_on

@@ -9,7 +9,7 @@ from specc.findings import Finding
 from specc.gate.checks.static.imports import prefixes
 from specc.gate.checks.static.policy import PURE_STDLIB
 from specc.pycode.nodes import Def
-from specc.review.diff.definitions import UNNAMED, Definitions
+from specc.review.diff.changed_names import UNNAMED, Definitions
 from specc.review.diff.messages import Place, listed, patch_lines, quoted
 from specc.review.diff.signature_changes import SignatureChange, class_changes, signature_changes
 from specc.spec.model import Code, Spec

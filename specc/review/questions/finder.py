@@ -14,7 +14,7 @@ from specc.progress import Progress
 from specc.review.audit.mutants import mutants_of
 from specc.review.differences.bugs import bug_on
 from specc.review.differences.compare import affected_targets
-from specc.review.differences.others import module_with
+from specc.review.differences.other_implementations import module_with
 from specc.review.questions.opinions import Opinions
 from specc.review.questions.results import Answer, ModuleQuestions, Question
 from specc.spec.unit_code import ModuleUnits

@@ -10,7 +10,7 @@ from specc.models import Message, Model, OverBudget, Request
 from specc.printable import counted
 from specc.progress import Progress
 from specc.project.settings import Settings
-from specc.review.differences.others import opinion_tasks
+from specc.review.differences.other_implementations import opinion_tasks
 from specc.synth.attempts import UnitAttempts, models_for, prompt_of, topic_of
 from specc.synth.model_client import ModelClient
 from specc.synth.task import Task

@@ -12,7 +12,7 @@ from specc.project.imported import require_modules
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
 from specc.project.status import read_status
-from specc.review.differences.others import implemented_specs, require_model
+from specc.review.differences.other_implementations import implemented_specs, require_model
 from specc.review.questions.finder import module_questions
 from specc.review.questions.opinions import ask_for_opinions, default_opinions
 from specc.review.questions.results import ModuleQuestions

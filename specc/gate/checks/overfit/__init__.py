@@ -1,7 +1,7 @@
 """The `overfit` check: whether a candidate's answers come from the literals in the examples.
 
 It reads a function as rows of a condition and an answer (`rows`), finds the rows that repeat an example
-(`keyed_rows`), and decides whether they are a shortcut or ordinary code (`severity`).
+(`example_rows`), and decides whether they are a shortcut or ordinary code (`severity`).
 """
 
 import ast
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from specc.findings import Finding, Severity, errors_in
 from specc.gate.checks.overfit.constant_folding import UNKNOWN, alike, fold
 from specc.gate.checks.overfit.example_calls import ExampleCall, example_calls, own_parameters
-from specc.gate.checks.overfit.keyed_rows import is_distinctive
+from specc.gate.checks.overfit.example_rows import is_distinctive
 from specc.gate.checks.overfit.rows import TooManyPaths, rows_of
 from specc.gate.checks.overfit.severity import RowAnalysis
 from specc.gate.checks.static.candidate import ParsedModule, Unreadable, read

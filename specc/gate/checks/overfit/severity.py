@@ -8,8 +8,14 @@ from functools import cached_property
 from specc.findings import Severity
 from specc.gate.checks.overfit.constant_folding import UNKNOWN, alike, fold
 from specc.gate.checks.overfit.example_calls import RAISES, ExampleCall
+from specc.gate.checks.overfit.example_rows import (
+    KeyedRow,
+    is_base_case,
+    is_distinctive,
+    is_label,
+    is_quantity,
+)
 from specc.gate.checks.overfit.guards import ALWAYS
-from specc.gate.checks.overfit.keyed_rows import KeyedRow, is_base_case, is_distinctive, is_label, is_quantity
 from specc.gate.checks.overfit.parameter_domains import are_stated, domain_size
 from specc.gate.checks.overfit.rows import Row
 from specc.pycode.nodes import names_in

@@ -17,7 +17,7 @@ from ty import find_ty_bin
 
 from specc.findings import Finding
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
-from specc.gate.checks.static.handled import is_handled
+from specc.gate.checks.static.caught_exceptions import is_handled
 from specc.project.imported import SourceFile, importer_name
 from specc.pycode.nodes import Definition
 from specc.spec.names import declared_modules

@@ -16,7 +16,7 @@ from specc.contracts.values.plans import Case, array_kind, parts_of
 from specc.contracts.values.records import stored_attributes
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.strength.calls import RESULT, RealCall, attempt, call_key, replay_of
-from specc.jobs.child.strength.trials import Trial
+from specc.jobs.child.strength.wrong_answers import Trial
 from specc.pycode.source import identifiers
 from specc.search.targets import ClassTarget, Target, targets_of
 

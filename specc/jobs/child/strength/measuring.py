@@ -12,7 +12,7 @@ from specc.contracts.values.plans import Case, walk_plan
 from specc.jobs.child.handler import Context, handles
 from specc.jobs.child.strength.calls import RESULT, RealCall, attempt, in_turns, make_call, single_calls
 from specc.jobs.child.strength.judging import SAMPLE_VALUES, Judge
-from specc.jobs.child.strength.trials import Trial, TrialMaker
+from specc.jobs.child.strength.wrong_answers import Trial, TrialMaker
 from specc.jobs.strength import STRENGTH, StrengthReply, StrengthRequest, WrongResult
 from specc.search.boundaries import boundary_cases
 from specc.search.literals import constants_in

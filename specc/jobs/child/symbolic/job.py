@@ -9,7 +9,7 @@ from specc.jobs.checks import SYMBOLIC, CheckReply, SymbolicReply, SymbolicReque
 from specc.jobs.child.checks import coverage_of
 from specc.jobs.child.handler import Context, handles, report_of
 from specc.jobs.child.symbolic.paths import Path, PathExplorer
-from specc.jobs.child.symbolic.state import StateSnapshot
+from specc.jobs.child.symbolic.state_between_calls import StateSnapshot
 from specc.jobs.child.symbolic.symbolic_values import SymbolicValues, UnsupportedType, shaped_like
 from specc.jobs.child.symbolic.unsupported import shared_code, uses_unsupported
 from specc.jobs.protocol import TIMED_OUT, JobCrash, ProblemReport
