@@ -137,6 +137,7 @@ def _is_number(value: Any) -> bool:
     return (
         type(value).__module__ == "numpy"
         and getattr(value, "dtype", None) is not None
+        and value.ndim == 0
         and value.dtype.kind in "iuf"
     )
 
