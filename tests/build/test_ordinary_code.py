@@ -1,5 +1,7 @@
 """A script in the style of ordinary code, through the whole gate."""
 
+from tests.build.samples import build, saying
+
 SPEC = """
 types: |
   from typing import Generic, Protocol, TypeVar
@@ -80,3 +82,15 @@ def test_verify_and_adopt_both_accept_it(project):
     built = project.read("build/zones.py")
     assert "class Bag(Generic[T])" in built
     assert not any(word in built for word in ("argparse", "USAGE", "main"))
+
+
+def test_a_model_may_reply_with_a_script(project):
+    project.spec("a", """functions: [{signature: "def cap(n: bool) -> int", postconditions: result == n}]""")
+    reply = (
+        "import logging, os, sys\nlog = logging.getLogger(__name__)\n"
+        "def cap(n):\n    log.info('capping')\n    return min(int(n), sys.maxsize)\n"
+        "def main():\n    print(cap(bool(os.environ)))\nif __name__ == '__main__':\n    main()\n"
+    )
+    assert build(project, model=saying(reply)).code == 0
+    built = project.read("build/a.py")
+    assert "log.info" in built and "environ" not in built
