@@ -1,1 +1,1 @@
-"""What helps a person to judge a spec or a change: audit, diff and report."""
+"""What helps a person to judge a spec or a change: refine, try, audit, diff and report."""
