@@ -18,6 +18,7 @@ from pathlib import Path
 from specc.build import outputs
 from specc.emit.module import assemble
 from specc.gate.gate import Gate
+from specc.gate.generated_tests import generated_tests
 from specc.gate.results import Candidate
 from specc.project import store
 from specc.project.settings import Settings
@@ -38,15 +39,16 @@ def make_project(root: Path, size: int) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{SPEC.read_text('utf-8')}# copy {index}\n", "utf-8")
     settings = Settings(root)
-    report = None
-    with store.lock(settings, print), Gate(settings) as gate:
+    report, tests = None, ""
+    with store.lock(settings, print), Gate(settings, keeps_corpus=True) as gate:
         for spec in read_specs(settings).values():
             candidate = Candidate(
                 spec, assemble(spec, {"clamp": CODE}, used=[], python=settings.target_python)
             )
             report = report or gate.judge(candidate)
+            tests = tests or generated_tests(gate, candidate, report)
             authors = {"clamp": (UnitCode(CODE, SUPPLIED), Effort())}
-            evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
+            evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level, tests)
             store.publish(settings, evidence, files, overwrite=False)
     author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
     for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Build"]):

@@ -30,8 +30,10 @@ NOT_RECORDED = re.compile(r"^\.specc/|^\.git/|__pycache__/|/_support_\w+\.py$|/_
 
 # What depends on the machine, on the versions of the tools, or on which inputs Hypothesis happens to draw.
 MASKS = [
-    # The support file is named after its hash. A listed file's digest changes with anything masked in it.
-    (r"_support_[0-9a-f]+", "_support_HASH"),
+    # The inputs and the strategies in the generated tests.
+    (r'(?s)(search found\."""\n).*?(?=\n\n\n|\n\Z)', r"\1    INPUTS"),
+    (r"(?s)(@(?:given|initialize|rule))\(.*?\)(?=\n *def )", r"\1(STRATEGIES)"),
+    # A listed file's digest changes with anything masked in it.
     (r'(\.(?:py|typed|md|toml)": )"[0-9a-f]{64}"', r'\1"DIGEST"'),
     (r'(HEAD \(|"commit": ")[0-9a-f]+', r"\1COMMIT"),
     (r'\b(crosshair-tool|hypothesis|python|ruff|specc|ty)( |": ")\d+\.\d+\.\w+', r"\1\2VERSION"),

@@ -25,6 +25,7 @@ from specc.findings import Finding, syntax_finding
 from specc.gate.checks.static import check_rules
 from specc.gate.checks.static.candidate import ParsedModule, lines_of
 from specc.gate.gate import Gate
+from specc.gate.generated_tests import generated_tests
 from specc.gate.results import Candidate
 from specc.gate.strength import measure_strength
 from specc.progress import Progress
@@ -48,7 +49,7 @@ from specc.synth.task import SUPPLIED, Effort, Task, UnitCode
 def adopt(settings: Settings, argument: str, file: str | None, progress: Progress) -> ModuleResult:
     """Adopt `file`, or else the built module. Units that the file lacks keep their accepted code."""
     name = one_spec(settings, argument)
-    with store.lock(settings, progress.log), Gate(settings) as gate:
+    with store.lock(settings, progress.log), Gate(settings, keeps_corpus=True) as gate:
         gate.warm([])
         store.recover(settings)
         project = read_status(settings, [name])
@@ -98,7 +99,8 @@ def _adopt_candidate(
         status: Status = "rejected" if report.verdict == "rejected" else "incomplete"
         return ModuleResult(spec.name, status, findings, ["nothing was written"], report)
     report = measure_strength(gate, candidate, report)
-    evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level)
+    tests = generated_tests(gate, candidate, report)
+    evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level, tests)
     findings = [
         *relocate(report.findings, source, evidence.module, source),
         *_dropped_main(given, path),

@@ -8,6 +8,7 @@ from specc.build.planning import Plan, Planner
 from specc.build.results import ModuleResult
 from specc.findings import Finding, SpeccError
 from specc.gate.gate import Gate
+from specc.gate.generated_tests import generated_tests
 from specc.gate.results import Candidate, Report
 from specc.gate.strength import measure_strength
 from specc.models import OverBudget
@@ -88,7 +89,12 @@ class ModuleBuilder:
                 judged = effort.holdout_judged + record.holdout_judged
                 effort = replace(effort if name in new else outputs.effort_of(record), holdout_judged=judged)
             authors[name] = code, effort
-        evidence, files = outputs.render(settings, candidate, report, authors, self._gate.sandbox.level)
+        tests = generated_tests(self._gate, candidate, report)
+        if self.cancelled:  # The job may have been ended, and then nearly all the tests are missing.
+            return ModuleResult(spec.name, "incomplete")
+        evidence, files = outputs.render(
+            settings, candidate, report, authors, self._gate.sandbox.level, tests
+        )
         findings = [
             *outcome.notes,
             *relocate(report.findings, outcome.source, evidence.module, outcome.source),

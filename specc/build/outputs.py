@@ -2,14 +2,12 @@
 
 import functools
 import platform
-import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
-from specc.emit.generated_tests import tests_source
+from specc.emit.generated_tests import SHARED_MODULE, shared_source
 from specc.emit.pages import index_page, module_page
-from specc.emit.support_file import support_name, support_source
 from specc.gate.results import Candidate, Report, Result
 from specc.project import evidence_files, layout
 from specc.project.evidence import CheckRecord, Evidence, UnitRecord, digest, link
@@ -55,10 +53,10 @@ def effort_of(record: UnitRecord) -> Effort:
 
 
 def render(
-    settings: Settings, candidate: Candidate, report: Report, authors: Authors, sandbox: str
+    settings: Settings, candidate: Candidate, report: Report, authors: Authors, sandbox: str, tests: str
 ) -> tuple[Evidence, dict[str, str]]:
-    """The evidence, and the text of every other file by its path."""
-    spec, tests = candidate.spec, layout.tests_folder(settings)
+    """The evidence, and the text of every other file by its path. `tests` is that of the test file."""
+    spec = candidate.spec
     searched = [result for result in report.results if result.check == "properties"]
     past = {
         each.target: tuple(cases)
@@ -88,17 +86,8 @@ def render(
     files = {
         evidence.module: candidate.source,
         **layout.package_files(settings, spec.name),
-        layout.test_path(settings, spec.name): tests_source(
-            spec,
-            {name: used for name, (used, _) in candidate.used.items()},
-            out=posixpath.relpath(f"/{settings.out}", f"/{tests}"),
-            roots=[posixpath.relpath(f"/{root}", f"/{tests}") for root in sorted(report.imported.roots)],
-            inputs=settings.inputs,
-            seed=settings.seed,
-            past=past,
-            fatal={each.target: each.crashing_inputs for each in searched},
-        ),
-        f"{tests}/{support_name()}.py": support_source(),
+        layout.test_path(settings, spec.name): tests,
+        f"{layout.tests_folder(settings)}/{SHARED_MODULE}.py": shared_source(),
         layout.docs_path(settings, spec.name): module_page(spec, evidence),
     }
     index = f"{layout.docs_folder(settings)}/README.md"

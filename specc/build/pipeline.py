@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 
 from specc.build.results import BuildOptions, BuildSummary, ModuleResult
 from specc.progress import Progress
@@ -29,6 +30,9 @@ def build(
         names = shard(project.uses, *options.shard) if options.shard else project.order
         forced = set(project.selected) if options.force else set()
         due = [name for name in names if name in forced or project.states[name].needs_build]
+        if options.refresh:
+            due = [name for name in names if name in due or name in project.selected]
+            settings = replace(settings, model=("none",), repairs=False)
         summary = BuildSummary([])
         if due:
             from specc.build.scheduler import build_modules

@@ -22,6 +22,7 @@ class BuildOptions(NamedTuple):
     keep: bool = False
     dry_run: bool = False
     shard: tuple[int, int] | None = None
+    refresh: bool = False
 
 
 class ModuleResult(NamedTuple):

@@ -53,7 +53,7 @@ def build_modules(
     # The pool closes last, so that no thread is still writing when the caller releases the lock.
     with (
         ThreadPoolExecutor(settings.jobs) as pool,
-        Gate(settings) as gate,
+        Gate(settings, keeps_corpus=True) as gate,
         ModelClient(settings, progress.log) as client,
     ):
         gate.warm([], symbolic=False)

@@ -30,7 +30,7 @@ def parser() -> argparse.ArgumentParser:
             group.add_argument(option.flag, action=action, metavar=option.metavar, help=option.help)
         return added
 
-    def switch(to: argparse.ArgumentParser, flag: str, help: str) -> None:
+    def switch(to: argparse._ActionsContainer, flag: str, help: str) -> None:
         to.add_argument(flag, action="store_true", help=help)
 
     def names(to: argparse.ArgumentParser) -> None:
@@ -52,7 +52,10 @@ def parser() -> argparse.ArgumentParser:
         "build", "bring the built code up to date", _MODEL, ["learn_rules", "jobs"], FOLDERS, _JUDGING
     )
     names(build)
-    switch(build, "--force", "rewrite the named modules, even if their code is edited or supplied")
+    again = build.add_mutually_exclusive_group()
+    help = "check the built code again with no model, and rewrite its tests, docs and evidence"
+    again.add_argument("--refresh", action="store_true", help=help)
+    switch(again, "--force", "rewrite the named modules, even if their code is edited or supplied")
     switch(build, "--keep", "keep code that still passes, even if its description has changed")
     switch(build, "--dry-run", "show what would be built and why, with its prompts")
     build.add_argument(

@@ -1,6 +1,4 @@
-"""Runs code under the conditions of its spec: in the gate, in generated tests and in vendored wrappers.
+"""Runs code under the conditions of its spec.
 
-These files and those of `specc.search` are joined into one support file, which the generated tests import and
-the gate runs. So they import only each other, the standard library and Hypothesis, always with `from`, and no
-two of them define the same name.
+Vendored wrappers get a few of these files joined into one, so those must keep the rules of `pycode.bundling`.
 """

@@ -1,4 +1,4 @@
-"""A spec in the form that the generated tests state it. Every string is Python."""
+"""A spec in the form in which the sandbox gets it. Every string is Python."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

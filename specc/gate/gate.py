@@ -24,8 +24,10 @@ from specc.spec.model import Spec
 class Gate:
     """Any number of threads may judge candidates at once."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, keeps_corpus: bool = False) -> None:
         self.settings = settings
+        self.keeps_corpus = keeps_corpus
+        """Whether each search chooses inputs for the generated tests, which takes some time."""
         self.modules = ProjectModules(settings)
         """The project's own code. Each file is read once, until `reread_project`."""
         self.checks = dict(CHECKS)
@@ -87,7 +89,9 @@ class Gate:
 
         With `only`, the verdict is `partial` at best, even if it names every check.
         """
-        run = GateRun(candidate, self.settings, self.jobs(candidate), self.workers)
+        run = GateRun(
+            candidate, self.settings, self.jobs(candidate), self.workers, keeps_corpus=self.keeps_corpus
+        )
         for check in self.checks:
             if only is not None and check not in only:
                 continue

@@ -52,6 +52,7 @@ def result_of(
         counterexample=problem.counterexample if problem and status == "failed" else None,
         crashing_inputs=reply.crashing_inputs,
         sample=reply.sample,
+        corpus=reply.corpus,
         reached=reply.reached,
         too_few=reply.too_few,
     )

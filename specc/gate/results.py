@@ -54,6 +54,8 @@ class Result:
     """The inputs that ended a process, as they are stored, each with the cause."""
     sample: Sequence[str] = ()
     """Some of the valid inputs, as they are stored."""
+    corpus: Sequence[str] = ()
+    """The valid inputs, as they are stored, that were chosen for the generated tests."""
     reached: int | None = None
     """The inputs of a search that reached the postconditions. The others had to raise."""
     too_few: bool = False

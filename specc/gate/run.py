@@ -20,6 +20,7 @@ class GateRun:
     workers: Executor
     results: list[Result] = field(default_factory=list)
     """The results of the checks that have run so far."""
+    keeps_corpus: bool = False
 
     @property
     def spec(self) -> Spec:

@@ -44,6 +44,8 @@ class CheckReply:
     failure: ProblemReport | JobCrash | None = None
     sample: Sequence[str] = ()
     """Some of the valid inputs, as they are stored, on which the spec's strength can be measured."""
+    corpus: Sequence[str] = ()
+    """The valid inputs, as they are stored, that were chosen for the generated tests."""
     reached: int | None = None
     """The inputs of a search that reached the postconditions. The others had to raise."""
     too_few: bool = False
@@ -67,6 +69,8 @@ class PropertiesRequest:
     """Stored inputs, which are tried first."""
     input_sources: Sequence[str] | None = None
     """The ways of making inputs that the search may use. None stands for all of them."""
+    keeps_corpus: bool = False
+    """Whether to choose inputs for the generated tests."""
 
 
 @dataclass(frozen=True)

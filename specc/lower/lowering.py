@@ -1,4 +1,4 @@
-"""A spec as the Python expression that the gate and the generated tests both evaluate."""
+"""A spec as the Python expression that the sandbox evaluates."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence

@@ -5,22 +5,13 @@ and no two of them may define the same top-level name.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import resources
 
 
 def bundle(roots: Iterable[str], header: str) -> str:
     """The header, followed by the modules `roots` and every module of their package that they import."""
     return "\n\n".join([header, *_sources(roots).values()])
-
-
-def modules_in(package: str) -> Iterator[str]:
-    """The dotted name of every module in a package and its subpackages, in a fixed order."""
-    for entry in sorted(resources.files(package).iterdir(), key=lambda entry: entry.name):
-        if (entry / "__init__.py").is_file():
-            yield from modules_in(f"{package}.{entry.name}")
-        elif entry.name.endswith(".py") and entry.name != "__init__.py":
-            yield f"{package}.{entry.name.removesuffix('.py')}"
 
 
 def _sources(roots: Iterable[str]) -> dict[str, str]:

@@ -22,7 +22,7 @@ _LAWS = "invariants"
 
 
 class ClauseId(str):
-    """Written as `owner/section/key`, which is how JSON, evidence and generated tests spell it.
+    """Written as `owner/section/key`, which is how JSON and evidence spell it.
 
     The owner is a function (`clamp`), a class (`Cache`), a method (`Cache.get`) or a law (`invariants/0`).
     An owner alone stands for its signature, or for a law's `holds`. `types` and `helpers` are ids too.

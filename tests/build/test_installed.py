@@ -47,9 +47,9 @@ def test_a_module_and_its_tests_need_no_specc(built, tmp_path):
     python = environment(tmp_path / "env")
     assert "No module named" in run(python, "-c", "import specc", cwd=built.root, code=1)
     tests = [python, "-B", "-m", "pytest", "--disable-plugin-autoload", "build/tests"]
-    assert "3 passed" in run(*tests, cwd=built.root)
+    assert "::test_clamp_contract PASSED" in run(*tests, "-v", cwd=built.root)
     built.edit(MODULE, "min(value, high)", "value")
-    assert "<= high is false" in run(*tests, cwd=built.root, code=1)
+    assert "result <= high" in run(*tests, cwd=built.root, code=1)
 
 
 @pytest.mark.slow
@@ -103,4 +103,4 @@ def test_a_vendored_project_installs_and_passes_its_tests_and_mypy(library, tmp_
     assert "No module named" in run(python, "-c", "import specc", cwd=tmp_path, code=1)
     assert "Success" in run(python, "-m", "mypy", cwd=tmp_path / "sums")
     shutil.rmtree(tmp_path / "sums/sums")  # so that what is tested is what was installed
-    assert "2 passed" in run(python, "-m", "pytest", cwd=tmp_path / "sums")
+    assert "::test_add_2_corpus PASSED" in run(python, "-m", "pytest", "-v", cwd=tmp_path / "sums")

@@ -117,7 +117,7 @@ def test_a_change_in_what_a_module_imports_has_it_checked_again(project):
 def test_the_generated_tests_import_the_working_tree(project):
     write_shop(project)
     project.adopt("totals", CODE)
-    script = "import runpy; runpy.run_path('build/tests/test_totals.py')['test_examples']()"
+    script = "import runpy; runpy.run_path('build/tests/test_totals.py')['test_total_example_1']()"
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root).returncode == 0
 
 

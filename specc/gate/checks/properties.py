@@ -12,7 +12,8 @@ def check_properties(run: GateRun, input_sources: Sequence[str] | None = None) -
     """The gate searches with every source of inputs. `bench.ablation` names some, to measure each one."""
 
     def check(target: str) -> Result:
-        request = PropertiesRequest(target, run.candidate.counterexamples.get(target, ()), input_sources)
+        past = run.candidate.counterexamples.get(target, ())
+        request = PropertiesRequest(target, past, input_sources, run.keeps_corpus)
         return result_of(run.spec, "properties", target, run.jobs.run(PROPERTIES, request))
 
     return run.in_parallel(check, run.targets)

@@ -1,4 +1,4 @@
-"""The jobs of the `examples`, `holdout` and `properties` checks. The generated tests do the same work."""
+"""The jobs of the `examples`, `holdout` and `properties` checks."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -18,6 +18,7 @@ from specc.jobs.checks import (
 )
 from specc.jobs.child.handler import Context, handles, report_of
 from specc.jobs.child.strength.sampling import sample_of
+from specc.jobs.child.test_writer.corpus import corpus_of
 from specc.search.engine import SOURCES, Budget, Search
 from specc.search.replay.checks import replay
 from specc.search.seeds import Seeds
@@ -63,6 +64,7 @@ def properties(request: PropertiesRequest, context: Context) -> CheckReply:
         context.crashing_inputs,
         failure,
         sample,
+        corpus=corpus_of(search, budget.inputs) if request.keeps_corpus and not failure else (),
         reached=None if failure else len(search.returned),
         too_few=not has_enough,
         warnings=warnings,

@@ -30,7 +30,7 @@ _CONSTANTS_CACHE: dict[Any, Any] = {}
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
     """Draw up to `count` inputs, the small ones first. They are not tried here."""
     cases: list[Case] = []
-    with _isolated():
+    with without_local_constants():
         try:
             if isinstance(target, ClassTarget):
                 strategy = _call_sequences(target, strategies)
@@ -59,7 +59,10 @@ def shrink_with_hypothesis(strategy: Strategy, fails: Callable[[Any], bool], oth
     settings = hypothesis.settings(
         _settings(100), phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink]
     )
-    with _isolated(), contextlib.suppress(NoSuchExample, Unsatisfiable, hypothesis.errors.Flaky):
+    with (
+        without_local_constants(),
+        contextlib.suppress(NoSuchExample, Unsatisfiable, hypothesis.errors.Flaky),
+    ):
         return hypothesis.find(strategy, fails, settings=settings, random=random.Random(0))
     return otherwise
 
@@ -101,7 +104,7 @@ def _settings(count: int) -> hypothesis.settings:
 
 
 @contextlib.contextmanager
-def _isolated() -> Iterator[None]:
+def without_local_constants() -> Iterator[None]:
     """Stop Hypothesis from drawing the constants of loaded modules, which would change seeded inputs.
 
     It has no setting for that, so this replaces two private names, and raises if they have gone.
