@@ -107,8 +107,8 @@ class Contract(Domain):
             key: copied(value, None, self.name) for key, value in values.items() if not self._is_unborn(key)
         }
         result, error = self.outcome(args, kwargs)
-        self._judge_raising(due, result, error)
-        self._judge_changes(before, values, error)
+        self.judge_raising(due, result, error)
+        self.judge_changes(before, values, error)
         if self._self and (error is None or not self._is_unborn(self._self)):
             self.run.inspect(values[self._self])
         if error is None and (result is not NotImplemented or not self.spec.name.endswith("__")):
@@ -248,7 +248,7 @@ class Contract(Domain):
             raise InvalidSpec("not-an-exception", f"{name} is not a subclass of Exception", clause.id)
         return kind
 
-    def _judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
+    def judge_raising(self, due: list[tuple[Any, Clause]], result: Any, error: BaseException | None) -> None:
         """The call must raise one of the exceptions that are `due`, and no other."""
         run = self.run
         if not due:
@@ -264,7 +264,7 @@ class Contract(Domain):
         assert error is not None
         run.escaped = Escaped(error, self.name, is_expected=True)
 
-    def _judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
+    def judge_changes(self, before: Case, after: Case, error: BaseException | None) -> None:
         """A method may change `self`, though not in a call that fails."""
         for key, value in before.items():
             if is_scalar(value) or key in self.spec.mutates or (key == self._self and error is None):

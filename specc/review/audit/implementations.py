@@ -13,6 +13,7 @@ from specc.progress import Progress
 from specc.pycode.digest import code_digest
 from specc.review.audit.results import Variant, VariantKind
 from specc.review.differences.other_implementations import module_with, opinion_tasks
+from specc.spec.clause_id import ClauseId
 from specc.spec.unit_code import split
 from specc.synth.attempts import topic_of
 from specc.synth.loop import synthesize
@@ -126,4 +127,7 @@ class Implementations:
             finding = replace(finding, message=f"{message}: {why.message}", call=why.call, clause=why.clause)
         if why and why.path:
             finding = replace(finding, path=why.path, line=why.line)
+        elif why and why.clause:  # An exception is placed in the code.
+            spec = self._candidate.spec
+            finding = replace(finding, path=spec.path, line=spec.clauses()[ClauseId(why.clause)].line)
         self.findings.append(finding)

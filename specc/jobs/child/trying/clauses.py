@@ -44,7 +44,7 @@ def clauses_after(
     for name, value in before.items():
         may_change = name in contract.spec.mutates or (_is_self(contract, name) and error is None)
         if not may_change and not is_scalar(value):
-            check = partial(contract._judge_changes, {name: value}, after, error)
+            check = partial(contract.judge_changes, {name: value}, after, error)
             tried.append(_judged("unchanged", None, name, check))
     if error is None and (result is not NotImplemented or not contract.spec.name.endswith("__")):
         tried.append(_judged("return type", None, returns, partial(contract.judge_type, result)))
@@ -69,7 +69,7 @@ def _raises_text(kind: Any, clause: Clause) -> str:
 def _raising(contract: Contract, before: Case, outcome: Outcome) -> Iterator[TriedClause]:
     values = dict.fromkeys(contract.variables) | before  # A constructor has no `self` yet.
     due = [(kind, clause) for kind, clause in contract.raises if clause.holds(values, InvalidSpec)]
-    check = partial(contract._judge_raising, due, *outcome)
+    check = partial(contract.judge_raising, due, *outcome)
     for kind, clause in contract.raises:
         if (kind, clause) in due:
             yield _judged("raises", clause.id, _raises_text(kind, clause), check)
