@@ -28,6 +28,8 @@ QUICK_SECONDS = 1.0  # This limits the CPU time of a generated input, for work t
 SMALL = Size(100, 20)  # Code must finish on inputs up to this size, and up to the size of the examples.
 MODERATE = Size(1e30, LONGEST_IN_FULL)  # Mutations of mutations would otherwise grow without limit.
 EXPENSIVE_RUNS = 25  # After so many expensive inputs, those as large as a known one are skipped.
+COSTLY_STEPS = QUICK_STEPS // 4  # Inputs that finish only after so many steps would soon use up a search.
+COSTLY_ALLOWANCE = 20 * QUICK_STEPS  # Once they have taken this many, no mutation as large as one is tried.
 SMALL_EXAMINATIONS, LARGE_EXAMINATIONS = 4, 2  # Examining an expensive input costs millions of steps.
 
 
@@ -99,6 +101,8 @@ class CostTracker:
                 size, small = size_of(value), self._small.get(key, SMALL)
                 self._small[key] = Size(max(size.number, small.number), max(size.length, small.length))
         self._expensive: list[dict[str, Size]] = []
+        self._costly: list[dict[str, Size]] = []
+        self._costly_steps_left = COSTLY_ALLOWANCE
         self._runs_left = EXPENSIVE_RUNS
         self._examinations_left = {"small": SMALL_EXAMINATIONS, "large": LARGE_EXAMINATIONS}
 
@@ -125,12 +129,19 @@ class CostTracker:
                 type(each) is float and abs(each) > most for each in walk_plan(value)
             ):
                 return False
-        return True
+        return self._costly_steps_left > 0 or not _exceeds_any(case, self._costly)
+
+    def add_valid(self, case: Case, steps: int) -> None:
+        """Remember an input that passed, if it is large and took many steps."""
+        if steps > COSTLY_STEPS and not self.is_small(case):
+            self._costly_steps_left -= steps
+            if not _exceeds_any(case, self._costly):
+                self._costly.append(_sizes(case))
 
     def allow_examination(self, case: Case, why: ResourceExhausted) -> bool:
         """Whether to shrink an expensive input and run it for longer. Only a few are allowed."""
         kind = "small" if self.is_small(case) else "large"
-        if not why.endless and (self._exceeds_expensive(case) or self._examinations_left[kind] <= 0):
+        if not why.endless and (_exceeds_any(case, self._expensive) or self._examinations_left[kind] <= 0):
             return False
         self._examinations_left[kind] -= 1
         return True
@@ -138,19 +149,24 @@ class CostTracker:
     def add(self, case: Case, why: ResourceExhausted) -> None:
         """Remember an expensive input. Running out of time or memory costs too much to risk again."""
         self._runs_left -= 1 if why.resource in ("steps", "stack") else EXPENSIVE_RUNS
-        if not self._exceeds_expensive(case):
-            self._expensive.append({key: size_of(value) for key, value in case.items()})
+        if not _exceeds_any(case, self._expensive):
+            self._expensive.append(_sizes(case))
 
     def should_skip(self, case: Case) -> bool:
         """Whether to count an input as expensive without running it."""
-        return self._runs_left <= 0 and self._exceeds_expensive(case)
+        return self._runs_left <= 0 and _exceeds_any(case, self._expensive)
 
-    def _exceeds_expensive(self, case: Case) -> bool:
-        sizes = {key: size_of(value) for key, value in case.items()}
-        return any(
-            all(size.is_within(sizes.get(key, Size(0, 0))) for key, size in known.items())
-            for known in self._expensive
-        )
+
+def _exceeds_any(case: Case, others: Sequence[Mapping[str, Size]]) -> bool:
+    """Whether the input is at least as large, in every argument, as one of the others."""
+    sizes = _sizes(case)
+    return any(
+        all(size.is_within(sizes.get(key, Size(0, 0))) for key, size in other.items()) for other in others
+    )
+
+
+def _sizes(case: Case) -> dict[str, Size]:
+    return {key: size_of(value) for key, value in case.items()}
 
 
 def size_of(plan: Any) -> Size:

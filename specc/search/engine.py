@@ -282,10 +282,12 @@ class Search:
         if self._costs.should_skip(case):
             self.expensive += 1
             return
+        before = self._meter.spent
         ending = self._runner.run(case, stored)
         self._count_handling(case)
         if ending is None:
             self._record_valid(case)
+            self._costs.add_valid(case, self._meter.spent - before)
         elif isinstance(ending, InvalidInput):
             self.dropped += 1
         elif isinstance(ending, ResourceExhausted):

@@ -5,6 +5,9 @@ import operator
 import signal
 import sys
 import threading
+
+# `signal.signal` tries to turn each handler into an enum, which costs more than a simple input's own call.
+from _signal import signal as set_signal_handler  # type: ignore[import-not-found]
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -202,7 +205,7 @@ class Meter:
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
             yield
             return
-        before = signal.signal(signal.SIGVTALRM, lambda *_: self.stop(ResourceExhausted("time")))
+        before = set_signal_handler(signal.SIGVTALRM, lambda *_: self.stop(ResourceExhausted("time")))
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
         if kill:
             signal.setitimer(signal.ITIMER_PROF, seconds + 2)
@@ -214,7 +217,7 @@ class Meter:
             if kill:
                 signal.setitimer(signal.ITIMER_PROF, 0)
                 signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGVTALRM, before)
+            set_signal_handler(signal.SIGVTALRM, before)
 
 
 def truth_values(outcomes: set[int]) -> tuple[bool, bool]:

@@ -119,7 +119,7 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
 def _is_sentinel(value: Any) -> bool:
     """Whether it is a bare `object()`, or an instance that its class's module keeps under a private name."""
     kind = type(value)
-    if kind.__module__ == "builtins":
+    if kind in SCALARS or kind.__module__ == "builtins":
         return kind is object
     variables = getattr(sys.modules.get(kind.__module__), "__dict__", {})
     return any(each is value and name.startswith("_") for name, each in variables.items())

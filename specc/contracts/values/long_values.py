@@ -10,6 +10,7 @@ from specc.contracts.values.plans import SCALARS
 
 LONGEST_IN_FULL = 120
 """A value with more items is long. Random changes stay within this length."""
+DECIMAL_BITS = 10_000  # A larger int is written in hexadecimal, since Python limits the digits of a decimal.
 SHORTEST_STRETCH = 20  # Fewer items read better in full.
 LONGEST_PERIOD = 60
 MOST_SEGMENTS = 60  # Beyond this, the search for a pattern costs more than it saves.
@@ -58,8 +59,15 @@ def long_statements(statements: list[str]) -> list[str]:
     return lines
 
 
+def are_short_integers(items: Any) -> bool:
+    """Whether `repr` writes each of them, which is far quicker than asking what each one is."""
+    return set(map(type, items)) == {int} and max(map(int.bit_length, items)) < DECIMAL_BITS
+
+
 def _written_items(items: list[Any], write: Callable[[Any], str]) -> list[str]:
     """A scalar that is repeated is only written once. Equal ones may differ, as 0.0 and -0.0 do."""
+    if are_short_integers(items):
+        return list(map(repr, items))
     if not SCALARS.issuperset(map(type, items)):
         return list(map(write, items))
     ids = list(map(id, items))
@@ -103,6 +111,8 @@ def _segments(items: Any) -> list[Segment]:
 
 def _repeats(items: Sequence[Any], start: int) -> Segment | None:
     head = items[start : start + SHORTEST_STRETCH]
+    if head[0] not in items[start + 1 : start + 1 + LONGEST_PERIOD]:
+        return None
     for period in range(1, LONGEST_PERIOD + 1):
         if items[start + period : start + period + SHORTEST_STRETCH] == head:
             times = _common_length(items[start:], items[start + period :]) // period + 1
@@ -131,8 +141,12 @@ def _counts(texts: Sequence[Any], start: int) -> Segment | None:
             numbers.append(counter[2])
         else:
             return None
-    times = _common_length(map(template.format, *numbers), texts[start:]) if numbers else 0
-    return Segment([expression], times, counts=True) if times >= SHORTEST_STRETCH else None
+    if not numbers:
+        return None
+    expected, end = map(template.format, *numbers), start + SHORTEST_STRETCH
+    if not all(map(operator.eq, texts[start:end], expected)):
+        return None
+    return Segment([expression], SHORTEST_STRETCH + _common_length(expected, texts[end:]), counts=True)
 
 
 def _counter(one: str, other: str) -> tuple[str, str, Iterable[int]] | None:

@@ -10,12 +10,20 @@ import math
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from specc.contracts.values.compare import Approx, state_of
 from specc.contracts.values.copying import DRAIN_CAP, ReplayIterator
 from specc.contracts.values.imports import imported_name
-from specc.contracts.values.long_values import LONGEST_IN_FULL, long_statements, long_value
+from specc.contracts.values.long_values import (
+    DECIMAL_BITS,
+    LONGEST_IN_FULL,
+    are_short_integers,
+    long_statements,
+    long_value,
+)
 from specc.contracts.values.plans import BUFFERS, Case, Recipe, Snapshot, Step, Stream, array_kind, is_scalar
 from specc.contracts.values.records import Record, generic_class, given_arguments, record_of
 from specc.contracts.values.statements import StatementWriter
@@ -25,6 +33,9 @@ Speller = Callable[[type], str | None]
 COLLABORATOR_PREFIX = "the_"
 """It starts the variable of an object that a sequence of calls changes between them."""
 _SIZED_TYPES = frozenset({str, bytes, list, tuple, dict, set, frozenset})
+_WRITTEN_BY_REPR = frozenset({datetime.date, datetime.datetime, datetime.timedelta, Decimal, ZoneInfo})
+"""The commonest objects in inputs, which need none of the tests for other objects."""
+_UNSTABLE_TEXT = re.compile(r" at 0x[0-9a-fA-F]+|_specc_\d+\.")
 _EXTENDED = (int, float, str, bytes, list, tuple, dict)
 """The `repr` of a subclass of one of these does not show its class."""
 
@@ -78,7 +89,7 @@ class ValuePrinter:
     def value(self, value: Any) -> str:
         kind = type(value)
         if kind is int:
-            return repr(value) if value.bit_length() < 10_000 else hex(value)
+            return repr(value) if value.bit_length() < DECIMAL_BITS else hex(value)
         if kind is float:
             return repr(value) if math.isfinite(value) else f"float('{value}')"
         if kind in _SIZED_TYPES and len(value) > LONGEST_IN_FULL and (text := long_value(value, self.value)):
@@ -88,7 +99,7 @@ class ValuePrinter:
         if kind is complex and not cmath.isfinite(value):
             return f"complex({self.value(value.real)}, {self.value(value.imag)})"
         if kind is list:
-            return f"[{self.items(value)}]"
+            return repr(value) if are_short_integers(value) else f"[{self.items(value)}]"
         if kind is tuple:
             return f"({self.items(value)},)" if len(value) == 1 else f"({self.items(value)})"
         if kind is dict:
@@ -99,6 +110,8 @@ class ValuePrinter:
                 return f"{kind.__name__}()"
             text = "{" + ", ".join(sorted(map(self.value, value))) + "}"
             return text if kind is set else f"frozenset({text})"
+        if kind in _WRITTEN_BY_REPR:
+            return self._from_repr(value)
         if is_scalar(value):
             return self._object(value)
         if id(value) in self._enclosing:
@@ -258,7 +271,11 @@ class ValuePrinter:
         if kind.__repr__ is object.__repr__:
             state = state_of(value)
             return f"<{kind.__name__}{f' {self.value(state)}' if state else ''}>"
-        text = scrubbed(repr(value))
+        return self._from_repr(value)
+
+    def _from_repr(self, value: Any) -> str:
+        """Its `repr`, with its class and any time zone named in a way that can be pasted."""
+        kind, text = type(value), scrubbed(repr(value))
         head, bracket, rest = text.partition("(")
         if not bracket or head.rpartition(".")[2] != kind.__name__:
             return text
@@ -291,7 +308,7 @@ class ValuePrinter:
 
 def scrubbed(text: str) -> str:
     """Remove the addresses and private package names that change from run to run."""
-    return re.sub(r" at 0x[0-9a-fA-F]+|_specc_\d+\.", "", text)
+    return _UNSTABLE_TEXT.sub("", text)
 
 
 def brief(text: str, limit: int = 200) -> str:
