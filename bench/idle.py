@@ -67,7 +67,7 @@ def cost(command: list[str], root: Path) -> tuple[float, float]:
 
 
 def rows(label: str, root: Path, runs: int) -> None:
-    """Each command takes turns with the baseline, after one run that fills the caches. `lint` has none."""
+    """Each command takes turns with the baseline, after one run that fills the caches. `lint` runs once."""
     for name, arguments in (("build", ["--model", "none"]), ("check", []), ("diff", []), ("lint", [])):
         count = 1 if name == "lint" else runs + 1
         pairs = [(cost(BASELINE, root), cost([SPECC, name, *arguments], root)) for _ in range(count)][-runs:]
