@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from types import SimpleNamespace
 
 INVALID_INPUT = "FALSE: the input is not valid"
 SAME_ANSWER = "FALSE: the same answer"
@@ -18,10 +19,12 @@ class ReportedCall:
         self.bound.apply_defaults()
 
     def meets(self, conditions, **more_names):
-        return all(
-            eval(f"(\n{text}\n)", self._names | copy.deepcopy(self.bound.arguments) | more_names)
-            for text in conditions
-        )
+        for text in conditions:
+            old = SimpleNamespace(**copy.deepcopy(self.bound.arguments))
+            names = self._names | copy.deepcopy(self.bound.arguments) | {"old": old} | more_names
+            if not eval(f"(\n{text}\n)", names):
+                return False
+        return True
 
 
 def breaks(payload, channel):

@@ -105,7 +105,7 @@ def test_a_rejection_is_a_catch_only_if_its_call_breaks_the_oracle(tmp_path):
         return json.dumps({"functions": [{**function, "preconditions": "n >= 0"}]})
 
     row = {"task": "own/0", "reference": "", "right": [], "wrong": []}
-    row |= {"spec": spec("result > 0"), "oracle": spec("result == n // 2")}
+    row |= {"spec": spec("result > 0"), "oracle": spec("result == old.n // 2")}
     (tmp_path / "cases.gz").write_bytes(gzip.compress(json.dumps(row).encode()))
     (case,) = cases.load(tmp_path / "cases.gz")
     with replaying() as replay:
