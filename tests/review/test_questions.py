@@ -178,3 +178,8 @@ def test_an_opinion_that_cannot_run_is_left_out(ask):
     found = ask(HALF, DOWN, endless, exits, UP, limit=1)
     assert answers(found.questions[0]) == {"0": ["built", "opinion 1"], "1": ["opinion 3"]}
     assert [(each.rule, each.severity) for each in found.findings] == [("unusable", "warning")]
+
+
+def test_opinions_that_agree_with_each_other_are_another_dispute_than_those_that_do_not(ask):
+    others = [DOWN.replace("n // 2", f"{{0: {own}, 77: 1}}.get(n, n // 2)") for own in (8, 9)]
+    assert disagreements(ask(HALF, DOWN, *others)) == ["half(77)", "half(0)"]

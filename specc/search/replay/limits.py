@@ -233,10 +233,11 @@ def _deep_growths(case: Case, pinned: Collection[str]) -> Iterator[Growth]:
     def grown(key: str, make: Callable[[Any, int], Any], size: int) -> Case:
         return {**case, key: make(case[key], size)}
 
+    makers: dict[type, Callable[[Any, int], Any]] = {str: _nested_text, dict: _chain, list: _grid}
     for key, value in case.items():
-        if key in pinned or type(value) not in (str, dict, list) or not value:
+        if key in pinned or type(value) not in makers or not value:
             continue
-        make = {str: _nested_text, dict: _chain, list: _grid}[type(value)]
+        make = makers[type(value)]
         yield Growth((key, make), 0, functools.partial(grown, key, make))
 
 

@@ -63,6 +63,8 @@ class Variant:
         self._source = source
         self._costs = CostTracker(())
         self._differences: dict[tuple[Trial, Strictness], int | None] = {}
+        self._answers: dict[tuple[Trial, int], CallResult] = {}
+        """What it gave for the first call of each trial that it answered differently."""
         self._broken: dict[Trial, bool] = {}
         self._unfinished: set[Trial] = set()
 
@@ -80,6 +82,12 @@ class Variant:
         """Whether it gave the built code's answers up to and including this call."""
         differs_at = self.first_difference(trial, strictness)
         return trial not in self._unfinished if differs_at is None else differs_at > index
+
+    def agrees_with(self, other: "Variant", trial: Trial, index: int, strictness: Strictness) -> bool:
+        """For a call at which both first differ from the built code, whether they give the same answer."""
+        return agree(
+            trial.calls[index], self._answers[trial, index], other._answers[trial, index], strictness
+        )
 
     def breaks_contract(self, trial: Trial) -> bool:
         """Whether the unit's own conditions refuse what it does on this input."""
@@ -101,6 +109,7 @@ class Variant:
                     if result.stalled:
                         raise result.stalled
                     if not agree(call, built, result, strictness):
+                        self._answers[trial, index] = result
                         return index
         except ResourceExhausted as why:
             self._unfinished.add(trial)

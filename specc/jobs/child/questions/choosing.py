@@ -26,9 +26,11 @@ def spread(items: Sequence[T], count: int) -> Sequence[T]:
 
 
 def choose(
-    pool: Pool, maker: OptionMaker, settled: Settled, answers: Answers, limit: int
+    pool: Pool, maker: OptionMaker, settled: Settled, answers: Answers, limit: int, longest: float
 ) -> list[FoundQuestion]:
+    """Only a disagreement is asked about on an input whose stored form is longer than `longest`."""
     options = [option for trial in _sample(pool, maker) for option in maker.options(trial, maker.mutants)]
+    options = [each for each in options if each.opinions or len(each.trial.stored.text) <= longest]
     found: dict[str, FoundQuestion] = {}
     fixed: Counter[object] = Counter()
     while len(found) < limit and options:
@@ -56,8 +58,7 @@ def _sample(pool: Pool, maker: OptionMaker) -> list[Trial]:
     divisions: dict[object, list[Trial]] = {}
     for trial in sorted(pool.trials, key=lambda trial: len(trial.stored.text)):
         distinct.setdefault((frozenset(trial.features[-1]), frozenset(input_kinds(trial.case))), trial)
-        division = tuple(each.first_difference(trial, maker.strictness) is None for each in maker.opinions)
-        divisions.setdefault(division, []).append(trial)
+        divisions.setdefault(maker.division(trial), []).append(trial)
     shortest = [trial for trials in divisions.values() for trial in trials[:PER_DIVISION]]
     return list(dict.fromkeys([*shortest, *spread(list(distinct.values()), SAMPLE)]))
 
@@ -69,7 +70,7 @@ def _smallest(pool: Pool, maker: OptionMaker, settled: Settled, answers: Answers
 
     def matching(trial: Trial, mutants: Sequence[Variant] = mutants) -> Option | None:
         for option in maker.options(trial, mutants):
-            if option.dispute >= best.dispute and option.topics >= topics and not settled.repeats(option):
+            if option.keeps_dispute_of(best) and option.topics >= topics and not settled.repeats(option):
                 return option if answers.is_open(option) else None
         return None
 

@@ -26,6 +26,7 @@ BUDGET_DIVISOR, FEWEST_INPUTS = 2, 200
 DIGITS = 6  # Floats that `approx` would take as equal are nothing to ask about.
 LONGEST_INPUT = 100
 """In characters, as it is stored. Nobody would answer a longer one, unless the examples are as long."""
+OPINION_FACTOR = 4  # A disagreement is worth asking about even if it shows only on a longer input.
 CLASS_FACTOR = 6  # A sequence of calls is stored in many more characters than it is shown in.
 SCREEN_INPUTS = 50  # A mutant is checked again on each input that it answers differently.
 ALTERATION_SAMPLE = 20  # The results of these inputs serve as far wrong results of others.
@@ -44,7 +45,8 @@ def questions(request: QuestionsRequest, context: Context) -> QuestionsReply:
         except CheckFailure as failure:
             unusable.append((name, failure.message))
 
-    pool = Pool(context, built, unit, seeds, _longest(built, unit, seeds[unit]))
+    longest = _longest(built, unit, seeds[unit])
+    pool = Pool(context, built, unit, seeds, longest * OPINION_FACTOR if names else longest)
     strictness = _strictness(built, unit)
     inputs = max(context.module.inputs // BUDGET_DIVISOR, min(context.module.inputs, FEWEST_INPUTS))
     pool.fill(inputs, request.counterexamples.get(unit, ()), list(names), strictness)
@@ -67,7 +69,7 @@ def questions(request: QuestionsRequest, context: Context) -> QuestionsReply:
     samples = {name: spread(cases, ALTERATION_SAMPLE) for name, cases in screen.cases.items()}
     alterations = Measurement(built, unit, samples, context.module.seed, context.crashing_inputs)
     answers = Answers(pool, maker, names, alterations, alone=len(request.targets) == 1)
-    return QuestionsReply(choose(pool, maker, settled, answers, request.limit), unusable)
+    return QuestionsReply(choose(pool, maker, settled, answers, request.limit, longest), unusable)
 
 
 def _longest(built: Session, unit: str, seeds: Sequence[Case]) -> float:

@@ -1,12 +1,12 @@
 """Runs the opinions and the mutants on a pool of inputs, to learn what each call could settle."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from specc.jobs.child.compare.calls import Strictness
 from specc.jobs.child.compare.pool import Trial, Variant
 from specc.jobs.child.questions.kinds import input_kinds, kinds_of
-from specc.jobs.child.questions.ranking import Option, Topic
+from specc.jobs.child.questions.ranking import Groups, Option, Topic
 
 REJECTED_WEIGHT = 0.5
 """An opinion that breaks the spec on some other input is a poorer witness than one that meets it."""
@@ -40,7 +40,27 @@ class OptionMaker:
                 topics.update(_coverage_topics(trial, index, path))
                 if any(at[each] == index and each not in opinions for each in self.opinions):
                     topics.add(("kind", "an input that an opinion gets wrong"))
-            yield Option(trial, index, opinions, survivors, path, frozenset(topics))
+            groups = self._groups(opinions, trial, index)
+            yield Option(trial, index, opinions, groups, survivors, path, frozenset(topics))
+
+    def division(self, trial: Trial) -> Groups:
+        """The opinions that differ from the built code on an input, grouped by their answers."""
+        at = {each: each.first_difference(trial, self.strictness) for each in self.opinions}
+        groups: set[frozenset[Variant]] = set()
+        for index in {index for index in at.values() if index is not None}:
+            groups |= self._groups([each for each in at if at[each] == index], trial, index)
+        return frozenset(groups)
+
+    def _groups(self, opinions: Iterable[Variant], trial: Trial, index: int) -> Groups:
+        groups: list[list[Variant]] = []
+        for opinion in opinions:
+            for group in groups:
+                if opinion.agrees_with(group[0], trial, index, self.strictness):
+                    group.append(opinion)
+                    break
+            else:
+                groups.append([opinion])
+        return frozenset(map(frozenset, groups))
 
 
 def _coverage_topics(trial: Trial, index: int, path: frozenset[int]) -> Iterator[Topic]:

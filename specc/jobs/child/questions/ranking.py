@@ -9,6 +9,8 @@ from specc.jobs.child.compare.pool import Trial, Variant
 
 Topic = tuple[Literal["mutant", "kind", "branch", "combination"], object]
 """Something that a call can settle. A combination is a kind of input at a place in the code."""
+Groups = frozenset[frozenset[Variant]]
+"""The opinions that dispute a call, grouped by their answers."""
 WEIGHTS = {"mutant": 2.0, "kind": 1.0, "branch": 0.5, "combination": 0.1}
 """A mutant is known to be allowed and different. Branches and combinations are many, and overlap."""
 REPEAT_DISCOUNT = 0.25
@@ -27,6 +29,7 @@ class Option:
     index: int
     opinions: Mapping[Variant, float]
     """Those that give another answer which the conditions allow, each with how much that counts."""
+    groups: Groups
     mutants: frozenset[Variant]
     """The surviving mutants that answer differently."""
     path: frozenset[int]
@@ -36,6 +39,10 @@ class Option:
     @property
     def dispute(self) -> frozenset[Variant]:
         return frozenset(self.opinions)
+
+    def keeps_dispute_of(self, other: "Option") -> bool:
+        """Whether the opinions that agree against the built code on the other call do so on this one."""
+        return all(any(group <= own for own in self.groups) for group in other.groups)
 
     @property
     def ease(self) -> float:
@@ -49,8 +56,8 @@ class Settled:
 
     def __init__(self) -> None:
         self._calls: set[tuple[str, int]] = set()
-        self._disputes: set[frozenset[Variant]] = set()
-        self._disputed_paths: set[tuple[frozenset[Variant], frozenset[int]]] = set()
+        self._disputes: set[Groups] = set()
+        self._disputed_paths: set[tuple[Groups, frozenset[int]]] = set()
         self._times: Counter[Variant] = Counter()
         self._excused: set[Variant] = set()
         self._topics: set[Topic] = set()
@@ -58,8 +65,8 @@ class Settled:
     def add(self, option: Option, *, any_answer: bool = False) -> None:
         """With `any_answer`, the author does not mind the difference, wherever else it shows."""
         self._calls.add((option.trial.stored.text, option.index))
-        self._disputes.add(option.dispute)
-        self._disputed_paths.add((option.dispute, option.path))
+        self._disputes.add(option.groups)
+        self._disputed_paths.add((option.groups, option.path))
         self._times.update(option.dispute)
         self._topics |= option.topics
         if any_answer:
@@ -67,7 +74,7 @@ class Settled:
 
     def is_new_dispute(self, option: Option) -> bool:
         """Whether no earlier call has divided the opinions in this way."""
-        return bool(option.opinions) and option.dispute not in self._disputes
+        return bool(option.opinions) and option.groups not in self._disputes
 
     def new_topics(self, option: Option) -> frozenset[Topic]:
         return option.topics - self._topics
@@ -79,13 +86,20 @@ class Settled:
         differing = option.dispute or option.mutants
         if differing and differing <= self._excused:
             return True
-        if option.opinions and (option.dispute, option.path) in self._disputed_paths:
+        if option.opinions and (option.groups, option.path) in self._disputed_paths:
             return True
         return not self.is_new_dispute(option) and option.topics <= self._topics
 
     def rank(self, option: Option) -> tuple[bool, float, float]:
-        """Higher is better. New disagreements come first, those of the most opinions before the others."""
-        doubt = sum(weight * REPEAT_DISCOUNT ** self._times[each] for each, weight in option.opinions.items())
+        """Higher is better. New disagreements come first, those of the most opinions before the others.
+
+        Opinions seldom agree on a wrong answer by chance, so each counts once for every member of its group.
+        """
+        doubt = sum(
+            len(group) * option.opinions[each] * REPEAT_DISCOUNT ** self._times[each]
+            for group in option.groups
+            for each in group
+        )
         if self.is_new_dispute(option):
             return True, doubt, option.ease
         counts = Counter[str](sort for sort, _ in self.new_topics(option))
