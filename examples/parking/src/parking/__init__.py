@@ -1,0 +1,1 @@
+"""What a stay in a car park costs."""

@@ -1,0 +1,1 @@
+"""Modules built from specs by specc."""
