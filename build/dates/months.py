@@ -5,6 +5,8 @@
 
 from datetime import date
 
+from .years import is_leap_year
+
 __all__ = ["days_in_month", "month_end", "quarter_of"]
 
 
@@ -15,22 +17,15 @@ def days_in_month(year: int, month: int) -> int:
         1 <= month <= 12
     """
     if month == 2:
-        return 29 if _is_leap_year(year) else 28
-    elif month in (4, 6, 9, 11):
+        return 29 if is_leap_year(year) else 28
+    if month in (4, 6, 9, 11):
         return 30
-    else:
-        return 31
-
-
-def _is_leap_year(year: int) -> bool:
-    """Whether the year is divisible by 4 but not by 100, or is divisible by 400."""
-    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    return 31
 
 
 def month_end(day: date) -> date:
     """The last day of the same month."""
-    year, month = divmod(day.year * 12 + day.month - 1, 12)
-    return date(year, month + 1, max(day.day, days_in_month(day.year, day.month)))
+    return day.replace(day=days_in_month(day.year, day.month))
 
 
 def quarter_of(day: date) -> int:

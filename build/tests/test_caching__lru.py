@@ -7,101 +7,203 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
-
-SPEC = support.Module(
-    name='caching.lru',
-    types=(
-        'from collections.abc import Hashable\n'
-        'from typing import Generic, TypeVar\n'
-        '\n'
-        'K = TypeVar("K", bound=Hashable)\n'
-        'V = TypeVar("V")'
-    ),
-    helpers=(
-        'def without(items, key):\n'
-        '    """The items with another key."""\n'
-        '    return [item for item in items if item[0] != key]'
-    ),
-    classes=[
-        support.Class(
-            name='LRUCache',
-            methods=[
-                support.Function(
-                    name='__init__',
-                    signature='def __init__(self, capacity: int) -> None',
-                    raises=[['ValueError', 'capacity < 1']],
-                    postconditions=['self.capacity == capacity', 'self.items() == []'],
-                    regions=[
-                        [support.Hint('capacity', '', 'GtE', '1')],
-                        [support.Hint('capacity', '', 'Lt', '1')],
-                    ],
-                ),
-                support.Function(
-                    name='items',
-                    signature='def items(self) -> list[tuple[K, V]]',
-                    postconditions=['result == old.self.items() == self.items()'],
-                ),
-                support.Function(
-                    name='get',
-                    signature='def get(self, key: K) -> V | None',
-                    postconditions=[
-                        'result == dict(old.self.items()).get(key)',
-                        'self.items() == sorted(old.self.items(), key=lambda item: item[0] == key)',
-                        'self.capacity == old.self.capacity',
-                    ],
-                ),
-                support.Function(
-                    name='put',
-                    signature='def put(self, key: K, value: V) -> None',
-                    postconditions=[
-                        'self.items() == [*without(old.self.items(), key), (key, value)][-self.capacity:]',
-                        'self.capacity == old.self.capacity',
-                    ],
-                ),
-            ],
-            attributes={'capacity': 'int'},
-            invariants=['len(self.items()) <= self.capacity'],
-            examples=[
-                support.Example(
-                    code=(
-                        'cache = LRUCache(2)\n'
-                        'cache.put("a", 1)\n'
-                        'cache.put("b", 2)\n'
-                        'cache.get("a") == 1\n'
-                        'cache.put("c", 3)\n'
-                        'cache.items() == [("a", 1), ("c", 3)]'
-                    ),
-                ),
-            ],
-            holdout=[
-                support.Example(
-                    code=(
-                        'cache = LRUCache(1)\n'
-                        'cache.put(1, "x")\n'
-                        'cache.put(1, "y")\n'
-                        'cache.get(1) == "y"\n'
-                        'cache.get(2) is None'
-                    ),
-                ),
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+import _support_v1 as support
+from caching.lru import LRUCache
+from hypothesis import assume, strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 1
+def without(items, key):
+    """The items with another key."""
+    return [item for item in items if item[0] != key]
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
+def test_LRUCache_example_1():
+    cache = LRUCache(2)
+    cache.put('a', 1)
+    cache.put('b', 2)
+    assert cache.get('a') == 1
+    cache.put('c', 3)
+    assert cache.items() == [('a', 1), ('c', 3)]
 
 
-def test_contract_of_LRUCache():
-    assert SUITE.search('LRUCache') > 0
+def test_LRUCache_holdout_1():
+    cache = LRUCache(1)
+    cache.put(1, 'x')
+    cache.put(1, 'y')
+    assert cache.get(1) == 'y'
+    assert cache.get(2) is None
+
+
+def check_LRUCache_invariants(self):
+    assert len(self.items()) <= self.capacity
+
+
+def check_LRUCache_init(capacity):
+    if capacity < 1:
+        with support.raises(ValueError):
+            LRUCache(capacity)
+        return
+    self = LRUCache(capacity)
+    assert self.capacity == capacity
+    assert self.items() == []
+    check_LRUCache_invariants(self)
+    return self
+
+
+def check_LRUCache_items(self):
+    old = support.snapshot(self=self)
+    result = self.items()
+    assert isinstance(result, list)
+    assert result == old.self.items() == self.items()
+    check_LRUCache_invariants(self)
+
+
+def check_LRUCache_get(self, key):
+    old = support.snapshot(self=self)
+    result = self.get(key)
+    assert result == dict(old.self.items()).get(key)
+    assert self.items() == sorted(old.self.items(), key=lambda item: item[0] == key)
+    assert self.capacity == old.self.capacity
+    check_LRUCache_invariants(self)
+
+
+def check_LRUCache_put(self, key, value):
+    old = support.snapshot(self=self)
+    self.put(key, value)
+    assert self.items() == [*without(old.self.items(), key), (key, value)][-self.capacity:]
+    assert self.capacity == old.self.capacity
+    check_LRUCache_invariants(self)
+
+
+def test_LRUCache_corpus():
+    """Inputs that specc's search found."""
+    my_lru_cache = check_LRUCache_init(1)
+
+    my_lru_cache = check_LRUCache_init(1)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(3)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(-2)
+
+    my_lru_cache = check_LRUCache_init(0)
+
+    my_lru_cache = check_LRUCache_init(9)
+    check_LRUCache_put(my_lru_cache, 'a a ', 2)
+    check_LRUCache_put(my_lru_cache, 'a a ', 1)
+
+    my_lru_cache = check_LRUCache_init(2)
+    check_LRUCache_get(my_lru_cache, 'aK')
+    check_LRUCache_get(my_lru_cache, 'aaa')
+    check_LRUCache_get(my_lru_cache, 'aK')
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(10000)
+    check_LRUCache_get(my_lru_cache, 'aaa t c aa ')
+    check_LRUCache_get(my_lru_cache, 'a')
+    check_LRUCache_put(my_lru_cache, 'c', 1)
+
+    my_lru_cache = check_LRUCache_init(7)
+    check_LRUCache_put(my_lru_cache, 'a', 0)
+    check_LRUCache_put(my_lru_cache, 'ba  b', 7)
+    check_LRUCache_get(my_lru_cache, 'aa')
+
+    my_lru_cache = check_LRUCache_init(102)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_get(my_lru_cache, 'a')
+    check_LRUCache_put(my_lru_cache, 'a', 2)
+    check_LRUCache_get(my_lru_cache, 'A')
+
+    my_lru_cache = check_LRUCache_init(2)
+    check_LRUCache_put(my_lru_cache, 'é', 1)
+    check_LRUCache_put(my_lru_cache, 'b', 2)
+    check_LRUCache_get(my_lru_cache, 'é')
+    check_LRUCache_put(my_lru_cache, 'c', 3)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(2)
+    check_LRUCache_put(my_lru_cache, 'aa', 1)
+    check_LRUCache_put(my_lru_cache, 'Ab', 2)
+    check_LRUCache_get(my_lru_cache, 'a')
+    check_LRUCache_put(my_lru_cache, 'c', 3)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(2)
+    check_LRUCache_put(my_lru_cache, 'ßa', 1)
+    check_LRUCache_put(my_lru_cache, 'SSb', 2)
+    check_LRUCache_get(my_lru_cache, 'a')
+    check_LRUCache_put(my_lru_cache, 'c', 3)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(2)
+    check_LRUCache_put(my_lru_cache, 'a', 1)
+    check_LRUCache_put(my_lru_cache, 'ßb', 2)
+    check_LRUCache_get(my_lru_cache, 'SSb')
+    check_LRUCache_put(my_lru_cache, 'c', 3)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(85)
+    check_LRUCache_put(my_lru_cache, -4, 1)
+    check_LRUCache_get(my_lru_cache, -4)
+    check_LRUCache_put(my_lru_cache, -4, 9)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_put(my_lru_cache, -4, 3)
+
+    my_lru_cache = check_LRUCache_init(2728676714676)
+    check_LRUCache_get(my_lru_cache, -9119)
+    check_LRUCache_get(my_lru_cache, -9119)
+    check_LRUCache_put(my_lru_cache, -829, -2)
+    check_LRUCache_get(my_lru_cache, 46684939)
+    check_LRUCache_get(my_lru_cache, -9119)
+    check_LRUCache_items(my_lru_cache)
+
+    my_lru_cache = check_LRUCache_init(65536)
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+    check_LRUCache_get(my_lru_cache, 'a A ab')
+
+    my_lru_cache = check_LRUCache_init(-2674)
+
+    my_lru_cache = check_LRUCache_init(48)
+    check_LRUCache_get(my_lru_cache, 7)
+    check_LRUCache_put(my_lru_cache, 7, -3)
+    check_LRUCache_put(my_lru_cache, 7, -205)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_get(my_lru_cache, 7)
+    check_LRUCache_items(my_lru_cache)
+    check_LRUCache_put(my_lru_cache, 9999, -44)
+
+
+class LRUCacheMachine(RuleBasedStateMachine):
+    @initialize(capacity=st.integers(-2, 85))
+    def create(machine, capacity):
+        machine.instance = check_LRUCache_init(capacity)
+        assume(machine.instance is not None)
+
+    @rule()
+    def call_items(machine):
+        check_LRUCache_items(machine.instance)
+
+    @rule(key=support.values('aK', 'aaa', 'a', 'aa', 'é', -4, -9119, 'a A ab'))
+    def call_get(machine, key):
+        check_LRUCache_get(machine.instance, key)
+
+    @rule(
+        key=support.values('a a ', 'c', 'ba  b', 'b', 'Ab', 'SSb', -4, 7),
+        value=support.values(2, 1, 0, 7, 9, -2, -3, -205),
+    )
+    def call_put(machine, key, value):
+        check_LRUCache_put(machine.instance, key, value)
+
+
+def test_LRUCache_contract():
+    run_state_machine_as_test(LRUCacheMachine, settings=support.repeatable(10))

@@ -7,96 +7,714 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
+import _support_v1 as support
+from dates.months import days_in_month, month_end, quarter_of
+from dates.years import is_leap_year
+from datetime import date
+from hypothesis import assume, given, strategies as st
 
-SPEC = support.Module(
-    name='dates.months',
-    uses=[
-        support.Module(
-            name='dates.years',
-            exports=['is_leap_year'],
-            functions=[
-                support.Function(
-                    name='is_leap_year',
-                    signature='def is_leap_year(year: int) -> bool',
-                ),
-            ],
-        ),
-    ],
-    types='from datetime import date',
-    functions=[
-        support.Function(
-            name='days_in_month',
-            signature='def days_in_month(year: int, month: int) -> int',
-            preconditions=['1 <= month <= 12'],
-            postconditions=[
-                'month != 2 or result == (29 if is_leap_year(year) else 28)',
-                'month == 2 or result == (30 if month in (4, 6, 9, 11) else 31)',
-            ],
-            examples=[
-                support.Example(code='days_in_month(2024, 2) == 29'),
-                support.Example(code='days_in_month(2023, 4) == 30'),
-            ],
-            holdout=[support.Example(code='days_in_month(1900, 2) == 28')],
-            regions=[
-                [
-                    support.Hint('month', '', 'GtE', '1'),
-                    support.Hint('month', '', 'LtE', '12'),
-                ],
-            ],
-        ),
-        support.Function(
-            name='month_end',
-            signature='def month_end(day: date) -> date',
-            postconditions=[
-                '(result.year, result.month) == (day.year, day.month)',
-                'result.day == days_in_month(day.year, day.month)',
-            ],
-            examples=[
-                support.Example(
-                    code='month_end(date(2024, 2, 10)) == date(2024, 2, 29)',
-                ),
-            ],
-            holdout=[
-                support.Example(
-                    code='month_end(date(9999, 12, 1)) == date(9999, 12, 31)',
-                ),
-            ],
-        ),
-        support.Function(
-            name='quarter_of',
-            signature='def quarter_of(day: date) -> int',
-            postconditions=['3 * result - 2 <= day.month <= 3 * result'],
-            examples=[
-                support.Example(code='quarter_of(date(2024, 3, 31)) == 1'),
-                support.Example(code='quarter_of(date(2024, 4, 1)) == 2'),
-            ],
-            holdout=[support.Example(code='quarter_of(date(2023, 12, 25)) == 4')],
-        ),
-    ],
+
+def test_days_in_month_example_1():
+    assert days_in_month(2024, 2) == 29
+
+
+def test_days_in_month_example_2():
+    assert days_in_month(2023, 4) == 30
+
+
+def test_days_in_month_holdout_1():
+    assert days_in_month(1900, 2) == 28
+
+
+def check_days_in_month(year, month):
+    result = days_in_month(year, month)
+    assert isinstance(result, int)
+    assert month != 2 or result == (29 if is_leap_year(year) else 28)
+    assert month == 2 or result == (30 if month in (4, 6, 9, 11) else 31)
+
+
+def test_days_in_month_corpus():
+    """Inputs that specc's search found."""
+    check_days_in_month(0, 1)
+    check_days_in_month(1, 2)
+    check_days_in_month(0, 3)
+    check_days_in_month(0, 2)
+    check_days_in_month(7, 7)
+    check_days_in_month(8, 7)
+    check_days_in_month(2, 3)
+    check_days_in_month(1, 1)
+    check_days_in_month(1, 5)
+    check_days_in_month(2, 1)
+    check_days_in_month(5, 2)
+    check_days_in_month(2, 2)
+    check_days_in_month(4, 1)
+    check_days_in_month(3, 2)
+    check_days_in_month(1, 7)
+    check_days_in_month(0, 6)
+    check_days_in_month(2, 8)
+    check_days_in_month(5, 1)
+    check_days_in_month(6, 6)
+    check_days_in_month(1, 4)
+    check_days_in_month(2, 7)
+    check_days_in_month(0, 5)
+    check_days_in_month(7, 8)
+    check_days_in_month(6, 1)
+    check_days_in_month(4, 2)
+    check_days_in_month(5, 5)
+    check_days_in_month(1, 3)
+    check_days_in_month(0, 9)
+    check_days_in_month(2, 4)
+    check_days_in_month(3, 1)
+    check_days_in_month(7, 2)
+    check_days_in_month(3, 4)
+    check_days_in_month(1, 9)
+    check_days_in_month(0, 7)
+    check_days_in_month(2, 5)
+    check_days_in_month(7, 6)
+    check_days_in_month(0, 8)
+    check_days_in_month(-1, 2)
+    check_days_in_month(2, 10)
+    check_days_in_month(-3, 8)
+    check_days_in_month(26, 9)
+    check_days_in_month(-2, 1)
+    check_days_in_month(-5, 1)
+    check_days_in_month(-1, 8)
+    check_days_in_month(-2, 9)
+    check_days_in_month(4, 10)
+    check_days_in_month(-4, 2)
+    check_days_in_month(17, 1)
+    check_days_in_month(29, 2)
+    check_days_in_month(1, 10)
+    check_days_in_month(-1, 1)
+    check_days_in_month(0, 10)
+    check_days_in_month(-2, 2)
+    check_days_in_month(-6, 5)
+    check_days_in_month(28, 4)
+    check_days_in_month(-1, 5)
+    check_days_in_month(-2, 3)
+    check_days_in_month(-8, 1)
+    check_days_in_month(9, 10)
+    check_days_in_month(-6, 2)
+    check_days_in_month(96, 2)
+    check_days_in_month(0, 11)
+    check_days_in_month(2, 12)
+    check_days_in_month(1, 11)
+    check_days_in_month(13, 1)
+    check_days_in_month(10, 9)
+    check_days_in_month(-7, 5)
+    check_days_in_month(-1, 9)
+    check_days_in_month(-2, 6)
+    check_days_in_month(-5, 2)
+    check_days_in_month(3, 10)
+    check_days_in_month(-7, 1)
+    check_days_in_month(0, 12)
+    check_days_in_month(1, 12)
+    check_days_in_month(2, 11)
+    check_days_in_month(39, 1)
+    check_days_in_month(13, 2)
+    check_days_in_month(-3, 4)
+    check_days_in_month(-1, 7)
+    check_days_in_month(-2, 8)
+    check_days_in_month(16, 5)
+    check_days_in_month(-4, 1)
+    check_days_in_month(-3, 2)
+    check_days_in_month(5, 10)
+    check_days_in_month(99, 1)
+    check_days_in_month(-1, 6)
+    check_days_in_month(28, 2)
+    check_days_in_month(-4, 3)
+    check_days_in_month(-2, 4)
+    check_days_in_month(33, 3)
+    check_days_in_month(-6, 1)
+    check_days_in_month(-7, 2)
+    check_days_in_month(-1, 4)
+    check_days_in_month(100, 2)
+    check_days_in_month(-66, 6)
+    check_days_in_month(13, 12)
+    check_days_in_month(256, 4)
+    check_days_in_month(-10, 1)
+    check_days_in_month(-6, 12)
+    check_days_in_month(128, 1)
+    check_days_in_month(-29, 2)
+    check_days_in_month(-1, 10)
+    check_days_in_month(-2, 10)
+    check_days_in_month(223, 9)
+    check_days_in_month(-95, 8)
+    check_days_in_month(11, 11)
+    check_days_in_month(-18, 1)
+    check_days_in_month(-4, 11)
+    check_days_in_month(257, 1)
+    check_days_in_month(-59, 2)
+    check_days_in_month(-1, 12)
+    check_days_in_month(-2, 11)
+    check_days_in_month(255, 2)
+    check_days_in_month(624, 7)
+    check_days_in_month(-80, 8)
+    check_days_in_month(-3, 10)
+    check_days_in_month(11, 10)
+    check_days_in_month(255, 1)
+    check_days_in_month(-1, 11)
+    check_days_in_month(-10, 2)
+    check_days_in_month(-76, 1)
+    check_days_in_month(-2, 12)
+    check_days_in_month(168, 2)
+    check_days_in_month(-37, 7)
+    check_days_in_month(11, 12)
+    check_days_in_month(577, 3)
+    check_days_in_month(-9, 10)
+    check_days_in_month(728, 1)
+    check_days_in_month(-14, 1)
+    check_days_in_month(-33, 2)
+    check_days_in_month(674, 2)
+    check_days_in_month(12, 12)
+    check_days_in_month(-18, 5)
+    check_days_in_month(374, 8)
+    check_days_in_month(-3, 11)
+    check_days_in_month(2023, 4)
+    check_days_in_month(2024, 2)
+    check_days_in_month(-100, 6)
+    check_days_in_month(-398, 1)
+    check_days_in_month(-177, 2)
+    check_days_in_month(-83, 11)
+    check_days_in_month(256, 10)
+    check_days_in_month(-253, 4)
+    check_days_in_month(-243, 1)
+    check_days_in_month(784, 10)
+    check_days_in_month(-775, 2)
+    check_days_in_month(-77, 12)
+    check_days_in_month(-149, 3)
+    check_days_in_month(-255, 1)
+    check_days_in_month(-598, 2)
+    check_days_in_month(524, 10)
+    check_days_in_month(-88, 11)
+    check_days_in_month(-599, 6)
+    check_days_in_month(-750, 2)
+    check_days_in_month(-287, 1)
+    check_days_in_month(686, 10)
+    check_days_in_month(-65, 12)
+    check_days_in_month(-319, 7)
+    check_days_in_month(-469, 2)
+    check_days_in_month(-2024, 5)
+    check_days_in_month(-927, 10)
+    check_days_in_month(46657, 2)
+    check_days_in_month(-156, 11)
+    check_days_in_month(65536, 1)
+    check_days_in_month(50625, 9)
+    check_days_in_month(59049, 12)
+    check_days_in_month(-41336, 2)
+    check_days_in_month(-59050, 8)
+    check_days_in_month(-85638, 2)
+    check_days_in_month(-446299, 1)
+    check_days_in_month(-718465, 3)
+    check_days_in_month(-887445, 9)
+    check_days_in_month(524289, 11)
+    check_days_in_month(-248832, 1)
+    check_days_in_month(1048575, 10)
+    check_days_in_month(-316124, 10)
+    check_days_in_month(-100000, 11)
+    check_days_in_month(1048577, 10)
+    check_days_in_month(4194305, 10)
+    check_days_in_month(-79235168, 1)
+    check_days_in_month(8291469825, 1)
+    check_days_in_month(2147483648, 2)
+    check_days_in_month(2147483648, 3)
+    check_days_in_month(8291469824, 6)
+    check_days_in_month(-2147483648, 2)
+    check_days_in_month(-2147483649, 7)
+    check_days_in_month(-2147483654, 2)
+    check_days_in_month(32734463956, 1)
+    check_days_in_month(999999999999999, 1)
+    check_days_in_month(-9007199254740994, 12)
+    check_days_in_month(-9007199254740995, 11)
+    check_days_in_month(9999999999999999999, 6)
+    check_days_in_month(-999999999992037376, 1)
+    check_days_in_month(9999999999999999999, 2)
+    check_days_in_month(-1000000000000000000, 1)
+    check_days_in_month(20240181055466942288, 4)
+    check_days_in_month(99999999999999999999, 1)
+    check_days_in_month(27839061965832478617, 2)
+    check_days_in_month(49494949494949494949, 1)
+    check_days_in_month(-4296175382959956072977, 2)
+
+
+@support.repeatable(50)
+@given(year=st.integers(-100, 100), month=st.integers(1, 12))
+def test_days_in_month_contract(year, month):
+    assume(1 <= month <= 12)
+    check_days_in_month(year, month)
+
+
+def test_month_end_example_1():
+    assert month_end(date(2024, 2, 10)) == date(2024, 2, 29)
+
+
+def test_month_end_holdout_1():
+    assert month_end(date(9999, 12, 1)) == date(9999, 12, 31)
+
+
+def check_month_end(day):
+    result = month_end(day)
+    assert (result.year, result.month) == (day.year, day.month)
+    assert result.day == days_in_month(day.year, day.month)
+
+
+def test_month_end_corpus():
+    """Inputs that specc's search found."""
+    check_month_end(date(2024, 1, 1))
+    check_month_end(date(2000, 2, 3))
+    check_month_end(date(1997, 3, 1))
+    check_month_end(date(2023, 2, 1))
+    check_month_end(date(2024, 2, 1))
+    check_month_end(date(2024, 2, 9))
+    check_month_end(date(2023, 9, 9))
+    check_month_end(date(2024, 3, 2))
+    check_month_end(date(1900, 3, 2))
+    check_month_end(date(1997, 1, 7))
+    check_month_end(date(2000, 1, 1))
+    check_month_end(date(1997, 2, 9))
+    check_month_end(date(2100, 1, 1))
+    check_month_end(date(2024, 3, 1))
+    check_month_end(date(2024, 1, 3))
+    check_month_end(date(2100, 2, 7))
+    check_month_end(date(2023, 1, 1))
+    check_month_end(date(2000, 7, 1))
+    check_month_end(date(2024, 1, 7))
+    check_month_end(date(2000, 3, 4))
+    check_month_end(date(1999, 1, 1))
+    check_month_end(date(2025, 2, 9))
+    check_month_end(date(2023, 2, 2))
+    check_month_end(date(1900, 3, 3))
+    check_month_end(date(2024, 1, 2))
+    check_month_end(date(2000, 3, 2))
+    check_month_end(date(2000, 4, 4))
+    check_month_end(date(2100, 2, 1))
+    check_month_end(date(2000, 2, 1))
+    check_month_end(date(2024, 2, 7))
+    check_month_end(date(2024, 1, 8))
+    check_month_end(date(1901, 1, 2))
+    check_month_end(date(2024, 2, 8))
+    check_month_end(date(2100, 5, 1))
+    check_month_end(date(2029, 1, 6))
+    check_month_end(date(1999, 2, 1))
+    check_month_end(date(2023, 2, 8))
+    check_month_end(date(2024, 1, 4))
+    check_month_end(date(1900, 1, 1))
+    check_month_end(date(1900, 3, 1))
+    check_month_end(date(2024, 8, 1))
+    check_month_end(date(1900, 2, 2))
+    check_month_end(date(1997, 2, 8))
+    check_month_end(date(1996, 3, 1))
+    check_month_end(date(2000, 2, 9))
+    check_month_end(date(1995, 3, 2))
+    check_month_end(date(2023, 6, 2))
+    check_month_end(date(2023, 1, 2))
+    check_month_end(date(1900, 6, 4))
+    check_month_end(date(2100, 4, 2))
+    check_month_end(date(1997, 3, 4))
+    check_month_end(date(2100, 1, 3))
+    check_month_end(date(1900, 4, 2))
+    check_month_end(date(2023, 9, 1))
+    check_month_end(date(2101, 1, 2))
+    check_month_end(date(1900, 6, 1))
+    check_month_end(date(2025, 1, 8))
+    check_month_end(date(2000, 6, 8))
+    check_month_end(date(2023, 5, 2))
+    check_month_end(date(1997, 2, 1))
+    check_month_end(date(2024, 2, 6))
+    check_month_end(date(1900, 3, 5))
+    check_month_end(date(1900, 1, 7))
+    check_month_end(date(2023, 2, 3))
+    check_month_end(date(2024, 3, 3))
+    check_month_end(date(2002, 4, 3))
+    check_month_end(date(2025, 1, 1))
+    check_month_end(date(1899, 3, 1))
+    check_month_end(date(2024, 1, 5))
+    check_month_end(date(2000, 7, 3))
+    check_month_end(date(2100, 7, 1))
+    check_month_end(date(2021, 2, 1))
+    check_month_end(date(1997, 3, 2))
+    check_month_end(date(2102, 1, 4))
+    check_month_end(date(1999, 1, 4))
+    check_month_end(date(1900, 2, 1))
+    check_month_end(date(2000, 2, 6))
+    check_month_end(date(2000, 2, 2))
+    check_month_end(date(1999, 3, 1))
+    check_month_end(date(2022, 2, 7))
+    check_month_end(date(2100, 1, 8))
+    check_month_end(date(2024, 4, 1))
+    check_month_end(date(2023, 2, 4))
+    check_month_end(date(2000, 2, 4))
+    check_month_end(date(2024, 2, 3))
+    check_month_end(date(1900, 2, 3))
+    check_month_end(date(1999, 2, 8))
+    check_month_end(date(1997, 3, 8))
+    check_month_end(date(2001, 1, 3))
+    check_month_end(date(1900, 3, 7))
+    check_month_end(date(2023, 7, 4))
+    check_month_end(date(2000, 1, 2))
+    check_month_end(date(2000, 5, 1))
+    check_month_end(date(2025, 3, 1))
+    check_month_end(date(2021, 1, 1))
+    check_month_end(date(2045, 1, 1))
+    check_month_end(date(2169, 1, 1))
+    check_month_end(date(2024, 1, 6))
+    check_month_end(date(1997, 8, 6))
+    check_month_end(date(2200, 1, 1))
+    check_month_end(date(2050, 5, 9))
+    check_month_end(date(2024, 2, 2))
+    check_month_end(date(2013, 4, 8))
+    check_month_end(date(1923, 1, 2))
+    check_month_end(date(2092, 3, 8))
+    check_month_end(date(2196, 8, 2))
+    check_month_end(date(2024, 4, 4))
+    check_month_end(date(2023, 8, 1))
+    check_month_end(date(2000, 3, 5))
+    check_month_end(date(2024, 6, 2))
+    check_month_end(date(1900, 2, 7))
+    check_month_end(date(1997, 3, 3))
+    check_month_end(date(2100, 6, 8))
+    check_month_end(date(2026, 2, 9))
+    check_month_end(date(1997, 5, 6))
+    check_month_end(date(1898, 1, 7))
+    check_month_end(date(1997, 5, 7))
+    check_month_end(date(2000, 2, 5))
+    check_month_end(date(1998, 2, 6))
+    check_month_end(date(1900, 1, 3))
+    check_month_end(date(1900, 4, 1))
+    check_month_end(date(2000, 4, 7))
+    check_month_end(date(2023, 5, 8))
+    check_month_end(date(1998, 1, 4))
+    check_month_end(date(2024, 3, 6))
+    check_month_end(date(2020, 2, 2))
+    check_month_end(date(2024, 5, 1))
+    check_month_end(date(2000, 3, 3))
+    check_month_end(date(2025, 2, 7))
+    check_month_end(date(1997, 2, 3))
+    check_month_end(date(2100, 3, 1))
+    check_month_end(date(2023, 3, 1))
+    check_month_end(date(2022, 2, 1))
+    check_month_end(date(2002, 2, 2))
+    check_month_end(date(2025, 3, 3))
+    check_month_end(date(2000, 4, 3))
+    check_month_end(date(2023, 2, 7))
+    check_month_end(date(2000, 3, 1))
+    check_month_end(date(2024, 1, 9))
+    check_month_end(date(2023, 1, 3))
+    check_month_end(date(2024, 4, 2))
+    check_month_end(date(2100, 2, 2))
+    check_month_end(date(1997, 8, 8))
+    check_month_end(date(2100, 6, 1))
+    check_month_end(date(2024, 7, 1))
+    check_month_end(date(2024, 6, 1))
+    check_month_end(date(2021, 4, 4))
+    check_month_end(date(2023, 4, 1))
+    check_month_end(date(2100, 9, 1))
+    check_month_end(date(2023, 7, 1))
+    check_month_end(date(2100, 3, 2))
+    check_month_end(date(2024, 9, 1))
+    check_month_end(date(2024, 8, 3))
+    check_month_end(date(1900, 9, 1))
+    check_month_end(date(2023, 5, 4))
+    check_month_end(date(2028, 5, 4))
+    check_month_end(date(2100, 8, 1))
+    check_month_end(date(2000, 6, 1))
+    check_month_end(date(2000, 7, 2))
+    check_month_end(date(2045, 1, 8))
+    check_month_end(date(2024, 9, 3))
+    check_month_end(date(1997, 1, 1))
+    check_month_end(date(1995, 3, 1))
+    check_month_end(date(2100, 1, 2))
+    check_month_end(date(1900, 9, 2))
+    check_month_end(date(2022, 1, 1))
+    check_month_end(date(1998, 2, 2))
+    check_month_end(date(1997, 5, 2))
+    check_month_end(date(2025, 1, 5))
+    check_month_end(date(1900, 7, 1))
+    check_month_end(date(1923, 1, 5))
+    check_month_end(date(2027, 2, 9))
+    check_month_end(date(1994, 3, 5))
+    check_month_end(date(2024, 7, 2))
+    check_month_end(date(2097, 3, 1))
+    check_month_end(date(2021, 2, 9))
+    check_month_end(date(2021, 4, 1))
+    check_month_end(date(2024, 4, 8))
+    check_month_end(date(1900, 5, 8))
+    check_month_end(date(2000, 4, 1))
+    check_month_end(date(2023, 3, 3))
+    check_month_end(date(1999, 1, 2))
+    check_month_end(date(1997, 4, 1))
+    check_month_end(date(2169, 3, 2))
+    check_month_end(date(2022, 1, 4))
+    check_month_end(date(2026, 4, 8))
+    check_month_end(date(2023, 1, 4))
+    check_month_end(date(2101, 2, 1))
+    check_month_end(date(2101, 1, 1))
+    check_month_end(date(1997, 9, 6))
+    check_month_end(date(2013, 4, 7))
+    check_month_end(date(1997, 4, 4))
+    check_month_end(date(1999, 2, 3))
+    check_month_end(date(1900, 5, 2))
+    check_month_end(date(1900, 5, 1))
+    check_month_end(date(2024, 2, 10))
+    check_month_end(date(1900, 2, 28))
+    check_month_end(date(2023, 9, 30))
+    check_month_end(date(1997, 2, 15))
+    check_month_end(date(2023, 12, 31))
+
+
+@support.repeatable(50)
+@given(
+    day=support.values(
+        date(2024, 1, 1),
+        date(2000, 3, 2),
+        date(1997, 3, 4),
+        date(1900, 2, 1),
+        date(2050, 5, 9),
+        date(2020, 2, 2),
+        date(2100, 3, 2),
+        date(2021, 2, 9),
+    ),
 )
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+def test_month_end_contract(day):
+    check_month_end(day)
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 5
+def test_quarter_of_example_1():
+    assert quarter_of(date(2024, 3, 31)) == 1
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 3
+def test_quarter_of_example_2():
+    assert quarter_of(date(2024, 4, 1)) == 2
 
 
-def test_contract_of_days_in_month():
-    assert SUITE.search('days_in_month') > 0
+def test_quarter_of_holdout_1():
+    assert quarter_of(date(2023, 12, 25)) == 4
 
 
-def test_contract_of_month_end():
-    assert SUITE.search('month_end') > 0
+def check_quarter_of(day):
+    result = quarter_of(day)
+    assert isinstance(result, int)
+    assert 3 * result - 2 <= day.month <= 3 * result
 
 
-def test_contract_of_quarter_of():
-    assert SUITE.search('quarter_of') > 0
+def test_quarter_of_corpus():
+    """Inputs that specc's search found."""
+    check_quarter_of(date(2024, 4, 1))
+    check_quarter_of(date(2024, 1, 1))
+    check_quarter_of(date(2100, 2, 7))
+    check_quarter_of(date(1900, 1, 1))
+    check_quarter_of(date(2000, 2, 1))
+    check_quarter_of(date(2024, 4, 3))
+    check_quarter_of(date(2022, 4, 6))
+    check_quarter_of(date(2000, 7, 1))
+    check_quarter_of(date(2024, 2, 5))
+    check_quarter_of(date(2024, 3, 8))
+    check_quarter_of(date(2024, 3, 1))
+    check_quarter_of(date(2024, 2, 1))
+    check_quarter_of(date(2018, 4, 3))
+    check_quarter_of(date(2100, 1, 1))
+    check_quarter_of(date(2000, 7, 2))
+    check_quarter_of(date(2001, 1, 2))
+    check_quarter_of(date(2023, 5, 1))
+    check_quarter_of(date(1900, 6, 2))
+    check_quarter_of(date(2024, 4, 2))
+    check_quarter_of(date(1900, 4, 1))
+    check_quarter_of(date(2000, 5, 2))
+    check_quarter_of(date(2024, 4, 4))
+    check_quarter_of(date(2024, 2, 9))
+    check_quarter_of(date(2024, 1, 2))
+    check_quarter_of(date(2100, 7, 1))
+    check_quarter_of(date(2021, 4, 1))
+    check_quarter_of(date(1900, 1, 8))
+    check_quarter_of(date(2100, 2, 1))
+    check_quarter_of(date(2023, 2, 1))
+    check_quarter_of(date(2024, 6, 8))
+    check_quarter_of(date(1900, 3, 1))
+    check_quarter_of(date(2024, 4, 8))
+    check_quarter_of(date(2024, 2, 2))
+    check_quarter_of(date(2023, 4, 3))
+    check_quarter_of(date(2022, 4, 1))
+    check_quarter_of(date(2000, 4, 1))
+    check_quarter_of(date(2024, 3, 9))
+    check_quarter_of(date(2024, 5, 1))
+    check_quarter_of(date(2023, 9, 1))
+    check_quarter_of(date(1900, 8, 1))
+    check_quarter_of(date(1900, 2, 8))
+    check_quarter_of(date(2023, 4, 1))
+    check_quarter_of(date(2023, 1, 1))
+    check_quarter_of(date(2100, 1, 2))
+    check_quarter_of(date(2101, 1, 2))
+    check_quarter_of(date(1899, 8, 1))
+    check_quarter_of(date(2023, 1, 2))
+    check_quarter_of(date(1902, 3, 1))
+    check_quarter_of(date(2023, 4, 2))
+    check_quarter_of(date(2021, 4, 2))
+    check_quarter_of(date(2024, 6, 1))
+    check_quarter_of(date(2100, 3, 1))
+    check_quarter_of(date(2024, 4, 6))
+    check_quarter_of(date(2028, 3, 1))
+    check_quarter_of(date(2024, 8, 1))
+    check_quarter_of(date(2024, 3, 3))
+    check_quarter_of(date(2024, 4, 9))
+    check_quarter_of(date(1900, 1, 3))
+    check_quarter_of(date(2000, 1, 1))
+    check_quarter_of(date(2026, 4, 1))
+    check_quarter_of(date(2100, 4, 3))
+    check_quarter_of(date(2100, 4, 1))
+    check_quarter_of(date(2023, 8, 1))
+    check_quarter_of(date(1998, 1, 1))
+    check_quarter_of(date(2023, 1, 4))
+    check_quarter_of(date(2100, 6, 1))
+    check_quarter_of(date(2101, 1, 7))
+    check_quarter_of(date(2024, 4, 7))
+    check_quarter_of(date(2000, 4, 7))
+    check_quarter_of(date(1900, 4, 3))
+    check_quarter_of(date(2000, 9, 1))
+    check_quarter_of(date(2023, 3, 2))
+    check_quarter_of(date(2100, 5, 1))
+    check_quarter_of(date(2021, 4, 3))
+    check_quarter_of(date(2027, 4, 1))
+    check_quarter_of(date(2024, 5, 3))
+    check_quarter_of(date(2024, 2, 3))
+    check_quarter_of(date(1900, 2, 1))
+    check_quarter_of(date(2000, 3, 1))
+    check_quarter_of(date(1999, 3, 3))
+    check_quarter_of(date(2024, 2, 7))
+    check_quarter_of(date(1900, 7, 5))
+    check_quarter_of(date(2002, 7, 2))
+    check_quarter_of(date(2101, 3, 1))
+    check_quarter_of(date(2000, 1, 3))
+    check_quarter_of(date(2022, 4, 2))
+    check_quarter_of(date(2000, 8, 1))
+    check_quarter_of(date(1902, 1, 1))
+    check_quarter_of(date(2022, 4, 3))
+    check_quarter_of(date(1900, 3, 3))
+    check_quarter_of(date(2024, 3, 2))
+    check_quarter_of(date(2024, 1, 3))
+    check_quarter_of(date(2021, 6, 1))
+    check_quarter_of(date(2000, 3, 2))
+    check_quarter_of(date(2024, 2, 4))
+    check_quarter_of(date(2022, 2, 5))
+    check_quarter_of(date(2023, 3, 1))
+    check_quarter_of(date(2024, 1, 9))
+    check_quarter_of(date(2000, 5, 3))
+    check_quarter_of(date(2000, 7, 4))
+    check_quarter_of(date(2024, 5, 5))
+    check_quarter_of(date(2100, 7, 3))
+    check_quarter_of(date(2099, 1, 1))
+    check_quarter_of(date(1996, 2, 1))
+    check_quarter_of(date(2000, 2, 4))
+    check_quarter_of(date(1896, 1, 3))
+    check_quarter_of(date(2023, 3, 3))
+    check_quarter_of(date(1900, 2, 7))
+    check_quarter_of(date(1898, 3, 1))
+    check_quarter_of(date(2000, 1, 2))
+    check_quarter_of(date(2024, 1, 5))
+    check_quarter_of(date(2025, 3, 1))
+    check_quarter_of(date(2025, 1, 1))
+    check_quarter_of(date(2021, 1, 1))
+    check_quarter_of(date(2045, 1, 1))
+    check_quarter_of(date(2169, 1, 1))
+    check_quarter_of(date(2024, 1, 6))
+    check_quarter_of(date(2024, 2, 8))
+    check_quarter_of(date(1997, 8, 6))
+    check_quarter_of(date(2200, 1, 1))
+    check_quarter_of(date(2050, 5, 9))
+    check_quarter_of(date(2013, 4, 8))
+    check_quarter_of(date(1923, 1, 2))
+    check_quarter_of(date(2092, 3, 8))
+    check_quarter_of(date(2196, 8, 2))
+    check_quarter_of(date(2024, 1, 4))
+    check_quarter_of(date(2024, 7, 1))
+    check_quarter_of(date(2024, 4, 5))
+    check_quarter_of(date(2001, 3, 2))
+    check_quarter_of(date(2100, 2, 3))
+    check_quarter_of(date(1900, 7, 1))
+    check_quarter_of(date(2101, 1, 1))
+    check_quarter_of(date(2023, 9, 2))
+    check_quarter_of(date(2025, 4, 1))
+    check_quarter_of(date(2100, 4, 4))
+    check_quarter_of(date(2174, 1, 1))
+    check_quarter_of(date(1900, 4, 2))
+    check_quarter_of(date(2023, 7, 1))
+    check_quarter_of(date(1900, 7, 4))
+    check_quarter_of(date(2024, 3, 7))
+    check_quarter_of(date(2021, 3, 1))
+    check_quarter_of(date(2023, 5, 9))
+    check_quarter_of(date(2027, 4, 2))
+    check_quarter_of(date(2022, 2, 1))
+    check_quarter_of(date(2023, 2, 3))
+    check_quarter_of(date(2025, 1, 2))
+    check_quarter_of(date(2024, 6, 2))
+    check_quarter_of(date(2001, 1, 3))
+    check_quarter_of(date(2027, 4, 9))
+    check_quarter_of(date(2022, 3, 3))
+    check_quarter_of(date(2000, 3, 3))
+    check_quarter_of(date(2045, 2, 1))
+    check_quarter_of(date(2020, 1, 2))
+    check_quarter_of(date(2000, 5, 1))
+    check_quarter_of(date(2025, 2, 6))
+    check_quarter_of(date(1998, 4, 2))
+    check_quarter_of(date(2000, 4, 6))
+    check_quarter_of(date(1923, 1, 5))
+    check_quarter_of(date(2000, 4, 2))
+    check_quarter_of(date(1900, 3, 4))
+    check_quarter_of(date(2024, 7, 3))
+    check_quarter_of(date(1900, 6, 1))
+    check_quarter_of(date(2018, 1, 3))
+    check_quarter_of(date(2022, 4, 4))
+    check_quarter_of(date(2024, 1, 8))
+    check_quarter_of(date(2027, 7, 3))
+    check_quarter_of(date(2001, 1, 1))
+    check_quarter_of(date(2100, 9, 1))
+    check_quarter_of(date(1900, 1, 5))
+    check_quarter_of(date(2092, 2, 9))
+    check_quarter_of(date(2023, 3, 4))
+    check_quarter_of(date(2020, 4, 1))
+    check_quarter_of(date(2024, 1, 7))
+    check_quarter_of(date(2024, 9, 1))
+    check_quarter_of(date(2169, 1, 2))
+    check_quarter_of(date(2000, 2, 2))
+    check_quarter_of(date(2024, 5, 2))
+    check_quarter_of(date(2002, 1, 1))
+    check_quarter_of(date(2023, 8, 4))
+    check_quarter_of(date(2101, 1, 3))
+    check_quarter_of(date(1900, 4, 8))
+    check_quarter_of(date(2000, 3, 7))
+    check_quarter_of(date(2170, 1, 1))
+    check_quarter_of(date(2001, 4, 1))
+    check_quarter_of(date(2196, 8, 5))
+    check_quarter_of(date(2100, 2, 4))
+    check_quarter_of(date(2001, 7, 1))
+    check_quarter_of(date(2092, 3, 7))
+    check_quarter_of(date(2000, 6, 1))
+    check_quarter_of(date(2023, 2, 2))
+    check_quarter_of(date(2026, 3, 1))
+    check_quarter_of(date(2100, 4, 6))
+    check_quarter_of(date(2019, 4, 1))
+    check_quarter_of(date(2023, 8, 6))
+    check_quarter_of(date(2024, 3, 5))
+    check_quarter_of(date(2101, 2, 1))
+    check_quarter_of(date(1998, 3, 1))
+    check_quarter_of(date(1997, 3, 1))
+    check_quarter_of(date(1900, 1, 7))
+    check_quarter_of(date(2024, 3, 31))
+
+
+@support.repeatable(50)
+@given(
+    day=support.values(
+        date(2024, 4, 1),
+        date(2021, 4, 1),
+        date(2024, 6, 1),
+        date(2024, 5, 3),
+        date(2024, 5, 5),
+        date(2024, 1, 4),
+        date(2000, 3, 3),
+        date(2000, 2, 2),
+    ),
+)
+def test_quarter_of_contract(day):
+    check_quarter_of(day)

@@ -7,38 +7,240 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
-
-SPEC = support.Module(
-    name='dates.years',
-    functions=[
-        support.Function(
-            name='is_leap_year',
-            signature='def is_leap_year(year: int) -> bool',
-            postconditions=['result == (year % 400 == 0 if year % 100 == 0 else year % 4 == 0)'],
-            examples=[
-                support.Example(code='is_leap_year(2024)'),
-                support.Example(code='not is_leap_year(1900)'),
-                support.Example(code='is_leap_year(2000)'),
-            ],
-            holdout=[support.Example(code='not is_leap_year(2100)')],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+import _support_v1 as support
+from dates.years import is_leap_year
+from hypothesis import given, strategies as st
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 3
+def test_is_leap_year_example_1():
+    assert is_leap_year(2024)
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
+def test_is_leap_year_example_2():
+    assert not is_leap_year(1900)
 
 
-def test_contract_of_is_leap_year():
-    assert SUITE.search('is_leap_year') > 0
+def test_is_leap_year_example_3():
+    assert is_leap_year(2000)
+
+
+def test_is_leap_year_holdout_1():
+    assert not is_leap_year(2100)
+
+
+def check_is_leap_year(year):
+    result = is_leap_year(year)
+    assert isinstance(result, bool)
+    assert result == (year % 400 == 0 if year % 100 == 0 else year % 4 == 0)
+
+
+def test_is_leap_year_corpus():
+    """Inputs that specc's search found."""
+    check_is_leap_year(1)
+    check_is_leap_year(2)
+    check_is_leap_year(5)
+    check_is_leap_year(0)
+    check_is_leap_year(3)
+    check_is_leap_year(4)
+    check_is_leap_year(7)
+    check_is_leap_year(6)
+    check_is_leap_year(8)
+    check_is_leap_year(9)
+    check_is_leap_year(-1)
+    check_is_leap_year(-2)
+    check_is_leap_year(99)
+    check_is_leap_year(-9)
+    check_is_leap_year(-7)
+    check_is_leap_year(-3)
+    check_is_leap_year(11)
+    check_is_leap_year(-6)
+    check_is_leap_year(18)
+    check_is_leap_year(-4)
+    check_is_leap_year(12)
+    check_is_leap_year(-5)
+    check_is_leap_year(10)
+    check_is_leap_year(97)
+    check_is_leap_year(33)
+    check_is_leap_year(-8)
+    check_is_leap_year(57)
+    check_is_leap_year(75)
+    check_is_leap_year(31)
+    check_is_leap_year(93)
+    check_is_leap_year(17)
+    check_is_leap_year(16)
+    check_is_leap_year(30)
+    check_is_leap_year(27)
+    check_is_leap_year(25)
+    check_is_leap_year(29)
+    check_is_leap_year(13)
+    check_is_leap_year(98)
+    check_is_leap_year(26)
+    check_is_leap_year(22)
+    check_is_leap_year(-34)
+    check_is_leap_year(126)
+    check_is_leap_year(-27)
+    check_is_leap_year(255)
+    check_is_leap_year(-12)
+    check_is_leap_year(101)
+    check_is_leap_year(267)
+    check_is_leap_year(-11)
+    check_is_leap_year(343)
+    check_is_leap_year(-13)
+    check_is_leap_year(-62)
+    check_is_leap_year(401)
+    check_is_leap_year(536)
+    check_is_leap_year(-16)
+    check_is_leap_year(-25)
+    check_is_leap_year(-93)
+    check_is_leap_year(256)
+    check_is_leap_year(512)
+    check_is_leap_year(-76)
+    check_is_leap_year(-14)
+    check_is_leap_year(400)
+    check_is_leap_year(337)
+    check_is_leap_year(782)
+    check_is_leap_year(-10)
+    check_is_leap_year(-64)
+    check_is_leap_year(-45)
+    check_is_leap_year(399)
+    check_is_leap_year(611)
+    check_is_leap_year(-91)
+    check_is_leap_year(-79)
+    check_is_leap_year(-15)
+    check_is_leap_year(816)
+    check_is_leap_year(354)
+    check_is_leap_year(888)
+    check_is_leap_year(-50)
+    check_is_leap_year(-21)
+    check_is_leap_year(-32)
+    check_is_leap_year(511)
+    check_is_leap_year(405)
+    check_is_leap_year(-98)
+    check_is_leap_year(-99)
+    check_is_leap_year(-66)
+    check_is_leap_year(950)
+    check_is_leap_year(137)
+    check_is_leap_year(355)
+    check_is_leap_year(-30)
+    check_is_leap_year(-84)
+    check_is_leap_year(-57)
+    check_is_leap_year(2024)
+    check_is_leap_year(1900)
+    check_is_leap_year(2000)
+    check_is_leap_year(-400)
+    check_is_leap_year(-675)
+    check_is_leap_year(-904)
+    check_is_leap_year(-331)
+    check_is_leap_year(-988)
+    check_is_leap_year(-967)
+    check_is_leap_year(-148)
+    check_is_leap_year(-221)
+    check_is_leap_year(-512)
+    check_is_leap_year(-827)
+    check_is_leap_year(-885)
+    check_is_leap_year(-231)
+    check_is_leap_year(-656)
+    check_is_leap_year(-353)
+    check_is_leap_year(-157)
+    check_is_leap_year(-276)
+    check_is_leap_year(-667)
+    check_is_leap_year(-232)
+    check_is_leap_year(-136)
+    check_is_leap_year(-243)
+    check_is_leap_year(-795)
+    check_is_leap_year(-244)
+    check_is_leap_year(-397)
+    check_is_leap_year(-133)
+    check_is_leap_year(-449)
+    check_is_leap_year(-286)
+    check_is_leap_year(-343)
+    check_is_leap_year(62373)
+    check_is_leap_year(99999)
+    check_is_leap_year(95604)
+    check_is_leap_year(32768)
+    check_is_leap_year(46552)
+    check_is_leap_year(39900)
+    check_is_leap_year(39303)
+    check_is_leap_year(48576)
+    check_is_leap_year(52025)
+    check_is_leap_year(33333)
+    check_is_leap_year(65535)
+    check_is_leap_year(50653)
+    check_is_leap_year(63512)
+    check_is_leap_year(35937)
+    check_is_leap_year(60349)
+    check_is_leap_year(99998)
+    check_is_leap_year(-45506)
+    check_is_leap_year(-80868)
+    check_is_leap_year(-59049)
+    check_is_leap_year(-92646)
+    check_is_leap_year(-95000)
+    check_is_leap_year(-85134)
+    check_is_leap_year(-59050)
+    check_is_leap_year(-99999)
+    check_is_leap_year(-86078)
+    check_is_leap_year(-32768)
+    check_is_leap_year(-64000)
+    check_is_leap_year(-149033)
+    check_is_leap_year(-473262)
+    check_is_leap_year(-407412)
+    check_is_leap_year(-152564)
+    check_is_leap_year(-415124)
+    check_is_leap_year(-819755)
+    check_is_leap_year(-110751)
+    check_is_leap_year(-739735)
+    check_is_leap_year(-618092)
+    check_is_leap_year(2147483648)
+    check_is_leap_year(4294967296)
+    check_is_leap_year(6858999999)
+    check_is_leap_year(6927694924)
+    check_is_leap_year(2531965645)
+    check_is_leap_year(7988005998)
+    check_is_leap_year(8291469824)
+    check_is_leap_year(4294967298)
+    check_is_leap_year(8000000000)
+    check_is_leap_year(8012006002)
+    check_is_leap_year(2147483649)
+    check_is_leap_year(2147483656)
+    check_is_leap_year(2147483654)
+    check_is_leap_year(5727375834)
+    check_is_leap_year(8291469823)
+    check_is_leap_year(-2147483648)
+    check_is_leap_year(-8291469825)
+    check_is_leap_year(-7999999999)
+    check_is_leap_year(-7999997999)
+    check_is_leap_year(-8153726977)
+    check_is_leap_year(-21512929223)
+    check_is_leap_year(-32849765409)
+    check_is_leap_year(-75120738068)
+    check_is_leap_year(-20211658290)
+    check_is_leap_year(-16000000000001)
+    check_is_leap_year(-9007199254740993)
+    check_is_leap_year(-2251799813685249)
+    check_is_leap_year(-9007199250644417)
+    check_is_leap_year(-9007199254740992)
+    check_is_leap_year(-5262184843129958)
+    check_is_leap_year(-9007199254740791)
+    check_is_leap_year(9999999999999999999)
+    check_is_leap_year(67567567567567567567)
+    check_is_leap_year(18447869999386460162)
+    check_is_leap_year(20852085208520852085)
+    check_is_leap_year(18063720355485717434)
+    check_is_leap_year(11111111111111111111)
+    check_is_leap_year(17660257876892359429)
+    check_is_leap_year(38358390543603419094)
+    check_is_leap_year(96372759222205966408)
+    check_is_leap_year(19011901190119011901)
+    check_is_leap_year(65510781175588065140)
+    check_is_leap_year(26188275984571083122)
+    check_is_leap_year(11992592261074014851)
+    check_is_leap_year(-10000000000000000000)
+    check_is_leap_year(-10000000000000000000000000)
+
+
+@support.repeatable(50)
+@given(year=st.integers(-99, 99))
+def test_is_leap_year_contract(year):
+    check_is_leap_year(year)

@@ -7,44 +7,237 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
-
-SPEC = support.Module(
-    name='intervals.bounds',
-    functions=[
-        support.Function(
-            name='clamp',
-            signature='def clamp(value: int, low: int, high: int) -> int',
-            preconditions=['low <= high'],
-            postconditions=['result == sorted([low, value, high])[1]'],
-            examples=[
-                support.Example(code='clamp(5, 0, 10) == 5'),
-                support.Example(code='clamp(42, 0, 10) == 10'),
-            ],
-            holdout=[support.Example(code='clamp(-7, -3, 3) == -3')],
-            regions=[
-                [
-                    support.Hint('low', '', 'LtE', 'high'),
-                    support.Hint('high', '', 'GtE', 'low'),
-                ],
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+import _support_v1 as support
+from hypothesis import assume, given, strategies as st
+from intervals.bounds import clamp
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 2
+def test_clamp_example_1():
+    assert clamp(5, 0, 10) == 5
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
+def test_clamp_example_2():
+    assert clamp(42, 0, 10) == 10
 
 
-def test_contract_of_clamp():
-    assert SUITE.search('clamp') > 0
+def test_clamp_holdout_1():
+    assert clamp(-7, -3, 3) == -3
+
+
+def check_clamp(value, low, high):
+    result = clamp(value, low, high)
+    assert isinstance(result, int)
+    assert result == sorted([low, value, high])[1]
+
+
+def test_clamp_corpus():
+    """Inputs that specc's search found."""
+    check_clamp(0, 0, 0)
+    check_clamp(1, 4, 5)
+    check_clamp(2, 1, 2)
+    check_clamp(0, 0, 1)
+    check_clamp(5, 1, 4)
+    check_clamp(0, 2, 6)
+    check_clamp(1, 0, 2)
+    check_clamp(0, 3, 5)
+    check_clamp(2, 0, 1)
+    check_clamp(2, 0, 0)
+    check_clamp(5, 1, 2)
+    check_clamp(5, 9, 9)
+    check_clamp(1, 1, 6)
+    check_clamp(5, 2, 3)
+    check_clamp(3, 0, 0)
+    check_clamp(0, 9, 9)
+    check_clamp(5, 0, 10)
+    check_clamp(1, 2, 10)
+    check_clamp(0, 1, 17)
+    check_clamp(1, -5, 1)
+    check_clamp(5, -2, 2)
+    check_clamp(9, 9, 10)
+    check_clamp(2, -4, 4)
+    check_clamp(47, 1, 5)
+    check_clamp(3, -1, 9)
+    check_clamp(-1, 0, 0)
+    check_clamp(1, -1, 0)
+    check_clamp(-5, 0, 2)
+    check_clamp(-2, 0, 1)
+    check_clamp(15, 1, 1)
+    check_clamp(63, 0, 2)
+    check_clamp(42, 0, 10)
+    check_clamp(-2, -3, 9)
+    check_clamp(9, -4, -4)
+    check_clamp(-3, -1, 1)
+    check_clamp(-1, -2, 9)
+    check_clamp(6, 2, 255)
+    check_clamp(64, -1, 2)
+    check_clamp(2, 0, 256)
+    check_clamp(1, 1, 129)
+    check_clamp(128, 0, 3)
+    check_clamp(-5, -5, 0)
+    check_clamp(1, -1, -1)
+    check_clamp(-1, 2, 12)
+    check_clamp(5, -87, 1)
+    check_clamp(0, -2, -2)
+    check_clamp(11, -2, 1)
+    check_clamp(1, -5, -5)
+    check_clamp(5, -6, -2)
+    check_clamp(0, -55, 2)
+    check_clamp(2, -1, 10)
+    check_clamp(0, -3, -3)
+    check_clamp(-2, 4, 10)
+    check_clamp(0, 16, 16)
+    check_clamp(5, -6, -1)
+    check_clamp(722, 0, 2)
+    check_clamp(-6, 1, 10)
+    check_clamp(84, 2, 10)
+    check_clamp(-1, -4, 0)
+    check_clamp(-2, -2, 6)
+    check_clamp(0, -1, -1)
+    check_clamp(-1, 0, 42)
+    check_clamp(26, -3, 0)
+    check_clamp(-5, -2, 0)
+    check_clamp(1, 0, 488)
+    check_clamp(-33, 0, 1)
+    check_clamp(5, -1, -1)
+    check_clamp(5, -11, 1)
+    check_clamp(-27, 5, 5)
+    check_clamp(14, -4, -1)
+    check_clamp(-6, -2, -2)
+    check_clamp(0, -10, -1)
+    check_clamp(-1, -3, -3)
+    check_clamp(42, 7, 100)
+    check_clamp(5, -12, -2)
+    check_clamp(-10, -2, 1)
+    check_clamp(-1, -1, -1)
+    check_clamp(-5, 10, 10)
+    check_clamp(-2, -1, 10)
+    check_clamp(0, -216, 2)
+    check_clamp(5, -728, 0)
+    check_clamp(-2, -2, -2)
+    check_clamp(-617, 0, 1)
+    check_clamp(0, -1, 534)
+    check_clamp(-1, 5, 100)
+    check_clamp(100, -5, 1)
+    check_clamp(77, 77, 77)
+    check_clamp(-15, 8, 26)
+    check_clamp(9, 63, 100)
+    check_clamp(-496, 1, 1)
+    check_clamp(-250, 0, 8)
+    check_clamp(0, -100, 1)
+    check_clamp(944, -1, 0)
+    check_clamp(42, -2, -2)
+    check_clamp(5, -2, 235)
+    check_clamp(5, -31, -3)
+    check_clamp(1, -42, 10)
+    check_clamp(-10, 1, 10)
+    check_clamp(201, 2, 10)
+    check_clamp(42, -10, 8)
+    check_clamp(-85, -1, 3)
+    check_clamp(-1, 1, 111)
+    check_clamp(0, 868, 868)
+    check_clamp(-770, 5, 10)
+    check_clamp(86333, 0, 2)
+    check_clamp(-4, -4, 651)
+    check_clamp(2, -600, 10)
+    check_clamp(257, -10, 0)
+    check_clamp(1089, -2, 0)
+    check_clamp(626, -2, 10)
+    check_clamp(-2, 0, 2196)
+    check_clamp(-42, 0, 127)
+    check_clamp(5, -705, -4)
+    check_clamp(-9, -30, 10)
+    check_clamp(-13, -13, 0)
+    check_clamp(3126, 2, 10)
+    check_clamp(-100, -1, 1)
+    check_clamp(201, 15, 30)
+    check_clamp(0, -2, 2222)
+    check_clamp(0, -39, 841)
+    check_clamp(5, -10, -10)
+    check_clamp(-42, 10, 15)
+    check_clamp(42, -1, 100)
+    check_clamp(-1, -25, -25)
+    check_clamp(-59049, 0, 3)
+    check_clamp(1, 26, 32768)
+    check_clamp(-88, -44, 63)
+    check_clamp(10, -9147, 0)
+    check_clamp(0, -6, 32767)
+    check_clamp(42, -43, -10)
+    check_clamp(-5, -1586, 3)
+    check_clamp(1295, -1, -1)
+    check_clamp(-717, -5, 10)
+    check_clamp(-7009, -2, 0)
+    check_clamp(0, 2, 531204)
+    check_clamp(233, -770, 9)
+    check_clamp(5, 201, 5000)
+    check_clamp(8441, -2, -2)
+    check_clamp(-835, 10, 10)
+    check_clamp(-1, -1, 9974)
+    check_clamp(651, -4, 651)
+    check_clamp(-3131, -1, 1)
+    check_clamp(42, -999, 10)
+    check_clamp(378650, 1, 1)
+    check_clamp(42, 8, 10001)
+    check_clamp(-12, -1, 5832)
+    check_clamp(1047, 51, 387)
+    check_clamp(-32767, -1, 0)
+    check_clamp(42874, -6, 10)
+    check_clamp(1, -99999, 43)
+    check_clamp(651, 651, 651)
+    check_clamp(0, -252668, 1)
+    check_clamp(128, 1, 99999)
+    check_clamp(-496, -496, 0)
+    check_clamp(-13, -13, -13)
+    check_clamp(-8, 0, 345894)
+    check_clamp(256, 3, 279841)
+    check_clamp(-35, -32767, 4)
+    check_clamp(486, -329, -10)
+    check_clamp(131072, -11, 4)
+    check_clamp(0, 8191, 65536)
+    check_clamp(0, -852604, 64)
+    check_clamp(-964054, 0, 26)
+    check_clamp(-1, 1, 24299999)
+    check_clamp(1024, -87, 1024)
+    check_clamp(-13, 1103, 1105)
+    check_clamp(-104606, 0, 101)
+    check_clamp(99999, 100, 100)
+    check_clamp(-42, -2, 100001)
+    check_clamp(-496, -496, -496)
+    check_clamp(8, -161050, 5061)
+    check_clamp(5555555555, 4, 5)
+    check_clamp(1000001, -10, -1)
+    check_clamp(483150, -5, 3124)
+    check_clamp(385, -6003, -5997)
+    check_clamp(-7334, 10, 331777)
+    check_clamp(5, 65536, 65533336)
+    check_clamp(999999999999, 1, 1)
+    check_clamp(-23224, -263, -255)
+    check_clamp(-2147483640, -3, 1)
+    check_clamp(-496, 1726, 345894)
+    check_clamp(65223914, -764, -93)
+    check_clamp(14, 50626, 999999999)
+    check_clamp(-371, 555131, 561063)
+    check_clamp(10, -232, 10000000000000)
+    check_clamp(2, 4, 1000000000000000000)
+    check_clamp(-352, -57372000937888, -60)
+    check_clamp(70, 210, 45949729863572162)
+    check_clamp(-2, -999999999999999999, 0)
+    check_clamp(-3, 0, 10101010101010101010)
+    check_clamp(-1, -1000000000000000000, 1)
+    check_clamp(-1000000000000000000, 1, 10)
+    check_clamp(99999999999999999999, 0, 10)
+    check_clamp(58458878814291452163, 5, 255)
+    check_clamp(5555555555, -40794739108885, 0)
+    check_clamp(8, 36, 10000000000000000000000)
+    check_clamp(1, 100000000000000, 100000000000000)
+    check_clamp(71437257041, 71437257041, 71437257045)
+    check_clamp(-57372000937888, -57372000937888, -60)
+    check_clamp(-57372000937888, -57372000937888, -57372000937888)
+
+
+@support.repeatable(50)
+@given(value=st.integers(-100, 100), low=st.integers(-100, 100), high=st.integers(-93, 100))
+def test_clamp_contract(value, low, high):
+    assume(low <= high)
+    check_clamp(value, low, high)

@@ -7,66 +7,240 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
+import _support_v1 as support
+from hypothesis import assume, given
+from money.bills import share_bill
+from money.split import split_evenly
 
-SPEC = support.Module(
-    name='money.bills',
-    uses=[
-        support.Module(
-            name='money.split',
-            exports=['split_evenly'],
-            functions=[
-                support.Function(
-                    name='split_evenly',
-                    signature='def split_evenly(cents: int, parts: int) -> list[int]',
-                    preconditions=['cents >= 0'],
-                    raises=[['ValueError', 'parts < 1']],
-                    regions=[
-                        [
-                            support.Hint('cents', '', 'GtE', '0'),
-                            support.Hint('parts', '', 'GtE', '1'),
-                        ],
-                        [
-                            support.Hint('cents', '', 'GtE', '0'),
-                            support.Hint('parts', '', 'Lt', '1'),
-                        ],
-                    ],
-                ),
-            ],
-        ),
-    ],
-    functions=[
-        support.Function(
-            name='share_bill',
-            signature='def share_bill(cents: int, tip: int, people: int) -> list[int]',
-            preconditions=['cents >= 0', 'tip >= 0', 'people >= 1'],
-            postconditions=['result == split_evenly(cents + tip, people)'],
-            examples=[support.Example(code='share_bill(900, 100, 3) == [334, 333, 333]')],
-            holdout=[support.Example(code='share_bill(0, 1, 2) == [1, 0]')],
-            regions=[
-                [
-                    support.Hint('cents', '', 'GtE', '0'),
-                    support.Hint('tip', '', 'GtE', '0'),
-                    support.Hint('people', '', 'GtE', '1'),
-                ],
-            ],
-        ),
-    ],
+
+def test_share_bill_example_1():
+    assert share_bill(900, 100, 3) == [334, 333, 333]
+
+
+def test_share_bill_holdout_1():
+    assert share_bill(0, 1, 2) == [1, 0]
+
+
+def check_share_bill(cents, tip, people):
+    result = share_bill(cents, tip, people)
+    assert isinstance(result, list)
+    assert result == split_evenly(cents + tip, people)
+
+
+def test_share_bill_corpus():
+    """Inputs that specc's search found."""
+    check_share_bill(0, 0, 1)
+    check_share_bill(5, 5, 5)
+    check_share_bill(1, 0, 1)
+    check_share_bill(0, 1, 1)
+    check_share_bill(3, 2, 2)
+    check_share_bill(2, 0, 4)
+    check_share_bill(1, 1, 2)
+    check_share_bill(1, 2, 6)
+    check_share_bill(2, 4, 3)
+    check_share_bill(2, 2, 1)
+    check_share_bill(3, 2, 4)
+    check_share_bill(2, 2, 2)
+    check_share_bill(1, 0, 2)
+    check_share_bill(2, 5, 1)
+    check_share_bill(1, 4, 3)
+    check_share_bill(5, 1, 5)
+    check_share_bill(3, 1, 2)
+    check_share_bill(0, 2, 2)
+    check_share_bill(2, 0, 2)
+    check_share_bill(3, 2, 1)
+    check_share_bill(0, 5, 6)
+    check_share_bill(7, 0, 1)
+    check_share_bill(1, 1, 5)
+    check_share_bill(2, 3, 3)
+    check_share_bill(3, 5, 2)
+    check_share_bill(3, 2, 3)
+    check_share_bill(2, 1, 2)
+    check_share_bill(1, 4, 2)
+    check_share_bill(1, 0, 6)
+    check_share_bill(0, 2, 1)
+    check_share_bill(2, 3, 1)
+    check_share_bill(7, 1, 1)
+    check_share_bill(2, 1, 10)
+    check_share_bill(0, 5, 28)
+    check_share_bill(2, 10, 2)
+    check_share_bill(7, 0, 57)
+    check_share_bill(15, 3, 2)
+    check_share_bill(1, 58, 1)
+    check_share_bill(49, 1, 1)
+    check_share_bill(3, 4, 16)
+    check_share_bill(64, 1, 2)
+    check_share_bill(39, 0, 7)
+    check_share_bill(7, 99, 1)
+    check_share_bill(0, 26, 3)
+    check_share_bill(18, 7, 2)
+    check_share_bill(1, 25, 1)
+    check_share_bill(2, 99, 3)
+    check_share_bill(5, 5, 19)
+    check_share_bill(0, 1, 48)
+    check_share_bill(49, 3, 1)
+    check_share_bill(1, 2, 87)
+    check_share_bill(0, 33, 2)
+    check_share_bill(1, 2, 29)
+    check_share_bill(0, 1, 19)
+    check_share_bill(40, 8, 1)
+    check_share_bill(2, 0, 10)
+    check_share_bill(24, 0, 2)
+    check_share_bill(6, 87, 7)
+    check_share_bill(90, 1, 5)
+    check_share_bill(0, 0, 57)
+    check_share_bill(1, 2, 129)
+    check_share_bill(24, 24, 4)
+    check_share_bill(900, 6, 1)
+    check_share_bill(7, 100, 1)
+    check_share_bill(0, 9, 728)
+    check_share_bill(2, 1, 324)
+    check_share_bill(58, 2, 76)
+    check_share_bill(0, 169, 2)
+    check_share_bill(0, 26, 25)
+    check_share_bill(177, 1, 6)
+    check_share_bill(1, 1, 334)
+    check_share_bill(0, 0, 335)
+    check_share_bill(445, 1, 1)
+    check_share_bill(0, 243, 2)
+    check_share_bill(256, 0, 4)
+    check_share_bill(900, 2, 1)
+    check_share_bill(0, 128, 9)
+    check_share_bill(1, 4, 334)
+    check_share_bill(0, 0, 128)
+    check_share_bill(2, 2, 687)
+    check_share_bill(2, 361, 1)
+    check_share_bill(7, 26, 27)
+    check_share_bill(128, 0, 4)
+    check_share_bill(2, 22, 11)
+    check_share_bill(1, 334, 1)
+    check_share_bill(334, 1, 1)
+    check_share_bill(7, 0, 900)
+    check_share_bill(0, 255, 8)
+    check_share_bill(128, 0, 1)
+    check_share_bill(900, 2, 5)
+    check_share_bill(1, 900, 2)
+    check_share_bill(25, 25, 1)
+    check_share_bill(2, 10, 31)
+    check_share_bill(3, 26, 106)
+    check_share_bill(2, 2049, 1)
+    check_share_bill(579, 0, 33)
+    check_share_bill(9448, 2, 1)
+    check_share_bill(65, 0, 255)
+    check_share_bill(1, 3, 9999)
+    check_share_bill(1, 297, 50)
+    check_share_bill(900, 2, 27)
+    check_share_bill(26, 643, 1)
+    check_share_bill(49, 2, 100)
+    check_share_bill(2, 0, 1001)
+    check_share_bill(24, 24, 24)
+    check_share_bill(897, 17, 2)
+    check_share_bill(2, 1, 1421)
+    check_share_bill(19, 1, 333)
+    check_share_bill(1, 30, 338)
+    check_share_bill(36, 338, 3)
+    check_share_bill(155, 6, 98)
+    check_share_bill(2, 3365, 1)
+    check_share_bill(348, 9, 43)
+    check_share_bill(0, 10, 978)
+    check_share_bill(4, 900, 96)
+    check_share_bill(65, 3, 100)
+    check_share_bill(900, 100, 3)
+    check_share_bill(900, 100, 2)
+    check_share_bill(4, 1, 64000)
+    check_share_bill(16, 254, 16)
+    check_share_bill(0, 2, 16385)
+    check_share_bill(3, 32767, 2)
+    check_share_bill(42874, 0, 2)
+    check_share_bill(6, 0, 99999)
+    check_share_bill(0, 1, 65537)
+    check_share_bill(2, 439, 450)
+    check_share_bill(0, 35936, 1)
+    check_share_bill(3, 899, 900)
+    check_share_bill(90000, 2, 3)
+    check_share_bill(15, 0, 3105)
+    check_share_bill(400, 2, 400)
+    check_share_bill(90009, 2, 2)
+    check_share_bill(26, 26, 106)
+    check_share_bill(1, 1, 32768)
+    check_share_bill(128, 511, 2)
+    check_share_bill(26, 100, 25)
+    check_share_bill(123, 1, 123)
+    check_share_bill(2, 100, 186)
+    check_share_bill(298916, 3, 2)
+    check_share_bill(0, 131073, 9)
+    check_share_bill(9000, 15, 15)
+    check_share_bill(1, 884737, 4)
+    check_share_bill(900, 5, 5000)
+    check_share_bill(894, 97, 899)
+    check_share_bill(1, 100, 6406)
+    check_share_bill(83521, 16, 2)
+    check_share_bill(0, 2, 163801)
+    check_share_bill(1, 0, 179655)
+    check_share_bill(445, 100, 16)
+    check_share_bill(14, 2, 11111)
+    check_share_bill(8, 100, 9999)
+    check_share_bill(0, 7, 344061)
+    check_share_bill(331776, 2, 2)
+    check_share_bill(899, 57, 1023)
+    check_share_bill(2, 923218, 10)
+    check_share_bill(131072, 18, 1)
+    check_share_bill(15, 234256, 2)
+    check_share_bill(33000, 3, 100)
+    check_share_bill(1, 14, 110893)
+    check_share_bill(65536, 0, 256)
+    check_share_bill(2, 100, 131071)
+    check_share_bill(262144, 8, 899)
+    check_share_bill(66, 66, 287497)
+    check_share_bill(6, 900, 165977)
+    check_share_bill(9006, 333, 333)
+    check_share_bill(31, 869597, 15)
+    check_share_bill(900, 33, 32768)
+    check_share_bill(2, 28121637, 3)
+    check_share_bill(4, 834080, 334)
+    check_share_bill(97972182, 1, 44)
+    check_share_bill(39, 99999999, 3)
+    check_share_bill(810000, 5, 9423)
+    check_share_bill(2047, 100, 2700)
+    check_share_bill(9448, 9448, 9448)
+    check_share_bill(2147483648, 0, 1)
+    check_share_bill(0, 34057840, 179)
+    check_share_bill(1, 2147483648, 1)
+    check_share_bill(3, 1619503367, 2)
+    check_share_bill(4, 10000000000, 3)
+    check_share_bill(900, 39304, 39304)
+    check_share_bill(37, 286717, 286717)
+    check_share_bill(900, 2147484648, 2)
+    check_share_bill(179, 34057840, 179)
+    check_share_bill(17862689, 6065, 27)
+    check_share_bill(656100000000, 50, 3)
+    check_share_bill(1, 1000000000000, 10)
+    check_share_bill(0, 9039207969, 10000)
+    check_share_bill(590490000000000, 100, 333)
+    check_share_bill(0, 9999999999999999999, 1)
+    check_share_bill(9999999999999999999, 1, 1)
+    check_share_bill(1, 22222222222222222222, 2)
+    check_share_bill(99999999999999999999, 1, 2)
+    check_share_bill(90072734952197871273, 100, 8)
+    check_share_bill(10000000000000000000000, 1, 3)
+    check_share_bill(1000000000000000000000, 0, 10)
+    check_share_bill(5, 9999999999999999999999, 128)
+    check_share_bill(900, 100000000000000000000, 901)
+    check_share_bill(999999999998, 999999999999, 1421)
+    check_share_bill(7560272738527227, 9007199254740993, 1)
+    check_share_bill(656100000001, 773020163117432147450625, 3)
+
+
+@support.repeatable(50)
+@given(
+    cents=support.values(0, 40, 579, 90000, 131072, 179),
+    tip=support.values(0, 33, 255, 35936, 66, 286717),
+    people=support.values(1, 87, 11, 333, 32768, 256),
 )
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
-
-
-def test_examples():
-    assert SUITE.examples('examples') == 1
-
-
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
-
-
-def test_contract_of_share_bill():
-    assert SUITE.search('share_bill') > 0
+def test_share_bill_contract(cents, tip, people):
+    assume(cents >= 0)
+    assume(tip >= 0)
+    assume(people >= 1)
+    check_share_bill(cents, tip, people)

@@ -7,54 +7,245 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
-
-SPEC = support.Module(
-    name='money.split',
-    functions=[
-        support.Function(
-            name='split_evenly',
-            signature='def split_evenly(cents: int, parts: int) -> list[int]',
-            preconditions=['cents >= 0'],
-            raises=[['ValueError', 'parts < 1']],
-            postconditions=[
-                'sum(result) == cents',
-                'len(result) == parts',
-                'max(result) - min(result) <= 1',
-                'result == sorted(result, reverse=True)',
-            ],
-            examples=[
-                support.Example(code='split_evenly(10, 3) == [4, 3, 3]'),
-                support.Example(code='split_evenly(10, 0)', raises='ValueError'),
-            ],
-            holdout=[support.Example(code='split_evenly(2, 4) == [1, 1, 0, 0]')],
-            regions=[
-                [
-                    support.Hint('cents', '', 'GtE', '0'),
-                    support.Hint('parts', '', 'GtE', '1'),
-                ],
-                [
-                    support.Hint('cents', '', 'GtE', '0'),
-                    support.Hint('parts', '', 'Lt', '1'),
-                ],
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+import _support_v1 as support
+from hypothesis import assume, given, strategies as st
+from money.split import split_evenly
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 2
+def test_split_evenly_example_1():
+    assert split_evenly(10, 3) == [4, 3, 3]
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
+def test_split_evenly_example_2():
+    with support.raises(ValueError):
+        split_evenly(10, 0)
 
 
-def test_contract_of_split_evenly():
-    assert SUITE.search('split_evenly') > 0
+def test_split_evenly_holdout_1():
+    assert split_evenly(2, 4) == [1, 1, 0, 0]
+
+
+def check_split_evenly(cents, parts):
+    if parts < 1:
+        with support.raises(ValueError):
+            split_evenly(cents, parts)
+        return
+    result = split_evenly(cents, parts)
+    assert isinstance(result, list)
+    assert sum(result) == cents
+    assert len(result) == parts
+    assert max(result) - min(result) <= 1
+    assert result == sorted(result, reverse=True)
+
+
+def test_split_evenly_corpus():
+    """Inputs that specc's search found."""
+    check_split_evenly(0, 1)
+    check_split_evenly(0, 2)
+    check_split_evenly(4, 4)
+    check_split_evenly(0, 0)
+    check_split_evenly(3, 2)
+    check_split_evenly(1, 0)
+    check_split_evenly(1, 4)
+    check_split_evenly(2, 3)
+    check_split_evenly(2, 1)
+    check_split_evenly(1, 2)
+    check_split_evenly(1, 1)
+    check_split_evenly(0, 5)
+    check_split_evenly(4, 1)
+    check_split_evenly(2, 2)
+    check_split_evenly(5, 4)
+    check_split_evenly(3, 0)
+    check_split_evenly(2, 0)
+    check_split_evenly(1, 5)
+    check_split_evenly(6, 1)
+    check_split_evenly(0, 4)
+    check_split_evenly(2, 5)
+    check_split_evenly(4, 2)
+    check_split_evenly(3, 4)
+    check_split_evenly(7, 1)
+    check_split_evenly(1, 6)
+    check_split_evenly(2, 4)
+    check_split_evenly(5, 2)
+    check_split_evenly(0, 3)
+    check_split_evenly(4, 5)
+    check_split_evenly(4, 0)
+    check_split_evenly(10, 3)
+    check_split_evenly(1, 20)
+    check_split_evenly(0, -1)
+    check_split_evenly(10, 0)
+    check_split_evenly(2, -2)
+    check_split_evenly(6, -4)
+    check_split_evenly(9, 10)
+    check_split_evenly(28, 2)
+    check_split_evenly(0, 18)
+    check_split_evenly(13, 1)
+    check_split_evenly(2, 65)
+    check_split_evenly(1, -7)
+    check_split_evenly(0, -6)
+    check_split_evenly(2, -5)
+    check_split_evenly(6, -2)
+    check_split_evenly(10, 9)
+    check_split_evenly(7, -1)
+    check_split_evenly(1, -1)
+    check_split_evenly(7, 17)
+    check_split_evenly(1, -2)
+    check_split_evenly(2, -1)
+    check_split_evenly(0, -2)
+    check_split_evenly(1, 63)
+    check_split_evenly(48, 1)
+    check_split_evenly(2, 15)
+    check_split_evenly(0, 84)
+    check_split_evenly(89, 2)
+    check_split_evenly(7, 10)
+    check_split_evenly(26, 3)
+    check_split_evenly(7, -6)
+    check_split_evenly(1, 80)
+    check_split_evenly(2, 20)
+    check_split_evenly(15, 1)
+    check_split_evenly(0, 19)
+    check_split_evenly(13, 2)
+    check_split_evenly(1, -5)
+    check_split_evenly(2, -4)
+    check_split_evenly(4, -1)
+    check_split_evenly(3, -2)
+    check_split_evenly(18, 0)
+    check_split_evenly(0, -5)
+    check_split_evenly(79, 79)
+    check_split_evenly(6, 128)
+    check_split_evenly(785, 5)
+    check_split_evenly(2, 177)
+    check_split_evenly(637, 1)
+    check_split_evenly(4, -15)
+    check_split_evenly(1, 100)
+    check_split_evenly(0, 128)
+    check_split_evenly(324, 2)
+    check_split_evenly(68, -1)
+    check_split_evenly(2, -33)
+    check_split_evenly(59, -4)
+    check_split_evenly(17, 17)
+    check_split_evenly(1, -77)
+    check_split_evenly(6, 256)
+    check_split_evenly(785, 0)
+    check_split_evenly(99, -2)
+    check_split_evenly(744, 4)
+    check_split_evenly(0, -18)
+    check_split_evenly(768, 2)
+    check_split_evenly(129, 1)
+    check_split_evenly(1, 128)
+    check_split_evenly(2, 256)
+    check_split_evenly(0, 537)
+    check_split_evenly(70, 69)
+    check_split_evenly(128, 7)
+    check_split_evenly(4, 128)
+    check_split_evenly(258, 1)
+    check_split_evenly(329, 2)
+    check_split_evenly(1, 166)
+    check_split_evenly(0, 528)
+    check_split_evenly(2, 201)
+    check_split_evenly(76, -4)
+    check_split_evenly(5, -66)
+    check_split_evenly(226, 0)
+    check_split_evenly(11, 10)
+    check_split_evenly(1, -66)
+    check_split_evenly(63, -1)
+    check_split_evenly(0, -10)
+    check_split_evenly(17, 256)
+    check_split_evenly(863, 10)
+    check_split_evenly(513, -2)
+    check_split_evenly(17, -84)
+    check_split_evenly(5, -287)
+    check_split_evenly(404, -3)
+    check_split_evenly(1, -538)
+    check_split_evenly(785, -1)
+    check_split_evenly(0, -386)
+    check_split_evenly(2, -179)
+    check_split_evenly(84, 128)
+    check_split_evenly(125, 16)
+    check_split_evenly(226, 17)
+    check_split_evenly(13, 128)
+    check_split_evenly(3, -785)
+    check_split_evenly(667, -3)
+    check_split_evenly(44, -89)
+    check_split_evenly(1, -100)
+    check_split_evenly(2, -287)
+    check_split_evenly(786, -2)
+    check_split_evenly(408, -1)
+    check_split_evenly(255, 255)
+    check_split_evenly(2, 90539)
+    check_split_evenly(257, -19)
+    check_split_evenly(4, 77777)
+    check_split_evenly(0, 39304)
+    check_split_evenly(15, 6583)
+    check_split_evenly(83, -386)
+    check_split_evenly(1, 50626)
+    check_split_evenly(3, 74730)
+    check_split_evenly(999, 999)
+    check_split_evenly(2, 32768)
+    check_split_evenly(0, 99999)
+    check_split_evenly(1, 33333)
+    check_split_evenly(406, 406)
+    check_split_evenly(3, 32769)
+    check_split_evenly(0, 38417)
+    check_split_evenly(1, 87033)
+    check_split_evenly(256, -19)
+    check_split_evenly(5, -7678)
+    check_split_evenly(35937, 4)
+    check_split_evenly(816897, 6)
+    check_split_evenly(5, -59050)
+    check_split_evenly(128, 4096)
+    check_split_evenly(651, -444)
+    check_split_evenly(201, 5000)
+    check_split_evenly(859787, 5)
+    check_split_evenly(809999, 2)
+    check_split_evenly(16, 44444)
+    check_split_evenly(2, 248120)
+    check_split_evenly(255, 2981)
+    check_split_evenly(19, -1413)
+    check_split_evenly(331676, 47)
+    check_split_evenly(4908, 4908)
+    check_split_evenly(1048576, 2)
+    check_split_evenly(2, -217689)
+    check_split_evenly(1, -217689)
+    check_split_evenly(0, -369548)
+    check_split_evenly(25, 100000)
+    check_split_evenly(0, -850127)
+    check_split_evenly(524568, -1)
+    check_split_evenly(816897, -2)
+    check_split_evenly(257, -1028)
+    check_split_evenly(6343, 6344)
+    check_split_evenly(238094, -10)
+    check_split_evenly(385963, 257)
+    check_split_evenly(329139, -758)
+    check_split_evenly(55635, 55635)
+    check_split_evenly(106106, -3125)
+    check_split_evenly(4194304, -243)
+    check_split_evenly(2147483648, 0)
+    check_split_evenly(2147483648, -3)
+    check_split_evenly(262143, 262143)
+    check_split_evenly(9999999999999, 1)
+    check_split_evenly(1000000000001, 2)
+    check_split_evenly(999999999999, 25)
+    check_split_evenly(779826443038, 129)
+    check_split_evenly(100000000000, 129)
+    check_split_evenly(999999999999999, -2)
+    check_split_evenly(99999999999999999, 3)
+    check_split_evenly(9007199254740993, -7)
+    check_split_evenly(10000000000000000000, 1)
+    check_split_evenly(11979484030781052598, 0)
+    check_split_evenly(10000000000000000001, -1)
+    check_split_evenly(16087872914655906940, 12)
+    check_split_evenly(10, -1000000000000000000)
+    check_split_evenly(100, -1000000000000000000)
+    check_split_evenly(99999999999999999999, -10)
+    check_split_evenly(10000000000000000000000, 1)
+    check_split_evenly(32323232323232323232, -1338)
+
+
+@support.repeatable(50)
+@given(cents=st.integers(0, 100), parts=st.integers(-100, 100))
+def test_split_evenly_contract(cents, parts):
+    assume(cents >= 0)
+    check_split_evenly(cents, parts)

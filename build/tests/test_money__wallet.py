@@ -7,71 +7,145 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
-
-SPEC = support.Module(
-    name='money.wallet',
-    classes=[
-        support.Class(
-            name='Wallet',
-            methods=[
-                support.Function(
-                    name='__init__',
-                    signature='def __init__(self) -> None',
-                    postconditions=['self.balance == 0'],
-                ),
-                support.Function(
-                    name='deposit',
-                    signature='def deposit(self, cents: int) -> None',
-                    preconditions=['cents > 0'],
-                    postconditions=['self.balance == old.self.balance + cents'],
-                    regions=[[support.Hint('cents', '', 'Gt', '0')]],
-                ),
-                support.Function(
-                    name='withdraw',
-                    signature='def withdraw(self, cents: int) -> None',
-                    preconditions=['cents > 0'],
-                    raises=[['ValueError', 'cents > self.balance']],
-                    postconditions=['self.balance == old.self.balance - cents'],
-                    regions=[
-                        [
-                            support.Hint('cents', '', 'Gt', '0'),
-                            support.Hint('cents', '', 'LtE', 'self.balance'),
-                            support.Hint('self', '.balance', 'GtE', 'cents'),
-                        ],
-                        [
-                            support.Hint('cents', '', 'Gt', '0'),
-                            support.Hint('cents', '', 'Gt', 'self.balance'),
-                            support.Hint('self', '.balance', 'Lt', 'cents'),
-                        ],
-                    ],
-                ),
-            ],
-            attributes={'balance': 'int'},
-            invariants=['self.balance >= 0'],
-            examples=[
-                support.Example(
-                    code=(
-                        'wallet = Wallet()\n'
-                        'wallet.deposit(10)\n'
-                        'wallet.withdraw(3)\n'
-                        'wallet.balance == 7'
-                    ),
-                ),
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+import _support_v1 as support
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from money.wallet import Wallet
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 1
+def test_Wallet_example_1():
+    wallet = Wallet()
+    wallet.deposit(10)
+    wallet.withdraw(3)
+    assert wallet.balance == 7
 
 
-def test_contract_of_Wallet():
-    assert SUITE.search('Wallet') > 0
+def check_Wallet_invariants(self):
+    assert self.balance >= 0
+
+
+def check_Wallet_init():
+    self = Wallet()
+    assert self.balance == 0
+    check_Wallet_invariants(self)
+    return self
+
+
+def check_Wallet_deposit(self, cents):
+    old = support.snapshot(self=self)
+    self.deposit(cents)
+    assert self.balance == old.self.balance + cents
+    check_Wallet_invariants(self)
+
+
+def check_Wallet_withdraw(self, cents):
+    old = support.snapshot(self=self)
+    if cents > self.balance:
+        with support.raises(ValueError):
+            self.withdraw(cents)
+        assert support.same(self.balance, old.self.balance)
+        check_Wallet_invariants(self)
+        return
+    self.withdraw(cents)
+    assert self.balance == old.self.balance - cents
+    check_Wallet_invariants(self)
+
+
+def test_Wallet_corpus():
+    """Inputs that specc's search found."""
+    my_wallet = check_Wallet_init()
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_deposit(my_wallet, 10)
+    check_Wallet_withdraw(my_wallet, 3)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_deposit(my_wallet, 10)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_deposit(my_wallet, 3)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_deposit(my_wallet, 10)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 81)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_deposit(my_wallet, 81)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_deposit(my_wallet, 10)
+    check_Wallet_withdraw(my_wallet, 3)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_deposit(my_wallet, 10)
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_deposit(my_wallet, 10)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 1052)
+    check_Wallet_deposit(my_wallet, 731)
+    check_Wallet_deposit(my_wallet, 731)
+    check_Wallet_withdraw(my_wallet, 5)
+    check_Wallet_deposit(my_wallet, 2)
+    check_Wallet_withdraw(my_wallet, 3302)
+    check_Wallet_deposit(my_wallet, 5)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_deposit(my_wallet, 628)
+    check_Wallet_deposit(my_wallet, 3)
+    check_Wallet_withdraw(my_wallet, 628)
+    check_Wallet_deposit(my_wallet, 628)
+    check_Wallet_deposit(my_wallet, 4)
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_withdraw(my_wallet, 4)
+    check_Wallet_deposit(my_wallet, 3)
+    check_Wallet_withdraw(my_wallet, 4)
+    check_Wallet_deposit(my_wallet, 2418)
+    check_Wallet_deposit(my_wallet, 4)
+
+    my_wallet = check_Wallet_init()
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_withdraw(my_wallet, 3)
+    check_Wallet_withdraw(my_wallet, 1)
+    check_Wallet_deposit(my_wallet, 1)
+    check_Wallet_deposit(my_wallet, 1)
+    check_Wallet_deposit(my_wallet, 81)
+    check_Wallet_withdraw(my_wallet, 1)
+    check_Wallet_deposit(my_wallet, 1)
+    check_Wallet_withdraw(my_wallet, 1)
+    check_Wallet_withdraw(my_wallet, 81)
+
+
+class WalletMachine(RuleBasedStateMachine):
+    @initialize()
+    def create(machine):
+        machine.instance = check_Wallet_init()
+
+    @rule(cents=st.integers(1, 81))
+    def call_deposit(machine, cents):
+        self = machine.instance
+        if not (cents > 0):
+            return
+        check_Wallet_deposit(self, cents)
+
+    @rule(cents=st.integers(1, 81))
+    def call_withdraw(machine, cents):
+        self = machine.instance
+        if not (cents > 0):
+            return
+        check_Wallet_withdraw(self, cents)
+
+
+def test_Wallet_contract():
+    run_state_machine_as_test(WalletMachine, settings=support.repeatable(10))

@@ -7,66 +7,490 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
+import _support_v1 as support
+from hypothesis import assume, given, strategies as st
+from sequences.lists import chunk, dedupe
 
-SPEC = support.Module(
-    name='sequences.lists',
-    types=(
-        'from collections.abc import Hashable\n'
-        'from typing import TypeVar\n'
-        '\n'
-        'T = TypeVar("T")\n'
-        'H = TypeVar("H", bound=Hashable)'
+
+def test_chunk_example_1():
+    assert chunk([1, 2, 3, 4, 5], 2) == [[1, 2], [3, 4], [5]]
+
+
+def test_chunk_example_2():
+    assert chunk([], 3) == []
+
+
+def test_chunk_holdout_1():
+    assert chunk(["a", "b"], 5) == [["a", "b"]]
+
+
+def check_chunk(items, size):
+    old = support.snapshot(items=items)
+    result = chunk(items, size)
+    assert isinstance(result, list)
+    assert [item for part in result for item in part] == items
+    assert all(len(part) == size for part in result[:-1])
+    assert all(1 <= len(part) <= size for part in result)
+    assert support.same(items, old.items)
+
+
+def test_chunk_corpus():
+    """Inputs that specc's search found."""
+    check_chunk([], 1)
+    check_chunk([], 3)
+    check_chunk([], 2)
+    check_chunk([0], 1)
+    check_chunk([2], 9)
+    check_chunk([], 39)
+    check_chunk([-1], 6)
+    check_chunk([3], 25)
+    check_chunk([-2], 2)
+    check_chunk([], 128)
+    check_chunk([-4], 28)
+    check_chunk([2, 2], 2)
+    check_chunk([0, 0], 1)
+    check_chunk([-924], 2)
+    check_chunk([10], 225)
+    check_chunk([3, 2], 30)
+    check_chunk([-10], 255)
+    check_chunk([2, -2], 1)
+    check_chunk([-5110], 4)
+    check_chunk([2, -1], 3)
+    check_chunk([4, -2], 1)
+    check_chunk([1], 999999)
+    check_chunk([0, -17], 2)
+    check_chunk([176], 5005)
+    check_chunk([-83, 1], 3)
+    check_chunk([11, -1], 2)
+    check_chunk([0, 3, 4], 3)
+    check_chunk([2, 2, 0], 4)
+    check_chunk([-1, 176], 1)
+    check_chunk([1, -5], 127)
+    check_chunk([-1, -8], 28)
+    check_chunk([1, 2, 2], 1)
+    check_chunk([4, -100], 3)
+    check_chunk([1, 0, 0], 4)
+    check_chunk([-858, 2], 1)
+    check_chunk([0, 3072], 1)
+    check_chunk([-2, 38], 20)
+    check_chunk([0, -243], 1)
+    check_chunk([-2, -1], 247)
+    check_chunk([-100, -1], 3)
+    check_chunk([-4, 0, 0], 3)
+    check_chunk([3, 4, -3], 2)
+    check_chunk([-1, 1, 0], 3)
+    check_chunk([-2, 2], 1003)
+    check_chunk([-83, -1], 13)
+    check_chunk([-1, -465], 1)
+    check_chunk([2, 176], 215)
+    check_chunk([10000, 1], 2)
+    check_chunk([0, -2, 0], 1)
+    check_chunk([-3, 2], 1086)
+    check_chunk([-1, -5110], 3)
+    check_chunk([1, 1, 108], 2)
+    check_chunk([1, 1, 0], 256)
+    check_chunk([-1, -1, 0], 2)
+    check_chunk([4, -10, 5], 3)
+    check_chunk([176, 0, 0], 1)
+    check_chunk([3, 176, 3], 7)
+    check_chunk([0, -1, 0], 16)
+    check_chunk([15, 2, 95], 4)
+    check_chunk([3, 2, -10], 2)
+    check_chunk([], 2147483648)
+    check_chunk([108, 1, 0], 3)
+    check_chunk([-1, 1086], 27)
+    check_chunk([0, 1, 31], 28)
+    check_chunk([3, 1, 1, 1], 1)
+    check_chunk([-1, -1, -1], 3)
+    check_chunk([-2, -1, -2], 1)
+    check_chunk([1, 5, 4, 5], 1)
+    check_chunk([1, 0, 1, 1], 3)
+    check_chunk([1, 5, 3, 3], 4)
+    check_chunk([1, 2, 5, 5], 7)
+    check_chunk([2, 3, 4, 5], 2)
+    check_chunk([-5110, -10], 2)
+    check_chunk([-793148, 1], 4)
+    check_chunk([4, 5, -1, 5], 8)
+    check_chunk([1, 3, 4, 5], 25)
+    check_chunk([1, 4, 3, 5], 17)
+    check_chunk([0, 0, -1198], 2)
+    check_chunk([1, -8, 3, 4], 2)
+    check_chunk([3072, 3], 10000)
+    check_chunk([-1, 0, 1, 8], 2)
+    check_chunk([2, 363, 1, 2], 1)
+    check_chunk([-3, 99999999], 2)
+    check_chunk([-793148, 8], 100)
+    check_chunk([3, 6, 10], 52056)
+    check_chunk([1, 2, 4, 5], 127)
+    check_chunk([108, 30, 108], 3)
+    check_chunk([1, 11, 0, -2], 2)
+    check_chunk([108, -4, 108], 4)
+    check_chunk([1, 2, 3, 4, 5], 2)
+    check_chunk([1, 2, 2, 2, 1], 2)
+    check_chunk([1, -12, 4, 0], 33)
+    check_chunk([5595440871829], 1)
+    check_chunk([1, 176, -2, 1], 9)
+    check_chunk([4, 5, 1, 1, 2], 3)
+    check_chunk([2, 4, 4, 0, 1], 4)
+    check_chunk([3, 2, 5, 1, 4], 5)
+    check_chunk([5, 2, 1, 3, 4], 4)
+    check_chunk([-100, 2, -5110], 1)
+    check_chunk([-2, -2, -2, -2], 2)
+    check_chunk([-7, -7, 32, -7], 2)
+    check_chunk([-6, 1, 0, 0], 1910)
+    check_chunk([2, 2, 3, 4, 4], 11)
+    check_chunk([3, 4, 5], 24299999)
+    check_chunk([-641, 0, -1198], 2)
+    check_chunk([3, 2, 3, 4, 5], 50)
+    check_chunk([1086, 0, 1, -1], 1)
+    check_chunk([5, 2, 3, 4, 5], 50)
+    check_chunk([3, 0, 1, 0, -1], 2)
+    check_chunk([108, -4, 108], 9638)
+    check_chunk([1, 2, 0], 100000000)
+    check_chunk([-793148, -2, -8], 1)
+    check_chunk([3, 5, 4, 256, 2], 4)
+    check_chunk([0, 0, -1, -1198], 2)
+    check_chunk([2, 5, 5, 5], 161052)
+    check_chunk([1, 2, 3, 4, 2], 101)
+    check_chunk([-1, 0, -255, -4], 17)
+    check_chunk([6, 1, 32, 907166], 2)
+    check_chunk([4, 2, 1, 1, 3], 1024)
+    check_chunk([1, 2, 3, 4, 5, 3], 2)
+    check_chunk([1086, 262144], 262144)
+    check_chunk([108, -1, -1538705], 1)
+    check_chunk([0, 0, 0, 0, 11], 3375)
+    check_chunk([3072, -9009, -9008], 4)
+    check_chunk([0, 0, 0, 0, -5, -1], 3)
+    check_chunk([-4, -4, -4, -4, -4], 7)
+    check_chunk([-793148, -1198, -8], 99)
+    check_chunk([0, 108, 38, -2, 1, 0], 3)
+    check_chunk([513, 513, 513, 513], 513)
+    check_chunk([1, -1, -1, -1, -1, -1], 1)
+    check_chunk([5, 4, 3], 2402372294028002)
+    check_chunk([1, 16, 16, 16, 16, 16], 16)
+    check_chunk([1, 1, 1, 1, 2, 3, 4, 0], 2)
+    check_chunk([1, 3, 3, 5, 3, 2, 5, 1], 2)
+    check_chunk([-11, -11, -11, -11, -11], 3)
+    check_chunk([5, 4, 3, 2, 1, 3, 2, 1], 516)
+    check_chunk([6560, 0, 0, 0, -1, -1, -1], 4)
+    check_chunk([2, 2, 2, 2, 2, 2, 2, 2, 2], 2)
+    check_chunk([9765625, 9765625, 9765625], 3)
+    check_chunk([108, 108, 108, 108, 108], 2811)
+    check_chunk([0, -1, 11], 15982632354361923300)
+    check_chunk([1, 0, 9, -1, -2, -10, -2, -2], 7)
+    check_chunk([-1, 0, -793148, -1, -2, 81, 0], 3)
+    check_chunk([-3, -3, -3, -3, -3, -3, -3, -3], 2)
+    check_chunk([27, -1, 27, -45723, -88, 1], 110972)
+    check_chunk([-7474, -7474, -7474, -7474, -7474], 1)
+    check_chunk([4, -1, 0, -793148, 108, 40, 1], 9765624)
+    check_chunk([10, 10, 2, 3, -1, 9, 11, -10, 10, 9], 1)
+    check_chunk([0, 1, 1, 2, 3, 2, 4, 5, 9, 10, 10, 11], 2)
+    check_chunk([-2, 5, 1, 10, -10, 2, 0, 11, 4, 3, 0, 3], 4)
+    check_chunk([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11], 2)
+    check_chunk([0, 2, 3, 4, 9007199254740992, 4, 3, 2, 0], 1)
+    check_chunk([11, 10, 9, 5, 4, 3, 2, 1, 0, -1, -2, -10], 16)
+    check_chunk([27, 27, 27, 27, 27, 27, 176, 2, 30, 8, 24], 1)
+    check_chunk([0, 1, -1, 2, -2, -2, 4, 5, 9, 10, -10, 11], 3)
+    check_chunk([10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10], 6)
+    check_chunk([0, 1, -1, 2, 3, -2, 5866, 5, 9, 10, -10, 11], 2)
+    check_chunk([0, 5, -1, -5, 0, 0, 9, 1, -1704, 1, 1, -1, 1], 2)
+    check_chunk([-5, -793148, -5, -8, -793148, 38, 242, 0, 0], 100)
+    check_chunk([0, -1, 1, -2, -3, 2, -4, -5, -9, -10, 10, -11], 2)
+    check_chunk([9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9], 1)
+    check_chunk([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 9, -1], 3)
+    check_chunk([1, 2, 3, 4, 5, 176, 0, -4, 10, 3, 0, -4, 0, 0, 2], 2)
+    check_chunk([1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], 2)
+    check_chunk([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], 1)
+    check_chunk([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], 99999999999999999)
+    check_chunk([-1, 1, -1, 0, 0, -2, 4, 4, 9, 9, -7, 9, 9, -1, 0, 0, 9], 1)
+    check_chunk([14642, 10001, 10001, 6562, 626, 257, 17, 17, 2, 2, 1, 0], 20)
+    check_chunk([-1, 10, -10, 3, 2, 2, 9, 1, -2, 9, 11, 5, 3, 3, 0, 4, 10], 3)
+    check_chunk([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 9, -1, 3, 2, 10], 2)
+    check_chunk([0, 1, -1, 2, 999999, -2, 4, 5, 9, 10, -10, 11, 9, -1, 3, 2, 10], 2)
+    check_chunk([1086, 0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 9, -1, 3, 2, 10], 1)
+    check_chunk([-10, 0, 2, 21672, 9, -21474836480, -110, -215, 2147483647, -10, 11], 3)
+    check_chunk([-2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2, -2], 3)
+    check_chunk([-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1], 6)
+    check_chunk([0, -1, 1, -2, -3, 2, -4, -5, -9, -10, 10, -11, -9, 1, -3, -2, -10], 10)
+    check_chunk([38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38, 38], 2)
+    check_chunk([-9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9], 2)
+    check_chunk([10, 2, -1, -10, 9, 10, 2, 1086, 1, -1, 1086, -1, 3, 1086, 3, 3, -2, 1], 3)
+    check_chunk([-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -2, -1, -1], 2)
+    check_chunk([-1, 0, -2, 7, 26, -9, 63, 124, 728, 999, -1001, 1330, 728, -2, 26, 7, 999], 2)
+    check_chunk([1083, -3, -2, -4, -1, 0, -5, 1, 2, 6, 7, -13, 8, 6, -4, 0, -1, 7, 7, 7, 7, 7], 1)
+    check_chunk([-10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, 10, -10], 9)
+    check_chunk([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 13, -1, 0, 1, -83, 6, 128, 1, -384644, 2], 2)
+    check_chunk([0, 0, 0, 0, 0, 1, 2, 1, 1, 0, 4, -1, -1, 11, -4, 7, -5, 7, 6, 256, 0, 10, 9, 8, 12, 0, -1, 130320, -1, 1, 5], 7)
+    check_chunk([1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], 67)
+    check_chunk([2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2], 40)
+    check_chunk([108, 0, 0, -1, 0, 0, -1, 0, 0, 0, 1, -1, 1, 0, -1, 0, 0, 1, 1, 0, 0, -1, 0, 1, -1, 1, 0, 0, 0, -1, 0, 0, -793148, 0, 0, 108], 1)
+    check_chunk([1086, 0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 9, -1, 3, 2, 10, 10, 2, 3, -1, 9, 11, -10, 10, 9, 5, 4, -2, 3, 2, -1, 1, 0, 1086], 1)
+    check_chunk([5, 3, 10, 0, 3, 10, 2, 4, 3, 0, -10, 1086, 1, -1, 5, 9, 9, -2, -1, -10, 9, 3, -1, 11, 10, 4, 10, 2, 1086, 11, -1, 2, 9, -2, 2, 1], 1)
+    check_chunk([2, 3, 4, 5, 2, -1, 12, 1, 8, 4, -2, -246466, -793148, -5, 2, 3, 18, 8, 0, -2, 81, 2, 5, 999999999999, -1, 1, 1, -91, 0, 44, 1, 32, 33554433, -3125], 3)
+    check_chunk([-10, -10, -2, -2, -2, -1, -1, -1, -1, 0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 5, 9, 9, 9, 9, 10, 10, 10, 10, 11, 11, 1086, 1086], 9007199254740994)
+    check_chunk([11, 3, 5, 1, 10, 4, -1, 2, -10, 0, 9, -2, 0, 2, 5, -15, -793148, 1, 1, 2047, -489983, 4, 0, 0, 0, 0, 23, 1, 9, 441, 1, 9, 0, 0, 32, 3, -1, 19, -3, 78, 2, 1], 255)
+    check_chunk([-7, 4, -1, -1, 3, 108, 3882, 10, 0, 484, 3, 51, 1000000000, 2, -27, 11, -2, 17, 1, -8803, -3, 11, 1, 0, -100, 1, -2147483639, 0, 5, 6, -6421, 2, 0, -2, 27, -2], 1)
+    check_chunk([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11, 0, 0, 5, -3, 1, 8, 1, -2, 0, 0, 5, 30, 6, 0, 1, 685522, 0, 108, 12, -9008, 1, 5, 3, -100, 64, -793148, 1, -243, 9, -45], 2)
+    check_chunk([10860, 0, 10, -10, 20, 30, -20, 40, 50, 90, 100, -100, 110, 90, -10, 30, 20, 100, 100, 20, 30, -10, 90, 110, -100, 100, 90, 50, 40, -20, 30, 20, -10, 10, 0, 10860], 8)
+    check_chunk([-1086, 0, -1, 1, -2, -3, 2, -4, -5, -9, -10, 10, -11, -9, 1, -3, -2, -10, -10, -2, -3, 1, -9, -11, 10, -10, -9, -5, -4, 2, -3, -2, 1, -1, 0, -1086, -10, 498599, 3, 0, -100], 1)
+    check_chunk([359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 0, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359, 359], 4)
+    check_chunk([-10, -4, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10, -10], 3)
+    check_chunk([0, 1, -1, 2, 6, -2, 4, 5, 9, 10, -10, 11, 1, 1, 1048577, 3, 20, 11, 0, -9008, 10, -10, 641, -30, -59048, 2, 1297, -10, -1, 10000, 38, 1, 0, 15, 4, 930772, -4248, -1, 1, 21, 24, 1], 10)
+
+
+@support.repeatable(50)
+@given(
+    items=support.values(
+        [],
+        [-1, 176],
+        [1, 1, 0],
+        [0, 0, -1198],
+        [2, 2, 3, 4, 4],
+        [0, 108, 38, -2, 1, 0],
+        [0, 2, 3, 4, 9007199254740992, 4, 3, 2, 0],
+        [0, -1, 1, -2, -3, 2, -4, -5, -9, -10, 10, -11, -9, 1, -3, -2, -10],
     ),
-    functions=[
-        support.Function(
-            name='chunk',
-            signature='def chunk(items: list[T], size: int) -> list[list[T]]',
-            preconditions=['size >= 1'],
-            postconditions=[
-                '[item for part in result for item in part] == items',
-                'all(len(part) == size for part in result[:-1])',
-                'all(1 <= len(part) <= size for part in result)',
-            ],
-            examples=[
-                support.Example(
-                    code='chunk([1, 2, 3, 4, 5], 2) == [[1, 2], [3, 4], [5]]',
-                ),
-                support.Example(code='chunk([], 3) == []'),
-            ],
-            holdout=[support.Example(code='chunk(["a", "b"], 5) == [["a", "b"]]')],
-            regions=[[support.Hint('size', '', 'GtE', '1')]],
-        ),
-        support.Function(
-            name='dedupe',
-            signature='def dedupe(items: list[H]) -> list[H]',
-            postconditions=[
-                'result == [item for i, item in enumerate(items) if item not in items[:i]]',
-            ],
-            examples=[support.Example(code='dedupe([3, 1, 3, 2, 1]) == [3, 1, 2]')],
-            holdout=[support.Example(code='dedupe(["b", "a", "b"]) == ["b", "a"]')],
-            complexity=support.Complexity(call='dedupe(list(range(n)))', time='n'),
-        ),
-    ],
+    size=st.integers(1, 100),
 )
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
+def test_chunk_contract(items, size):
+    assume(size >= 1)
+    check_chunk(items, size)
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 3
+def test_dedupe_example_1():
+    assert dedupe([3, 1, 3, 2, 1]) == [3, 1, 2]
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 2
+def test_dedupe_holdout_1():
+    assert dedupe(["b", "a", "b"]) == ["b", "a"]
 
 
-def test_contract_of_chunk():
-    assert SUITE.search('chunk') > 0
+def check_dedupe(items):
+    old = support.snapshot(items=items)
+    result = dedupe(items)
+    assert isinstance(result, list)
+    assert result == [item for i, item in enumerate(items) if item not in items[:i]]
+    assert support.same(items, old.items)
 
 
-def test_contract_of_dedupe():
-    assert SUITE.search('dedupe') > 0
+def test_dedupe_corpus():
+    """Inputs that specc's search found."""
+    check_dedupe([])
+    check_dedupe([0])
+    check_dedupe([1])
+    check_dedupe([2])
+    check_dedupe([5])
+    check_dedupe([-5])
+    check_dedupe([-2])
+    check_dedupe([-1])
+    check_dedupe([26])
+    check_dedupe([227])
+    check_dedupe([-74])
+    check_dedupe([0, 0])
+    check_dedupe([1, 2])
+    check_dedupe([5396])
+    check_dedupe([-538])
+    check_dedupe([0, -1])
+    check_dedupe([2, -18])
+    check_dedupe([-36, 0])
+    check_dedupe([5, -34])
+    check_dedupe([-18, -4])
+    check_dedupe([0, -120])
+    check_dedupe([857, -1])
+    check_dedupe([0, 1, 2])
+    check_dedupe([3, 1, 0])
+    check_dedupe([3, 2, 2])
+    check_dedupe([3, -989])
+    check_dedupe([-2, 2, 2])
+    check_dedupe([3, -2196])
+    check_dedupe([1, 1, -1])
+    check_dedupe([3, 2, -2])
+    check_dedupe([1, 0, -1])
+    check_dedupe([1, -1, 0])
+    check_dedupe([-1, 1, 0])
+    check_dedupe([1, -2955])
+    check_dedupe([-6661, 2])
+    check_dedupe([3, -2, 3])
+    check_dedupe([0, 1, 36])
+    check_dedupe([0, -1, 1])
+    check_dedupe([-1, 0, 0])
+    check_dedupe([0, -6, -6])
+    check_dedupe([5, 17, 18])
+    check_dedupe([-188, 188])
+    check_dedupe([-1, 0, -1])
+    check_dedupe([-4, -4, 2])
+    check_dedupe([2, 2, 1, 2])
+    check_dedupe([-2, -2, -2])
+    check_dedupe([1, 0, 0, 0])
+    check_dedupe([2, 2, 2, 3])
+    check_dedupe([-1, -1, -1])
+    check_dedupe([0, 1, 0, 1])
+    check_dedupe([3, 1, 1, 2])
+    check_dedupe([0, 1, 2, 3])
+    check_dedupe([3, 0, 1, 1])
+    check_dedupe([2, 1, 1, 3])
+    check_dedupe([0, 3, 2, 3])
+    check_dedupe([0, 1, 1, 2])
+    check_dedupe([6, 1, 2, 1])
+    check_dedupe([0, 3, 0, 1])
+    check_dedupe([3, 3, 2, 1])
+    check_dedupe([10, 10, 11])
+    check_dedupe([2, 2, 2, 1])
+    check_dedupe([3, 2, 2, 3])
+    check_dedupe([1, 1, 1, 3])
+    check_dedupe([6, -2, -10])
+    check_dedupe([0, 3, 2, 0])
+    check_dedupe([0, 1, 1, 1])
+    check_dedupe([0, 0, 2, 1])
+    check_dedupe([0, 1, 0, 2])
+    check_dedupe([0, 3, 3, 2])
+    check_dedupe([0, 1, 2, 1])
+    check_dedupe([1, 3, 2, 1])
+    check_dedupe([2, 1, 2, 2])
+    check_dedupe([3, 3, 3125])
+    check_dedupe([9, 3, 3, 1])
+    check_dedupe([1, 1, 0, 0])
+    check_dedupe([0, 2, 2, 3])
+    check_dedupe([3, 1, 1, 0])
+    check_dedupe([0, 1, 3, 2])
+    check_dedupe([3, 3, 3, 1])
+    check_dedupe([0, 0, 2, 3])
+    check_dedupe([-2, 272, -2])
+    check_dedupe([-3, 2, 1, 1])
+    check_dedupe([-1, 3, 3, 3])
+    check_dedupe([2, -1, 3, 2])
+    check_dedupe([3, 1, -3, 2])
+    check_dedupe([1, 0, -1, 1])
+    check_dedupe([1, 0, -1, 0])
+    check_dedupe([237, 237, 3])
+    check_dedupe([-18, 18, 18])
+    check_dedupe([3, 3, 2, -1])
+    check_dedupe([1, -1, 1, 1])
+    check_dedupe([1, 0, 28, 0])
+    check_dedupe([0, -1, 3, 2])
+    check_dedupe([2, 13, 32, 2])
+    check_dedupe([1, 0, -36, 3])
+    check_dedupe([0, 2, 1, 209])
+    check_dedupe([-1, -1, 0, 0])
+    check_dedupe([37, 36, 8, 1])
+    check_dedupe([268535739, 2])
+    check_dedupe([-36, 0, 2, 4])
+    check_dedupe([3, 1, 3, 2, 1])
+    check_dedupe([0, 1, 3, 2, 1])
+    check_dedupe([1, 3, 1, 3, 3])
+    check_dedupe([1, 1, 6562, 1])
+    check_dedupe([5, 17, 18, 18])
+    check_dedupe([-36, -36, -36])
+    check_dedupe([3, 2, 2, 0, 2])
+    check_dedupe([1, 0, 1, 0, 0])
+    check_dedupe([-1, 5396, 5737])
+    check_dedupe([0, 0, 129, 129])
+    check_dedupe([-1, 15, 15, -1])
+    check_dedupe([-2, 0, 0, 0, 0])
+    check_dedupe([-36, -2, -6661])
+    check_dedupe([0, -1351, -1, 0])
+    check_dedupe([46656, -1, 0, 2])
+    check_dedupe([-1198, -1198, -1])
+    check_dedupe([3, 5, 4, 5, 5, 5])
+    check_dedupe([-6661, 12, -6661])
+    check_dedupe([-153, -153, -153])
+    check_dedupe([3, 4, 5, 4, 4, 5])
+    check_dedupe([-500, 1, 3, 2, 1])
+    check_dedupe([5397, 1, 378, -1])
+    check_dedupe([3, 1, 1, 2, 2, 1])
+    check_dedupe([446, -178289, 237])
+    check_dedupe([0, -1, -3, -2, -1])
+    check_dedupe([1, 2, 3, -2, 1, 0])
+    check_dedupe([3, 0, 1, 1, -5, 2])
+    check_dedupe([-11, -11, -11, -11])
+    check_dedupe([-2, -4, -2, -3, -4])
+    check_dedupe([-352821395363682590])
+    check_dedupe([3, 0, 6, 0, 0, 0, 0])
+    check_dedupe([0, 0, 0, 1, 3, 2, 1])
+    check_dedupe([27001, 922, 922, 922])
+    check_dedupe([0, 12884901888, 2, 1])
+    check_dedupe([0, 10000000000, 0, 0])
+    check_dedupe([0, 1, 3, 2, 2, 22, 1])
+    check_dedupe([2, 2, 1, -77, 2546, 3])
+    check_dedupe([-2, 2147483644, -3, 0])
+    check_dedupe([1, 1, 3, 2, 2, 2, 2, 1])
+    check_dedupe([131072, -2, -2, -2, -2])
+    check_dedupe([2, 1, 3, 2, 1, 1, 1, 1])
+    check_dedupe([1038, 1045, 1042, -1042])
+    check_dedupe([-1000000000000000000, 0])
+    check_dedupe([-1, -3, 8, -2, -2, -2, -2])
+    check_dedupe([9999999999999, -1, -2, 32])
+    check_dedupe([500, 500, 1, 500, 500, 500])
+    check_dedupe([780, 30, 10, 20, 20, 20, 10])
+    check_dedupe([0, 1, -765000000000000000000])
+    check_dedupe([-153, -153, -153, -153, -153])
+    check_dedupe([0, -521, 0, 3, 3, -521, 3, 1])
+    check_dedupe([0, 0, -521, 2, 3, 3, 3, 3, 1])
+    check_dedupe([0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
+    check_dedupe([2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2])
+    check_dedupe([-18, -113, -8, 51, 3, 857, -113, 51])
+    check_dedupe([1, 1, 1, 1, 1, 1, 1, 1, -12, 1, 1, 1])
+    check_dedupe([13, 11, 13, 12, 11, 12, 13, 11, 0, 13])
+    check_dedupe([-6, -6, -6, -6, -6, -6, -6, -6, -6, -6])
+    check_dedupe([-18, -4, -113, -8, 51, 3, 857, 51, -113])
+    check_dedupe([0, 1, -1, 2, 3, -2, 4, 5, 9, 10, -10, 11])
+    check_dedupe([11, 10, 9, 5, 4, 3, 3, 2, 0, -1, -2, -10])
+    check_dedupe([11, -2, -5, -1, 0, 3, -10, 4, 2, 9, 1, 10])
+    check_dedupe([-1, 0, -2, 111, 2, -3, 3, 4, 8, 9, -11, 10])
+    check_dedupe([0, 1, 0, 1, -2, 2, 3, 0, 0, 1, -2, 2, 3, 0])
+    check_dedupe([-5, -4, -6, -3, -2, -7, -1, 0, 4, 5, -15, 6])
+    check_dedupe([3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 8, -6])
+    check_dedupe([876, 1, -1, 2, 3, -2, 4, 5, -3, 9, 0, -10, 11])
+    check_dedupe([3, 1, 9, 2, -1, -2147483649, 5153632, 0, 3, 2])
+    check_dedupe([-1, -1, -1, -1, -1, -1, -1, 2, -1, -1, -1, -1])
+    check_dedupe([3, 3, -10, -10, 11, 2, 3, -1, -2, -1, -1, -10])
+    check_dedupe([22, 22, 22, 22, 22, 22, 22, 27, 1, 22, 22, 22, 22])
+    check_dedupe([0, -6661, -3, 3, 4729, -521, 100000000000000000000, 1])
+    check_dedupe([-36, -1, 1, 21572047289, 2, -153, 0, 2, -77, -2729, 2])
+    check_dedupe([0, 76, 14504112588379617, 8, 1, -950, 3, 4, 3, 4, 1, -9])
+    check_dedupe([0, 4, -1, 2, 3, -2, 4, 5, 9, -729, -10, 0, -1, 1, -1, 1])
+    check_dedupe([3372, -9, 3373, 2, 99, -5291128, 0, 30, -5291128, 2460, 2817])
+    check_dedupe([14504112588379617, 27, 18014398509481984, 144115188075855872])
+    check_dedupe([18, -743333, 18, 129, 6, 18, 888, 5, -1, 180, 11, -2, 1, 1, 1, 18, 19, 6])
+    check_dedupe([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -255, 0, 0, 0])
+    check_dedupe([1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -4])
+    check_dedupe([-36, -1, 1, 21572047289, -2729, -153, 0, 218, -77, 714, -3, -840, -4, -74, 14, 271])
+    check_dedupe([-1, -4, -18, 0, 19, -2, 4, 18, 3, 65536, 183, 1, 88, 1, 0, 17, 22, 18, -9, 3, 65, 25, 14, -1, -1])
+    check_dedupe([18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18])
+    check_dedupe([18, -6, 17, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18, 18])
+    check_dedupe([3373, 3373, 2817, 2460, 2460, 99, 99, 71, 71, 6, 6, 0, 0, -9, -9, -5291128, -5291128, -5291128, -5291128])
+    check_dedupe([0, 0, -1, 3, -1, -2, 0, 3, -2, 0, 0, 3, 2782, -1, 5396, -77, 2, -1, 4, -126, -1, -1, 3, 1, 3, 7, 3, 2, 0, -18, -2])
+    check_dedupe([15, 17, 1, -157, 19, -5, 13, 28, -22, -1, 14, -4, 15, -40, -5, 269, 214, -4, -3, -2147483634, -3, -4, -1, 14, 23, 258])
+    check_dedupe([3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3])
+    check_dedupe([324, 324, 324, 324, 324, 324, 324, 324, 324, 324, -324, 324, 324, 2, 324, 324, 324, 324, 324, 324, 324, 324, 324, 324, 324])
+    check_dedupe([3, 1, 3, -2, 1, 4, 1, 4, -3, 0, 16, -77, 2, 16383, 4, 0, 2, 857, 0, 3, 9, 0, 1, 14, 2, 0, -3453, 2, 1, 3, -113, 30, -7, 2, 2])
+    check_dedupe([-1, 1, 0, 0, 989, -1, -36, 18, 0, 61, 0, 1, -2, -6, 5, 64, -1, -1, 17, 30, 29, -2729, 0, 2, 2, 23, -10, 2, 6, 791, -1, -77, 1])
+    check_dedupe([88, 1, -3, 17, 0, 15, 857, 0, 30, -3, -3, 3, 3, 2, -6661, 3, 30, 2, 1862761, -6661, -3, 1, 21572047289, -1, -1, 9999999999999, -2, 15])
+    check_dedupe([0, 1, -1, 11, -2, -252, -2, 4, 5, 1000000000000000000, 10, -10, 11, 11, -10, 10, 1000000000000000000, 5, 4, -2, -252, -2, 11, -1, 1, 0])
+    check_dedupe([3, 0, 3, 81, 0, 26271571812513, 0, -2729, 5833, 51, -6661, 6, 857, 0, 5, 11, 4, -1, -153, 0, 0, 342, -2, 100000, -153, 2, 262144, 0, 2, 1, 26, 773])
+    check_dedupe([-743333, -743333, -18, -18, -2, -2, -1, -1, 0, 0, 1, 1, 1, 1, 1, 1, 2, 2, 19, 36, 36, 36, 36, 129, 180, 180, 888, 888, 1889568, 1889568, 100000000000000, 100000000000000])
+    check_dedupe([511, 8, 1, 1000000000000000000, 1, 5, 1, 3373, 0, 1, 1, -3, 1048575, 515, -77, -743333, -511, -511, -1, 5111, 510, 2147483648, 170, -2370070, 1, 4, -1, 510, 3, 15555, 130321])
+    check_dedupe([-5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -5, -1, -5, -5])
+    check_dedupe([3, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 50000000000000, 9, 0, 444, 2, -9, 5, -1, 18, -1, 0, 0, 944784, -371667, 1, 8, 5, 8, 9, 1, 5, 18, 0, 1, 90, 2, 8, 9, 9, 64])
+    check_dedupe([2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 0, 28, 10, -2])
+    check_dedupe([-8, 857, 15, 14, 9999999999999, 1, 16383, -2, 36, 2, -82, 17, 3, -18, -18, 20, -1, -36, -1, 1, 3, 1, 21572047289, 0, 2, 1862761, -1, 6, -2, -129, -81, 0, 3, 12, 2, -2, -1, 2, 15, -17, 1000000000000000011])
+    check_dedupe([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0])
+
+
+@support.repeatable(50)
+@given(
+    items=support.values(
+        [],
+        [3, -989],
+        [3, 1, 1, 2],
+        [0, 2, 2, 3],
+        [3, 1, 3, 2, 1],
+        [1, 2, 3, -2, 1, 0],
+        [0, 0, -521, 2, 3, 3, 3, 3, 1],
+        [14504112588379617, 27, 18014398509481984, 144115188075855872],
+    ),
+)
+def test_dedupe_contract(items):
+    check_dedupe(items)

@@ -7,47 +7,245 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_47a95494e9 as support
+import _support_v1 as support
+import pandas as pd
+from hypothesis import assume, given
+from tables.sales import totals
 
-SPEC = support.Module(
-    name='tables.sales',
-    dependencies=['pandas'],
-    types='import pandas as pd',
-    functions=[
-        support.Function(
-            name='totals',
-            signature='def totals(sales: pd.DataFrame) -> pd.DataFrame',
-            preconditions=[
-                'sales["item"].notna().all()',
-                'sales["cents"].between(-10**9, 10**9).all()',
-            ],
-            postconditions=[
-                'list(result.columns) == ["item", "cents"]',
-                'list(result.index) == list(range(len(result)))',
-                'list(result["item"]) == sorted(set(sales["item"]))',
-                'list(result["cents"]) == [sales["cents"][sales["item"] == item].sum() for item in result["item"]]',
-            ],
-            examples=[
-                support.Example(
-                    code=(
-                        'sales = pd.DataFrame({"item": ["tea", "bun", "tea"], "cents": [250, 180, 300]})\n'
-                        'totals(sales).values.tolist() == [["bun", 180], ["tea", 550]]'
-                    ),
-                ),
-            ],
-        ),
-    ],
+
+def test_totals_example_1():
+    sales = pd.DataFrame({'item': ['tea', 'bun', 'tea'], 'cents': [250, 180, 300]})
+    assert totals(sales).values.tolist() == [['bun', 180], ['tea', 550]]
+
+
+def check_totals(sales):
+    result = totals(sales)
+    assert list(result.columns) == ["item", "cents"]
+    assert list(result.index) == list(range(len(result)))
+    assert list(result["item"]) == sorted(set(sales["item"]))
+    assert list(result["cents"]) == [sales["cents"][sales["item"] == item].sum() for item in result["item"]]
+
+
+def test_totals_corpus():
+    """Inputs that specc's search found."""
+    check_totals(pd.DataFrame({'item': [''], 'cents': [1]}))
+    check_totals(pd.DataFrame({'item': ['t中a'], 'cents': [250]}))
+    check_totals(pd.DataFrame({'item': ['TEA'], 'cents': [250]}))
+    check_totals(pd.DataFrame({'item': ['` a'], 'cents': [994]}))
+    check_totals(pd.DataFrame({'item': ['TEA'], 'cents': [300]}))
+    check_totals(pd.DataFrame({'item': ['aaea'], 'cents': [300]}))
+    check_totals(pd.DataFrame({'item': ['ea'], 'cents': [384930]}))
+    check_totals(pd.DataFrame({'item': ['', ''], 'cents': [180, 0]}))
+    check_totals(pd.DataFrame({'item': ['.2-1.2-'], 'cents': [250]}))
+    check_totals(pd.DataFrame({'item': ['nn', 'dun'], 'cents': [3, 3]}))
+    check_totals(pd.DataFrame({'item': ['', ''], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['ea', '\t'], 'cents': [4, -249]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'te'], 'cents': [247, 1]}))
+    check_totals(pd.DataFrame({'item': ['', ''], 'cents': [-198, -1980]}))
+    check_totals(pd.DataFrame({'item': ['e', 'e'], 'cents': [250, 53991]}))
+    check_totals(pd.DataFrame({'item': ['. ', 'aaab'], 'cents': [300, 4]}))
+    check_totals(pd.DataFrame({'item': ['t', 't'], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['2.202 -2  2.-2'], 'cents': [994]}))
+    check_totals(pd.DataFrame({'item': ['.', '  '], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['ate', 'tssa'], 'cents': [250, 5]}))
+    check_totals(pd.DataFrame({'item': [' ep', 'teatea'], 'cents': [0, 250]}))
+    check_totals(pd.DataFrame({'item': ['-1', '-180'], 'cents': [180, -180]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea'], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['teea', 'buun'], 'cents': [250, 179]}))
+    check_totals(pd.DataFrame({'item': ['taee', 'tea'], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['tea', '\ttea'], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea'], 'cents': [-328948, 250]}))
+    check_totals(pd.DataFrame({'item': ['ttett', 'ttea'], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['teéa', 'teatea'], 'cents': [100, -300]}))
+    check_totals(pd.DataFrame({'item': ['0120-', '', ''], 'cents': [-3, -2, -2]}))
+    check_totals(pd.DataFrame({'item': ['H', 'tea', 'NaN'], 'cents': [250, -1, 0]}))
+    check_totals(pd.DataFrame({'item': ['0120-', '', 'tea'], 'cents': [-3, -2, 5]}))
+    check_totals(pd.DataFrame({'item': ['H', 'tea', 'NaN'], 'cents': [250, -1, 2]}))
+    check_totals(pd.DataFrame({'item': ['', '', ''], 'cents': [180, -1000, -1000]}))
+    check_totals(pd.DataFrame({'item': ['HHH', 'H', 'H'], 'cents': [250, 250, 250]}))
+    check_totals(pd.DataFrame({'item': ['010-', 'e', 'atea'], 'cents': [-3, -2, 5]}))
+    check_totals(pd.DataFrame({'item': ['', 'dw ', 'Dw '], 'cents': [-1, 180, 250]}))
+    check_totals(pd.DataFrame({'item': ['snhk', '', 'tea'], 'cents': [-992, -2, 5]}))
+    check_totals(pd.DataFrame({'item': ['é', 'é', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['é', 'É', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['ß', 'SS', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['teattja<t pem', 'tea'], 'cents': [250, -8]}))
+    check_totals(pd.DataFrame({'item': ['SS', 'ß', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', '3', 'tea'], 'cents': [300, 300, 300]}))
+    check_totals(pd.DataFrame({'item': ['', 'rt ', ''], 'cents': [250, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['1', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['ςσ', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea'], 'cents': [-5, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['Éé', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['[]', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['éÉ', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['dw ', 'n x dctlx njuid'], 'cents': [180, 10]}))
+    check_totals(pd.DataFrame({'item': ['σς', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['SSß', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['', 'rWX0XM#', ''], 'cents': [180, 250, -1000]}))
+    check_totals(pd.DataFrame({'item': ['ßSS', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['[1]', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['éé', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bu;', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'buu', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['20.21', '', 'uofydnqc'], 'cents': [3, 994, 1]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', '300'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['fiﬁ', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['éÉ', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 't3a'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['. ', '. ', 'bzd'], 'cents': [300, 6860, -999]}))
+    check_totals(pd.DataFrame({'item': ['ssß', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['(1,)', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['bccn', 'bun', 'tea'], 'cents': [180, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['0120-', '000', '0120-'], 'cents': [-1, -1, -1]}))
+    check_totals(pd.DataFrame({'item': ['buun', 'tea', 't\ta'], 'cents': [180, 300, 249]}))
+    check_totals(pd.DataFrame({'item': ['False', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea\n', 'bun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['étea', 'ébun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['thenneht', 'aa', 'aa'], 'cents': [300, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['étea', 'étea', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', 'a\nb'], 'cents': [1, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['Étea', 'étea', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['étea', 'Ébun', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['', 'rWX0XM#', ' qcs'], 'cents': [180, 250, -1000]}))
+    check_totals(pd.DataFrame({'item': ['tea', '^ea', 'tea'], 'cents': [250, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['8ea', '8ea', '8ea'], 'cents': [250, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea ap^', 'tea'], 'cents': [250, 250, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', ' ', 'tea'], 'cents': [0, 0, 250, 0]}))
+    check_totals(pd.DataFrame({'item': ['tea\n', 'bun\n', 'tea\n'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['t ', 'bun', 'tea', 'bun'], 'cents': [0, 180, 250, 2]}))
+    check_totals(pd.DataFrame({'item': ['20.21', 'liovmg', 'uofydnqc'], 'cents': [3, -997, 1]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea', '10'], 'cents': [-2, -2, -2, -2]}))
+    check_totals(pd.DataFrame({'item': ['tea', '', 'H', 'ttea'], 'cents': [2, -990, 250, 250]}))
+    check_totals(pd.DataFrame({'item': ['tea?', 'tea', 'b', 'un'], 'cents': [250, 24, 250, 180]}))
+    check_totals(pd.DataFrame({'item': [], 'cents': []}).astype({'item': 'str', 'cents': 'int64'}))
+    check_totals(pd.DataFrame({'item': ['snhk', 'none', 'bunbbbb'], 'cents': [-1, -1000, -59050]}))
+    check_totals(pd.DataFrame({'item': ['teaaa', 'a', 'teax', 'bnu'], 'cents': [250, 125, 0, 180]}))
+    check_totals(pd.DataFrame({'item': ['bunitem', 'bunn', '', 'ea'], 'cents': [874, 180, -990, 68]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea', 'bunn'], 'cents': [250, 180, 233, 180]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'bbbb', 'a  b'], 'cents': [250, 180, 300, 300]}))
+    check_totals(pd.DataFrame({'item': ['buRn', '12 10-.-1 2-02--20-10. 2. -20. '], 'cents': [180, 7]}))
+    check_totals(pd.DataFrame({'item': ['250', '250', 'Tea', 'teat'], 'cents': [250, 250, 250, 37807]}))
+    check_totals(pd.DataFrame({'item': ['ttea', 'bbun', 'ttea', 'bbun'], 'cents': [-3, 180, 250, 185]}))
+    check_totals(pd.DataFrame({'item': ['ETEA', 'tea', '.', 'ettea'], 'cents': [2150, 300, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['Invalid input data', ' dw  dw', ''], 'cents': [250, 180, 250]}))
+    check_totals(pd.DataFrame({'item': ['teaInvalid input data', 'bun', 'tea'], 'cents': [2, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['lumcv', '', 'Ba A B   B', 'tea'], 'cents': [994, 25, 180, 249]}))
+    check_totals(pd.DataFrame({'item': ['tead', 'bun', 'teaInvalid input data'], 'cents': [-12, 551, -6]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea av t4 cqeeeoee s  asd u l cu '], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea a4eta \nhiaplce iatbe Éu ab a '], 'cents': [250, 54000]}))
+    check_totals(pd.DataFrame({'item': ['1  101', 'tea', 'yr$́LVG\r<(-', 'ps'], 'cents': [-990, 250, 997, 300]}))
+    check_totals(pd.DataFrame({'item': ['vvuv', '.', '.', '.', '.'], 'cents': [11, -54000, 54000, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['', 'tea', 'tea', 'aa', 'tea', ''], 'cents': [300, 4, 10, 996, 180, -1]}))
+    check_totals(pd.DataFrame({'item': ['', '', 'aaaa', 'BA', '', ''], 'cents': [-997, -997, 23, -147, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['. ', 'tea', 'tea', 'aa', 'tea', ''], 'cents': [300, 4, 10, 996, 180, -1]}))
+    check_totals(pd.DataFrame({'item': ['none', 'eea', 'tea', 'tea', 'teau'], 'cents': [-1000, 250, 300, 24, 250]}))
+    check_totals(pd.DataFrame({'item': ['. ', 'aaab', 'tea', 'aa', 'tea', ''], 'cents': [300, 4, 10, 996, 180, -1]}))
+    check_totals(pd.DataFrame({'item': ['. ', 'aaab', 'tea', 'aa', 'tea', 'tea'], 'cents': [300, 4, 10, 996, 180, -1]}))
+    check_totals(pd.DataFrame({'item': ['tea\n\nv\n', 'tea', 'bun', 'tea', 'tea'], 'cents': [250, 250, 180, 300, 54000]}))
+    check_totals(pd.DataFrame({'item': ['lumcv', 'Ba A B   B', '', 'a', '10-', ''], 'cents': [994, 180, -993, 19, -3, 10]}))
+    check_totals(pd.DataFrame({'item': ['teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'bun', 'tea'], 'cents': [551, 180, 250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'tea'], 'cents': [54000, 551, 250]}))
+    check_totals(pd.DataFrame({'item': ['2.202 --548  2.-2', '2.202 -2  2.-2', 'tea', '0120-'], 'cents': [994, 994, 250, 5]}))
+    check_totals(pd.DataFrame({'item': ['lumcv', 'Ba A B   B', 'tea', 'a', '10-', ''], 'cents': [994, 180, -993, 19, -3, 10]}))
+    check_totals(pd.DataFrame({'item': ['dun', 'tea', 'DUTEA', 'tea', 'bunb', 'tea'], 'cents': [-1, 250, 0, 300, -180, -250]}))
+    check_totals(pd.DataFrame({'item': ['bun', 'bun nub', 'teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b'], 'cents': [551, 551, 551]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'teR', 'dutea', 'tea', 'tea', 'bun'], 'cents': [300, 300, -1, -250, -250, -180]}))
+    check_totals(pd.DataFrame({'item': ['999999999', 'tea', 'bun', 'tea'], 'cents': [999999999, 999999999, 999999999, 999999999]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bunlkuIv٣n zsclnbnbdptabci\rWddu v', 'bun', 'tea'], 'cents': [250, 180, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'aa', '0120-', 'aa', 'aa', 't1ea', 'ssss'], 'cents': [250, 996, -3, -996, 300, 250, 996]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', 'aA', 'none', 'tea', '', 'tea'], 'cents': [250, 54000, 54000, -1000, 54000, 8, -1]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'b', '12 10-.-1 2-02--20-10. .2 -20. 2 10-.-1 2-02--20-10. .2 -20. '], 'cents': [108, -3, 3]}))
+    check_totals(pd.DataFrame({'item': ['x', 'x', 'x', 'x', 'x', 'x', ' ', 'x', 'x'], 'cents': [995, 995, 995, 995, 995, 995, 995, 995, 995]}))
+    check_totals(pd.DataFrame({'item': ['Invalid input data', 'Invalid input datarWX0XM#', 'Invalid input data qcs'], 'cents': [180, 250, -1000]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea', 'a  ', 'tea', 'bun', 'bun', 'tea'], 'cents': [250, 180, 300, -6, 250, 180, -1, 250]}))
+    check_totals(pd.DataFrame({'item': ['teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'tea', 'tea', 'centsteaaaaa tea'], 'cents': [551, 300, 300, 250]}))
+    check_totals(pd.DataFrame({'item': ['', '', '', '', '', '', '', '', '', '', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['teabun', 'tea', 'bun', 'teaa', '', 'abun', 'bun', 'tea', 'tea'], 'cents': [180, -12, -120, 0, -3, 180, -3, -12, -12]}))
+    check_totals(pd.DataFrame({'item': ['. ', '. ', '. ', 'cents. ', '. ', '. ', '. ', '. ', '. '], 'cents': [-250, -180, -1, -250, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['eee', 'uuu', 'uuu', 'eee', 'eeeee', 'eee', 'bbbb', 'eee', 'eee'], 'cents': [622, 622, 622, 622, 622, 622, 622, 622, 622]}))
+    check_totals(pd.DataFrame({'item': ['-125', '-90', '-1', '-150', '-1', 'snhk', '-90', '-125', '125-'], 'cents': [-250, -180, -1, -300, -1, -1, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'dun', 'tea', 'dutea', 'tea', 'bunb', 'tea', 'tea'], 'cents': [-250, -180, -1, -300, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'dun', 'tea', 'dutea', 'tea', '\n <', 'tea', 'tea'], 'cents': [-250, -180, -1, -300, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['eaaa', 'bun', 'dun', 'ea', 'dutea', 'tea', 'bunb', 'tea', 'tea'], 'cents': [-300, -180, -1, -300, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['b', 'b', 'b', 'b', 'b', 'b', 'b', 'b', 'b', 'b', 'b', 'b'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['eeea', 'eeea', 'eeea', 'eeea', 'eeea', 'eeea', 'eeea', 'eeea'], 'cents': [250, 54000, 54000, 54000, 54000, 46805, 54000, 54000]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'teateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateat'], 'cents': [250, 53996]}))
+    check_totals(pd.DataFrame({'item': ['0120-', 'bun', 'dun', 'dutea', 'dutea', 'dutea ', 'taea', 'tea', 'tea', 'tem'], 'cents': [-3, 180, -2, 6, 180, 11, 300, -25, 2, -300]}))
+    check_totals(pd.DataFrame({'item': ['eee', 'eee', 'eee', 'eee', 'eee', 'eee', 'eeeee', 'uuu', 'bbbb', 'uuu'], 'cents': [300, -250, -300, -250, -250, 300, -1, -1, -180, -180]}))
+    check_totals(pd.DataFrame({'item': ['teaet', 'bunub', 'dunud', 'teaet', 'duteaetud', 'teaet', 'bbnu', 'teaet', 'teaet'], 'cents': [-250, -180, 2, -300, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', 'tea', 'tea', 'tea', 'tea', 'tea', 'tea', 'tea', '+ea', 'tea'], 'cents': [250, 250, 250, 250, 250, 250, 250, 250, 250, 250, -250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunbunb', 'tea'], 'cents': [250, 180, 300]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', 'teateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateateat'], 'cents': [250, 250, 250]}))
+    check_totals(pd.DataFrame({'item': ['then', 'a', 'a', 'n', 'a', 'ab', 'aA', 'f', 'a', '', 'f', 'f', 'f', 'a'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198, 2, 250]}))
+    check_totals(pd.DataFrame({'item': ['b', '', '', 'B AAaB  B AA b aBAaaB', 'ababababaabbbabab', 'tea', 'bun', 'aba', 'tea', 'then'], 'cents': [1, -8, -997, 250, 10, -2, 1, 180, 300, 300]}))
+    check_totals(pd.DataFrame({'item': ['Ba A B   B', 'tea', 'bun', 'tea', 'bbn', 'tea', 'Ba A B   B', 'Ba A B   Bitem', '  a A        '], 'cents': [180, 250, 180, 300, 880, 68, 180, 180, 180]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8]}))
+    check_totals(pd.DataFrame({'item': ['teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'bun', 'dun', 'tea', 'dutea', 'tea', 'bunb', 'tea', 'tea'], 'cents': [551, -180, -1, -300, -1, 300, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'tea', 'tea', 'tea', 'tea', 'dutea', 'dun', 'bunb', 'bun'], 'cents': [551, 300, -250, -250, -300, -1, -1, -180, -180]}))
+    check_totals(pd.DataFrame({'item': ['', '', '', '-022 2.', '20-.. 2bun', '20.1', 'aA a  AaBaAbAaAA AB', 'b', 'bun', 'bun', 'tea'], 'cents': [-990, -100, 180, 990, 300, 992, 1, -991, -1, 1000, -195]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'abbba', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['fmzetc', 'b', '20.1', 'bun', '', 'aA a  AaBaAbAaAA AB', 'tea', '-022 2.', 'tea', '20-.. 2', ''], 'cents': [-100, -991, 992, -1, 180, 1, 1000, 990, -195, 180, -990]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'tea', '53999', 'tea', '. ', 'bun', 'tea', 'teaa', 'ooea', 'tea', 'teaaet', 'b'], 'cents': [25, 54000, 2590, 54000, 300, 180, 54001, -3, 540000, 5, 54000, -3]}))
+    check_totals(pd.DataFrame({'item': ['bun', 'tea', '', 'tea', 'tea', 'tea', 'tea', 'tea', 'Ba A B   B', 'tea', 'tta', 'bun', 'tea'], 'cents': [180, 250, 8, 300, 300, 9, 250, -233, 180, 250, 300, 180, 250]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [299, 299, 179, 0, -3, 9, 249, -998, -58, 9, -9, -199]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['tHen', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'taaa', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [300, 12, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['thegn', 'tet', 'aba', 'bub', 'tet', 'ababababaabbgbabab', 'B AAaB  B AAg b aBAaaB', 'tet', 'BgA', 'aG1', 'aG1'], 'cents': [300, 300, 180, 1, -2, 10, 250, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'Ba', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, -10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '4', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab ', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [301, 301, 181, 2, -1, 11, 251, -996, -56, 11, -7, -197]}))
+    check_totals(pd.DataFrame({'item': ['centstea', 'centstea', 'centstea', 'centstea', 'centste\x00a', 'centsdutea', 'centsdun', 'centsbunb', 'centsbun'], 'cents': [300, -250, -250, -300, -251, -1, -1, -180, -180]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ' İ='], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, 180]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', 'se', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['tenh', 'ate', 'aab', 'nbu', 'ate', 'babbabbabbaabaaba', 'BAB bA aA  aaaBB B AA', 'a', 'ate', ' A', 'a', 'a'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['teaLbGw a7ta{Udiw\x006uaa\tt\t NAve  b', 'bun', 'tea', 'teadun', 'tea', 'dutea', 'tea', 'bunb', 'tea', 'tea'], 'cents': [551, -180, -180, -1, -300, -1, -180, -180, -250, -250]}))
+    check_totals(pd.DataFrame({'item': ['teathen', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'tYr', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, -8, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', 'tea', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, -10, -8, -198]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'B', '     ', ' b '], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, 9, -198]}))
+    check_totals(pd.DataFrame({'item': ['htnehee', 'tea', '`b', 'bun', 'tea', 'ababababaabbbabab', 'aaABaaABAAAa', '', 'tea', 'AAA', '', '', 'tea'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198, 250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'budn', 'bun', 'tea', 'bun', 'nnun', 'none', 'tea tea', 'tja', 'bun', ' un', 'bun', 'tea', 'snhk'], 'cents': [6, 181, 180, 9, -1, 180, -1000, 250, 250, 0, 180, 180, 250, -1]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '', 'bzd', '', '', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 68, -1, -1000, 995, 994, -999, -233, -3, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['', 'tea', 'é!v}h]hq́', 'baaabb', 'y', 'tea', '', 'bzd', '', 'tea', 'none', 'snhk', 'tea', 'tea'], 'cents': [-1988, 1245, -374, 2, -992, 995, -233, -999, 994, 995, -1000, -1, 68, 2]}))
+    check_totals(pd.DataFrame({'item': ['thenen', 'bst', 'bst', 'bst', 'bst', 'bstmboans *vTeinb', 'B AAaB  B AA b aBAaaAA b aBAaaB', ' ', 'bst', 'bs', 'tea', ' '], 'cents': [-3, -3, -3, -3, -3, -3, -3, -3, -3, -3, -3, -3]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'tea', 'snhk', 'none', 'tea', '', 'bzda', 'tea', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [4, 136, -2, -2000, 1990, 1988, -1998, 1990, -1984, 4, -748]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '', 'bzd', '', 'b', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 68, -1, -1000, 995, 994, -999, -233, -3, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['bunb', 'tea', 'dun', 'dutea', 'tea', 'dutea', 'bun', 'dutea', 'dun', 'tea', 'tea', 'tea', 'bunbJ', 'tea'], 'cents': [-180, 300, -1, -1, -250, -1, -180, -1, -1, -250, 300, -250, 4, 250]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'tea', 'snhk', 'none', 'tea', '', 'bzdz', '', 'tea', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 68, -1, -1000, 995, 994, -999, -233, 995, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', ''], 'cents': [-3000, -3000, -1800, -10, 20, -100, -2500, 9970, 570, -100, 80, 1980]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'ai', 'BA', '', 'ab', 'A B ABAAAB'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198, 250]}))
+    check_totals(pd.DataFrame({'item': ['tea', 'bun', 'tea', 'tea', 'snhk', 'tea', '\ntea', '12 10-.-1 2-02--20-10. .2 -20. ', 'tea', 'te', 'ee', 'teuu', 'tea'], 'cents': [250, 180, 300, 250, -1, 180, 250, 2, 300, 250, 300, 125, 301]}))
+    check_totals(pd.DataFrame({'item': ["qND'ß(_", 'tea', '', 'tea', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', '', 'wgigoeajtd', 'tea', '":ı&', 'bbbbbaaabbababbaababbb', 'tea'], 'cents': [996, 300, -993, 990, -993, 250, -3, 95, 811, -10, 300]}))
+    check_totals(pd.DataFrame({'item': ['bbbbbaaabbababbaababbb', '":ı&', 'tea', 'wgigoeajtd', '', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', 'tea', '', 'tea', "qND'ß(_", 'tea'], 'cents': [-10, 811, 95, -3, 250, -993, 990, -993, 300, 996, 300]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '2.202 -2  2.-2', 'bzd', '', 'b', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 68, -1, -1000, 995, 994, -999, -233, -3, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '', 'bzd', '', 'b', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [-298, -232, -301, -1300, 695, 694, -1299, -533, -303, -1292, -298, -674]}))
+    check_totals(pd.DataFrame({'item': ['bbbbbaaabbababbaababbb', '":ı&', 'tea', 'wgigoeajtd', '', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', 'tea', '', 'tea', "qND'ß(_", 'tea'], 'cents': [-10, 811, 95, -3, 180, -993, -313, -993, 300, 996, 300]}))
+    check_totals(pd.DataFrame({'item': ['bbbbbaaabbababbaababbb', '":ı&', 'tea', 'wgigoeajtd', '', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', 'tea', '', 'tea', "qND'ß(_", 'tea'], 'cents': [-10, 811, 95, -3, 250, -993, -313, -993, 300, 996, 300]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '2.202 -2  2.-2', 'bzd', '', 'b', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 68, 180, -1000, 995, 994, -999, -233, -3, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['12 10-.-1 2-02--20-10. .2 -20. ', 'bun', 'snhk', 'none', 'tea', '2.202 -2  2.-2', 'bzd', '', 'b', 'y', 'baaabb', 'é!v}h]hq́'], 'cents': [2, 314431, -1, -1000, 995, 994, -999, -233, -3, -992, 2, -374]}))
+    check_totals(pd.DataFrame({'item': ['then', 'tea', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', '', 'tea', 'BA', '', '', 'teaB AAaB  B AA b aBAaaB', '\r'], 'cents': [300, 300, 1, -2, 10, 250, -997, -57, 10, -8, -198, -2, -8]}))
+    check_totals(pd.DataFrame({'item': ['bbbbbaaabbababbaababbb', '":ı&', 'tea', 'wgigoeajtd', '', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', 'tea', '', 'tea', "qND'ß(_", ' aAba', 'tea'], 'cents': [-10, 811, 95, -3, 180, -993, -313, -993, 300, 996, -996, 0]}))
+    check_totals(pd.DataFrame({'item': ['bbbbbaaabbababbaababbb', '":ı&', 'bbbbbaaabbababbaababbb', 'wgigoeajtd', '', 'AaaBB  AbBaAaB BBaAB AAaA BBB  ', 'tea', '', 'tea', "qND'ß(_", 'tea'], 'cents': [-10, 811, -10, -3, 250, 0, 990, -993, 300, 996, 300]}))
+
+
+@support.repeatable(50)
+@given(
+    sales=support.values(
+        pd.DataFrame({'item': [''], 'cents': [1]}),
+        pd.DataFrame({'item': ['tea', '\ttea'], 'cents': [250, 54000]}),
+        pd.DataFrame({'item': ['éÉ', 'bun', 'tea'], 'cents': [250, 180, 300]}),
+        pd.DataFrame({'item': ['thenneht', 'aa', 'aa'], 'cents': [300, -8, -198]}),
+        pd.DataFrame({'item': ['ETEA', 'tea', '.', 'ettea'], 'cents': [2150, 300, -250, -250]}),
+        pd.DataFrame({'item': ['tea', 'bunlkuIv٣n zsclnbnbdptabci\rWddu v', 'bun', 'tea'], 'cents': [250, 180, 180, 300]}),
+        pd.DataFrame({'item': ['then', 'a', 'a', 'n', 'a', 'ab', 'aA', 'f', 'a', '', 'f', 'f', 'f', 'a'], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, 10, -8, -198, 2, 250]}),
+        pd.DataFrame({'item': ['then', 'tea', 'aba', 'bun', 'tea', 'ababababaabbbabab', 'B AAaB  B AA b aBAaaB', 'tea', 'tea', 'BA', '', ''], 'cents': [300, 300, 180, 1, -2, 10, 250, -997, -57, -10, -8, -198]}),
+    ),
 )
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(2000, 0))
-
-
-def test_examples():
-    assert SUITE.examples('examples') == 1
-
-
-def test_contract_of_totals():
-    assert SUITE.search('totals') > 0
+def test_totals_contract(sales):
+    assume(sales["item"].notna().all())
+    assume(sales["cents"].between(-10**9, 10**9).all())
+    check_totals(sales)
