@@ -7,56 +7,69 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_HASH as support
-
-SPEC = support.Module(
-    name='shop.tally',
-    classes=[
-        support.Class(
-            name='Tally',
-            methods=[
-                support.Function(
-                    name='__init__',
-                    signature='def __init__(self) -> None',
-                    postconditions=['self.inside == 0'],
-                ),
-                support.Function(
-                    name='enter',
-                    signature='def enter(self) -> None',
-                    postconditions=['self.inside == old.self.inside + 1'],
-                ),
-                support.Function(
-                    name='leave',
-                    signature='def leave(self) -> int',
-                    raises=[['LookupError', 'self.inside == 0']],
-                    postconditions=['result == self.inside == old.self.inside - 1'],
-                    regions=[[], [support.Hint('self', '.inside', 'Eq', '0')]],
-                ),
-            ],
-            attributes={'inside': 'int'},
-            invariants=['self.inside >= 0'],
-            examples=[
-                support.Example(
-                    code=(
-                        'tally = Tally()\n'
-                        'tally.enter()\n'
-                        'tally.leave() == 0'
-                    ),
-                ),
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(200, 0))
+import _support_v1 as support
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from shop.tally import Tally
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 1
+def test_Tally_example_1():
+    tally = Tally()
+    tally.enter()
+    assert tally.leave() == 0
 
 
-def test_contract_of_Tally():
-    assert SUITE.search('Tally') > 0
+def check_Tally_invariants(self):
+    assert self.inside >= 0
+
+
+def check_Tally_init():
+    self = Tally()
+    assert self.inside == 0
+    check_Tally_invariants(self)
+    return self
+
+
+def check_Tally_enter(self):
+    old = support.snapshot(self=self)
+    self.enter()
+    assert self.inside == old.self.inside + 1
+    check_Tally_invariants(self)
+
+
+def check_Tally_leave(self):
+    old = support.snapshot(self=self)
+    if self.inside == 0:
+        with support.raises(LookupError):
+            self.leave()
+        assert support.same(self.inside, old.self.inside)
+        check_Tally_invariants(self)
+        return
+    result = self.leave()
+    assert isinstance(result, int)
+    assert result == self.inside == old.self.inside - 1
+    check_Tally_invariants(self)
+
+
+def test_Tally_corpus():
+    """Inputs that specc's search found."""
+    INPUTS
+
+
+class TallyMachine(RuleBasedStateMachine):
+    @initialize(STRATEGIES)
+    def create(machine):
+        machine.instance = check_Tally_init()
+
+    @rule(STRATEGIES)
+    def call_enter(machine):
+        check_Tally_enter(machine.instance)
+
+    @rule(STRATEGIES)
+    def call_leave(machine):
+        check_Tally_leave(machine.instance)
+
+
+def test_Tally_contract():
+    run_state_machine_as_test(TallyMachine, settings=support.repeatable(3))

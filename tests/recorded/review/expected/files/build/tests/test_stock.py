@@ -7,36 +7,30 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_HASH as support
-
-SPEC = support.Module(
-    name='stock',
-    functions=[
-        support.Function(
-            name='shortfall',
-            signature='def shortfall(stock: int) -> int',
-            preconditions=['1 <= stock <= 9'],
-            postconditions=['result >= 1'],
-            examples=[support.Example(code='shortfall(2) == 3')],
-            regions=[
-                [
-                    support.Hint('stock', '', 'GtE', '1'),
-                    support.Hint('stock', '', 'LtE', '9'),
-                ],
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(200, 0))
+import _support_v1 as support
+from hypothesis import assume, given, strategies as st
+from stock import shortfall
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 1
+def test_shortfall_example_1():
+    assert shortfall(2) == 3
 
 
-def test_contract_of_shortfall():
-    assert SUITE.search('shortfall') > 0
+def check_shortfall(stock):
+    result = shortfall(stock)
+    assert isinstance(result, int)
+    assert result >= 1
+
+
+def test_shortfall_corpus():
+    """Inputs that specc's search found."""
+    INPUTS
+
+
+@support.repeatable(5)
+@given(STRATEGIES)
+def test_shortfall_contract(stock):
+    assume(1 <= stock <= 9)
+    check_shortfall(stock)

@@ -7,74 +7,30 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_HASH as support
-
-SPEC = support.Module(
-    name='money.bills',
-    uses=[
-        support.Module(
-            name='money.split',
-            exports=['split_evenly'],
-            helpers=(
-                'def spread(shares):\n'
-                '    return max(shares) - min(shares)'
-            ),
-            functions=[
-                support.Function(
-                    name='split_evenly',
-                    signature='def split_evenly(cents: int, parts: int) -> list[int]',
-                    preconditions=['cents >= 0', 'parts <= 20'],
-                    raises=[['ValueError', 'parts < 1']],
-                    regions=[
-                        [
-                            support.Hint('cents', '', 'GtE', '0'),
-                            support.Hint('parts', '', 'LtE', '20'),
-                            support.Hint('parts', '', 'GtE', '1'),
-                        ],
-                        [
-                            support.Hint('cents', '', 'GtE', '0'),
-                            support.Hint('parts', '', 'LtE', '20'),
-                            support.Hint('parts', '', 'Lt', '1'),
-                        ],
-                    ],
-                ),
-            ],
-        ),
-    ],
-    types=(
-        'from dataclasses import dataclass\n'
-        '\n'
-        '@dataclass(frozen=True)\n'
-        'class Bill:\n'
-        '    cents: int\n'
-        '    tip: int'
-    ),
-    functions=[
-        support.Function(
-            name='halve',
-            signature='def halve(bill: Bill) -> list[int]',
-            preconditions=['bill.cents >= 0 and bill.tip >= 0'],
-            postconditions=['sum(result) == bill.cents + bill.tip'],
-            examples=[support.Example(code='halve(Bill(10, 1)) == [6, 5]')],
-            regions=[
-                [
-                    support.Hint('bill', '.cents', 'GtE', '0'),
-                    support.Hint('bill', '.tip', 'GtE', '0'),
-                ],
-            ],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(200, 0))
+import _support_v1 as support
+from hypothesis import assume, given
+from money.bills import Bill, halve
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 1
+def test_halve_example_1():
+    assert halve(Bill(10, 1)) == [6, 5]
 
 
-def test_contract_of_halve():
-    assert SUITE.search('halve') > 0
+def check_halve(bill):
+    result = halve(bill)
+    assert isinstance(result, list)
+    assert sum(result) == bill.cents + bill.tip
+
+
+def test_halve_corpus():
+    """Inputs that specc's search found."""
+    INPUTS
+
+
+@support.repeatable(5)
+@given(STRATEGIES)
+def test_halve_contract(bill):
+    assume(bill.cents >= 0 and bill.tip >= 0)
+    check_halve(bill)

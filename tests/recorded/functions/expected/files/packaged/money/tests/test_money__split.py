@@ -7,72 +7,76 @@
 import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-if str(HERE) not in sys.path:
-    sys.path.append(str(HERE))
+sys.path[:0] = [str(Path(__file__).parent / folder) for folder in ['..', '.']]
 
-import _support_HASH as support
-
-SPEC = support.Module(
-    name='money.split',
-    helpers=(
-        'def spread(shares):\n'
-        '    return max(shares) - min(shares)'
-    ),
-    functions=[
-        support.Function(
-            name='split_evenly',
-            signature='def split_evenly(cents: int, parts: int) -> list[int]',
-            preconditions=['cents >= 0', 'parts <= 20'],
-            raises=[['ValueError', 'parts < 1']],
-            postconditions=['sum(result) == cents', 'len(result) == parts', 'spread(result) <= 1'],
-            examples=[
-                support.Example(code='split_evenly(10, 3) == [4, 3, 3]'),
-                support.Example(code='split_evenly(10, 0)', raises='ValueError'),
-            ],
-            holdout=[support.Example(code='split_evenly(7, 2) == [4, 3]')],
-            regions=[
-                [
-                    support.Hint('cents', '', 'GtE', '0'),
-                    support.Hint('parts', '', 'LtE', '20'),
-                    support.Hint('parts', '', 'GtE', '1'),
-                ],
-                [
-                    support.Hint('cents', '', 'GtE', '0'),
-                    support.Hint('parts', '', 'LtE', '20'),
-                    support.Hint('parts', '', 'Lt', '1'),
-                ],
-            ],
-        ),
-    ],
-    laws=[
-        support.Law(
-            name='invariants/0',
-            for_all='cents: int',
-            holds='split_evenly(cents, 1) == [cents]',
-            given=['cents >= 0'],
-            regions=[[support.Hint('cents', '', 'GtE', '0')]],
-        ),
-    ],
-)
-SUITE = support.Suite(SPEC, HERE / '..', support.Budget(200, 0))
+import _support_v1 as support
+from hypothesis import assume, given, strategies as st
+from money.split import split_evenly
 
 
-def test_examples():
-    assert SUITE.examples('examples') == 2
+def spread(shares):
+    return max(shares) - min(shares)
 
 
-def test_holdout():
-    assert SUITE.examples('holdout') == 1
+def test_split_evenly_example_1():
+    assert split_evenly(10, 3) == [4, 3, 3]
 
 
-def test_contract_of_split_evenly():
-    assert SUITE.search('split_evenly', past=[
-        "{'cents': 0, 'parts': 1}",
-    ]) > 0
+def test_split_evenly_example_2():
+    with support.raises(ValueError):
+        split_evenly(10, 0)
 
 
-def test_law_0():
-    assert SUITE.search('invariants/0', past=[
-        "{'cents': 0}",
-    ]) > 0
+def test_split_evenly_holdout_1():
+    assert split_evenly(7, 2) == [4, 3]
+
+
+def check_split_evenly(cents, parts):
+    if parts < 1:
+        with support.raises(ValueError):
+            split_evenly(cents, parts)
+        return
+    result = split_evenly(cents, parts)
+    assert isinstance(result, list)
+    assert sum(result) == cents
+    assert len(result) == parts
+    assert spread(result) <= 1
+
+
+def test_split_evenly_regression_1():
+    """Earlier code failed on this input."""
+    check_split_evenly(0, 1)
+
+
+def test_split_evenly_corpus():
+    """Inputs that specc's search found."""
+    INPUTS
+
+
+@support.repeatable(5)
+@given(STRATEGIES)
+def test_split_evenly_contract(cents, parts):
+    assume(cents >= 0)
+    assume(parts <= 20)
+    check_split_evenly(cents, parts)
+
+
+def check_law_1(cents):
+    assert split_evenly(cents, 1) == [cents]
+
+
+def test_law_1_regression_1():
+    """Earlier code failed on this input."""
+    check_law_1(0)
+
+
+def test_law_1_corpus():
+    """Inputs that specc's search found."""
+    INPUTS
+
+
+@support.repeatable(5)
+@given(STRATEGIES)
+def test_law_1_contract(cents):
+    assume(cents >= 0)
+    check_law_1(cents)
