@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted, Violation
+from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, InvalidSpec, ResourceExhausted
 from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.case_runner import CaseRunner
@@ -81,12 +81,11 @@ class LongInputs:
         return None
 
     def run(self, case: Case, size: int, steps: int = LITERAL_STEPS) -> EarlyExit | None:
-        """Run a long input. Only a `Violation` is a failure, since a spec need not allow for such sizes."""
+        """Run a long input. A fault in the spec is no failure, since a spec need not allow for such sizes."""
         steps += QUICK_STEPS + STEPS_PER_SIZE * size
         ending = self._runner.run_within(case, steps, LONG_SECONDS)
-        if isinstance(ending, CheckFailure) and (
-            not isinstance(ending, Violation) or _DIGIT_LIMIT_MESSAGE in ending.message
-        ):
+        is_digit_limit = isinstance(ending, CheckFailure) and _DIGIT_LIMIT_MESSAGE in ending.message
+        if isinstance(ending, InvalidSpec) or is_digit_limit:
             return InvalidInput(self._target.name)
         return ending
 
