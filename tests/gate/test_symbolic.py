@@ -55,7 +55,8 @@ def test_a_correct_clamp_is_proved(gate, only):
 
 @pytest.mark.parametrize("only", ALONE_OR_AFTER_INPUTS)
 def test_a_function_that_is_wrong_at_one_computed_constant_is_rejected(gate, only):
-    rare = "x // 7919 == 15589 and x % 7919 == 7498"  # The search would solve a linear equation by itself.
+    # The search would solve a linear equation by itself.
+    rare = "x % 1000003 == 456420 and x % 999983 == 458880 and 0 < x < 10**9"
     result = judged(gate, SAME, f"return 0 if {rare} else x", only=only)
     [finding] = result.findings
     assert (result.status, result.counterexample) == ("failed", "{'x': 123456789}")
