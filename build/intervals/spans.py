@@ -22,7 +22,7 @@ def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     Requires:
         all(start <= end for start, end in spans)
     """
-    result = []
+    result: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if not result or start > result[-1][1]:
             result.append((start, end))

@@ -25,5 +25,4 @@ def chunk(items: list[T], size: int) -> list[list[T]]:
 
 def dedupe(items: list[H]) -> list[H]:
     """Remove repeated items, keeping the first of each, in order."""
-    seen = set()
-    return [item for item in items if not (item in seen or seen.add(item))]
+    return list(dict.fromkeys(items))
