@@ -13,7 +13,14 @@ from specc.jobs.protocol import JobCrash, ProblemReport
 
 COVERAGE = Coverage({"f/raises/0": 2}, [Branch(0, 4, True)], [0])
 FULL = CheckReply(
-    3, 2, 1, COVERAGE, {"{'x': 0}": "time"}, sample=["{'x': 1}"], warnings=[ProblemReport("a", "b")]
+    3,
+    2,
+    1,
+    COVERAGE,
+    {"{'x': 0}": "time"},
+    corpus=["{'x': 2}"],
+    sample=["{'x': 1}"],
+    warnings=[ProblemReport("a", "b")],
 )
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=3),

@@ -14,8 +14,12 @@ from specc.project.settings import Settings
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    started = time.monotonic()
     options = BuildOptions(args.names, args.force, args.keep, args.dry_run, args.shard, args.refresh)
+    return build_and_show(options, settings, console)
+
+
+def build_and_show(options: BuildOptions, settings: Settings, console: Console) -> Exit:
+    started = time.monotonic()
     summary = build(settings, options, console.progress, lambda result: show(result, console))
     names = ["up to date" if each.status == "current" else each.status for each in summary.modules]
     statuses = Counter(sorted(names))

@@ -1,8 +1,8 @@
 """`specc refine` on a terminal: each module's questions, its proposed conditions, and offers to build it."""
 
-from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
+from specc.build.results import BuildOptions
 from specc.cli.commands import build
 from specc.cli.console import Console, Exit
 from specc.cli.refine.listing import title_of
@@ -137,8 +137,7 @@ class Dialogue:
         if not is_wanted:
             return
         self._terminal.say()
-        args = Namespace(names=[name], force=force, keep=False, dry_run=False, shard=None)
-        exit = build.run(args, self._gate.settings, self._console)
+        exit = build.build_and_show(BuildOptions([name], force), self._gate.settings, self._console)
         self._worst = max(self._worst, exit)
         if exit == Exit.OK:
             self._unbuilt.clear()
