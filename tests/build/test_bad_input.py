@@ -87,7 +87,7 @@ def test_a_bad_reply(project, reply):
 def test_a_check_that_crashes_accepts_nothing_and_costs_no_more_attempts(project, monkeypatch):
     project.spec("a", adder(1))
     with monkeypatch.context() as patch:
-        patch.setitem(gate._CHECKS, "properties", lambda trial: 1 / 0)
+        patch.setitem(gate.CHECKS, "properties", lambda run: 1 / 0)
         ran = build(project, model=(model := adding_model()))
     assert (ran.code, statuses(ran), project.output(), len(model.history)) == (1, {"a": "incomplete"}, {}, 1)
     assert statuses(build(project)) == {"a": "accepted"}
