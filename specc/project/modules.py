@@ -105,7 +105,9 @@ class ProjectModules:
     def names_below(self, package: str) -> Iterator[str]:
         """The name of every module and package inside a package, at any depth."""
         location = self.locate(package)
-        for folder in location.folders if location else ():
+        if location is None:
+            return
+        for folder in location.folders:
             for entry in sorted(self.listing(folder)):
                 stem = entry.removesuffix(".py")
                 if stem.isidentifier() and not stem.startswith("__"):

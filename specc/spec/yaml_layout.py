@@ -72,7 +72,9 @@ class Span:
         mapping = self.target or self
         found = {key: value for key, (_, value) in mapping.entries.items() if key != MERGE_KEY}
         for key, value in zip(mapping.children[::2], mapping.children[1::2], strict=True):
-            for source in value.items if key.text == MERGE_KEY else ():
+            if key.text != MERGE_KEY:
+                continue
+            for source in value.items:
                 found = source._merged() | found
         return found
 

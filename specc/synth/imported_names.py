@@ -108,6 +108,8 @@ def _is_public(member: ast.stmt) -> bool:
 def _quoted_annotations(stub: ast.stmt) -> Iterator[str]:
     for node in ast.walk(stub):
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        for part in ast.walk(annotation) if annotation else ():
+        if annotation is None:
+            continue
+        for part in ast.walk(annotation):
             if isinstance(part, ast.Constant) and isinstance(part.value, str):
                 yield part.value

@@ -63,7 +63,9 @@ def left_changed(culprit: str, setting: Setting, clause: str | None = None) -> C
 def modules_imported_by(source: str) -> frozenset[str]:
     """The absolute imports, wherever they stand."""
     names: set[str] = set()
-    for node in ast.walk(ast.parse(source)) if "import" in source else ():
+    if "import" not in source:
+        return frozenset()
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

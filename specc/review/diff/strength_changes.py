@@ -30,7 +30,9 @@ class StrengthChange:
 def strength_changes(old: Version, new: Version, module: str) -> Iterator[StrengthChange]:
     """For the units of an up-to-date module whose code, contract or strength is new."""
     before, after = old.evidence(module), new.evidence(module)
-    for name, unit in after.units.items() if after else ():
+    if not after:
+        return
+    for name, unit in after.units.items():
         was = before.units.get(name) if before else None
         if (
             was

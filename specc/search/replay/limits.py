@@ -70,7 +70,9 @@ class LimitProbe:
     def _grown_crashes(self, valid: Sequence[Case]) -> Iterator[tuple[Case, BaseException]]:
         sizes = {size for size in self._stated if size > SMALL.number}
         sizes.update(UNBOUNDED_SIZES if self._is_recursive else ())
-        for growth in self._growths(valid) if sizes else ():
+        if not sizes:
+            return
+        for growth in self._growths(valid):
             is_length = self._is_length(growth)
             for size in sorted(sizes):
                 if is_length and not (self._is_recursive and size <= LONGEST_PROBE):
@@ -86,7 +88,9 @@ class LimitProbe:
         def crashes(case: Case) -> bool:
             return self._crash(case, QUICK_STEPS) is not None
 
-        for case in over_limit[:FOUND_CRASHES] if self._stated or self._is_recursive else ():
+        if not (self._stated or self._is_recursive):
+            return
+        for case in over_limit[:FOUND_CRASHES]:
             if error := self._crash(case, QUICK_STEPS):
                 optional = self._target.domain.optional
                 yield shrink(case, crashes, optional, CRASH_SHRINK_TRIES, self._session.stored), error

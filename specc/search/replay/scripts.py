@@ -45,7 +45,7 @@ def script_of(target: Target, case: Case, suffix: str = "") -> list[Line]:
     """
     tree = ast.parse(target.written(case))
     own = {ast.unparse(node.targets[0]) for node in tree.body if isinstance(node, ast.Assign)}
-    for node in ast.walk(tree) if suffix else ():
+    for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in own:
             node.id += suffix
     lines: list[Line] = []

@@ -237,7 +237,9 @@ def _mutable_parts(value: Any, path: str, into_records: bool, depth: int = 0) ->
     elif into_records and (names := _public_fields(value)):
         yield path, value  # A frozen record refuses the change, which then has no effect.
         inner = [(f"{path}.{name}", getattr(value, name, None)) for name in names]
-    for place, item in inner if depth < DEEPEST_PART else ():
+    if depth >= DEEPEST_PART:
+        return
+    for place, item in inner:
         yield from _mutable_parts(item, place, into_records, depth + 1)
 
 

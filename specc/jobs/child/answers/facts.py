@@ -93,7 +93,9 @@ def _subjects(session: Session, contract: Contract, values: Case) -> Iterator[_S
 def _fields(text: str, value: Any) -> Iterator[tuple[str, Any]]:
     """The public fields of a record, each with the Python that reads it."""
     record = record_of(type(value))
-    for name in record.attributes if record else ():
+    if not record:
+        return
+    for name in record.attributes:
         if not name.startswith("_") and hasattr(value, name):
             yield f"{text}.{name}", getattr(value, name)
 
