@@ -8,6 +8,7 @@ import nox
 
 HOME = Path(".nox/specc").resolve()
 SCRIPTS = HOME / ("Scripts" if os.name == "nt" else "bin")
+SUFFIX = ".exe" if os.name == "nt" else ""
 
 
 def run(session: nox.Session, program: str, *arguments: str) -> None:
@@ -16,10 +17,11 @@ def run(session: nox.Session, program: str, *arguments: str) -> None:
     stamp, wanted = HOME / "installed", repr([str(HOME), sys.version, project])
     if not stamp.exists() or stamp.read_text("utf-8") != wanted:
         session.run(sys.executable, "-m", "venv", "--clear", str(HOME))
-        session.run(str(SCRIPTS / "python"), "-m", "pip", "install", "--editable", ".[dev]", silent=True)
+        python = str(SCRIPTS / f"python{SUFFIX}")
+        session.run(python, "-m", "pip", "install", "--editable", ".[dev]", silent=True)
         stamp.write_text(wanted, "utf-8")
     path = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])
-    session.run(str(SCRIPTS / program), *arguments, env={"PATH": path})
+    session.run(str(SCRIPTS / f"{program}{SUFFIX}"), *arguments, env={"PATH": path})
 
 
 @nox.session(python=False, default=False)

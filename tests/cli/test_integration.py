@@ -125,6 +125,21 @@ def test_the_workflow_reviews_a_pull_request(tmp_path):
     assert "money.tax is stale" in (tmp_path / "report.html").read_text()
 
 
+def test_a_pull_request_is_not_blamed_for_later_changes_to_its_base(tmp_path):
+    project = Repository(tmp_path)
+    assert project.run("init").code == 0
+    project.commit()
+    for branch, name in ((["-b", "pull"], "mine"), (["-"], "theirs")):
+        project.git("checkout", *branch)
+        project.spec(name, UNBUILT)
+        project.commit()
+    project.git("merge", "--no-edit", "pull")
+    steps = yaml.safe_load(project.read(".github/workflows/specc.yml"))["jobs"]["check"]["steps"]
+    [command] = [step["run"] for step in steps if step.get("name") == "Summarise the change"]
+    summary = project.run(*command.partition("|")[0].split()[1:]).out
+    assert "`mine` is new" in summary and "`theirs` is new" not in summary
+
+
 @pytest.mark.slow
 def test_a_review_folds_all_that_was_built_and_nothing_else(tmp_path):
     project = built(tmp_path / "libs/app", tmp_path)

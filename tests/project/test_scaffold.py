@@ -165,7 +165,7 @@ def session(root, monkeypatch):
     pytest.importorskip("nox")
     scaffold.init(root)
 
-    def run_session(name, pip_error=""):
+    def run_session(name, pip_error="", system="posix"):
         installed, ran = [], []
 
         def run(program, *arguments, env=None):
@@ -181,9 +181,9 @@ def session(root, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr("nox.session", lambda **options: lambda function: function)
             patch.setattr(subprocess, "run", pip)
-            runpy.run_path("noxfile.py")[name](
-                SimpleNamespace(run=run, log=len, error=sys.exit, posargs=["-x"])
-            )
+            function = runpy.run_path("noxfile.py")[name]
+            function.__globals__["os"] = SimpleNamespace(name=system, environ=os.environ)
+            function(SimpleNamespace(run=run, log=len, error=sys.exit, posargs=["-x"]))
         return installed, ran[-1]
 
     return run_session
@@ -203,6 +203,12 @@ def test_the_sessions_install_only_when_something_has_changed(root, session, mon
     assert load_settings(root, {}, {"INSTALL_SPECC_FROM": "../specc"}).root == root
 
 
+def test_the_sessions_name_python_in_full_on_windows(session):
+    program, *_, variables = session("build", system="nt")[1]
+    assert program == ".nox/specc/Scripts/python.exe"
+    assert variables == {"SPECC_PYTHON": ".nox/specc-project/Scripts/python.exe"}
+
+
 @pytest.mark.parametrize(
     "url", ["https://me:hunter2@example.org/a.git", "https://example.org/a.whl?key=hunter2"]
 )
@@ -211,6 +217,29 @@ def test_a_failed_installation_shows_no_credential(session, monkeypatch, url):
     with pytest.raises(SystemExit, match=r"cannot get https://.*example\.org") as stopped:
         session("check", pip_error=f"cannot get {url}")
     assert "hunter2" not in str(stopped.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "masked"),
+    [
+        ("git+https://me:hunter2@example.org/a.git@abc", ["me:hunter2"]),
+        ("https://example.org/a.whl?key=hunter2#subdirectory=b", ["key=hunter2"]),
+        ("git+ssh://git@example.org/a.git", []),
+    ],
+)
+def test_the_workflow_takes_a_secret_and_masks_its_credentials_first(root, monkeypatch, capsys, url, masked):
+    scaffold.init(root)
+    steps = yaml.safe_load((root / WORKFLOW).read_text())["jobs"]["check"]["steps"]
+    [step] = [step for step in steps if step.get("shell") == "python"]
+    assert step["env"]["OVERRIDE"].startswith("${{ secrets.INSTALL_SPECC_FROM ")
+    for name, value in {"SOURCE": SOURCE, "OVERRIDE": url, "RUNNER_TEMP": str(root)}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("venv.create", lambda *args, **options: None)
+    monkeypatch.setattr(subprocess, "call", lambda command: print(f"pip cannot get {command[-1]}") or 1)
+    with pytest.raises(SystemExit, match=r"^pip failed\.$"):
+        exec(step["run"], {})
+    masks = [f"::add-mask::{credential}" for credential in masked]
+    assert capsys.readouterr().out.splitlines() == [*masks, f"pip cannot get {url}"]
 
 
 @pytest.mark.parametrize(
