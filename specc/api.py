@@ -116,16 +116,18 @@ def verify(
 ) -> Result:
     """Run the gate on a Python file as it is. `spec` is a spec's name, or the path of any spec file."""
     from specc.build import verifying
+    from specc.project.strength import below_minimum
 
     checks = [only] if isinstance(only, str) else only
     chosen = _settings(root, settings)
     ((name, report),) = verifying.verify(chosen, os.fspath(spec), [os.fspath(file)], checks, Progress())
     _raise_setup_errors(report.findings)
+    module = "" if os.path.isfile(spec) else os.fspath(spec)
     return Result(
         name=name,
         status=report.verdict,
         checks=_checks(report),
-        findings=tuple(report.findings),
+        findings=(*report.findings, *below_minimum(chosen, module, None, report.strength)),
         path=Path(file).absolute(),
     )
 

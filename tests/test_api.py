@@ -62,6 +62,13 @@ def test_verify(project, root):
     assert (partial.status, partial.accepted) == ("partial", False)
 
 
+def test_verify_reports_a_spec_that_is_below_the_minimum_strength(project, root):
+    project.edit("specs/sums/double.yaml", "result - n == n", "result % 2 == 0")
+    project.write("right.py", "def double(n: int) -> int:\n    return 2 * n\n")
+    result = api.verify("sums.double", root / "right.py", root=root, inputs=50, min_strength=1)
+    assert (result.accepted, [finding.rule for finding in result.findings]) == (True, ["weak-spec"])
+
+
 @pytest.mark.parametrize(
     ("given", "rule"),
     [({"modle": "x"}, "unknown-setting"), ({"attempts": 0}, "bad-value"), ({"root": "absent"}, "bad-value")],
