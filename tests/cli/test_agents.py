@@ -41,6 +41,8 @@ def test_the_skill_and_the_section_are_written_once(project, skill):
 def test_the_skills_commands_and_its_spec_are_valid(project, skill):
     commands = re.findall(r"(?:`|^ +)specc ([^`\n]+)", skill, re.MULTILINE)
     assert {parser().parse_args(shlex.split(each)).command for each in commands} >= {"adopt", "refine"}
+    asking = [each for each in commands if each.startswith(("build ", "refine ")) and "--call" not in each]
+    assert asking and all("--model none" in each for each in asking)  # The project's model may cost money.
     project.spec("shop.tax", re.search(r"```yaml\n(.*?)```", skill, re.DOTALL)[1])
     assert project.run("lint", "shop.tax").code == 0
 
