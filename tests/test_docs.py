@@ -1,5 +1,6 @@
 """The docs' specs, commands and links work."""
 
+import ast
 import doctest
 import os
 import re
@@ -30,6 +31,8 @@ else:
 """Writes `clamp`, and a `longest` that gives ties to the last word until the spec says otherwise."""
 TUTORIAL = ROOT / "docs/guides/tutorial.md"
 ARCHITECTURE = ROOT / "docs/architecture.md"
+NOT_SHOWN = {"cat-file", "merge-base", "rev-list", "rev-parse", "generated-tests"}
+"""Commands of git, and a rule that never becomes a finding."""
 
 
 def page_id(page):
@@ -91,6 +94,18 @@ def test_every_command_flag_and_setting_is_in_its_reference():
         flags = set(re.findall(r"\[?(--[a-z-]+)", command.format_usage())) - known
         assert [flag for flag in flags if flag not in commands] == []
     assert [each.flag for each in OPTIONS.values() if f"`{each.flag[2:]}`" not in settings] == []
+
+
+def test_every_rule_id_is_in_the_docs():
+    """A rule id is recognised as words joined by dashes, among the arguments of any call but `get`."""
+    sources = (source.read_text("utf-8") for source in (ROOT / "specc").rglob("*.py"))
+    calls = (node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    calls = (call for call in calls if getattr(call.func, "attr", "") != "get")
+    arguments = {str(each.value) for call in calls for each in call.args if isinstance(each, ast.Constant)}
+    rules = {text for text in arguments - NOT_SHOWN if re.fullmatch(r"[a-z]+(-[a-z]+)+", text)}
+    docs = "".join(page.read_text("utf-8") for page in PAGES)
+    assert len(rules) >= 150
+    assert sorted(rule for rule in rules if f"`{rule}`" not in docs) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
