@@ -9,8 +9,8 @@ from specc.contracts.examples import EXAMPLE_SECONDS
 from specc.contracts.exceptions import EarlyExit, ResourceExhausted, Violation, exhausted_by
 from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.values.long_values import LONGEST_IN_FULL
-from specc.contracts.values.plans import Case, parts_of, walk_plan
-from specc.search.generate.scalars import LARGEST_FLOAT
+from specc.contracts.values.plans import Case, items_of, walk_plan
+from specc.search.scalar_ranges import LARGEST_FLOAT
 from specc.search.targets import Target, targets_of
 
 
@@ -31,6 +31,9 @@ EXPENSIVE_RUNS = 25  # After so many expensive inputs, those as large as a known
 COSTLY_STEPS = QUICK_STEPS // 4  # Inputs that finish only after so many steps would soon use up a search.
 COSTLY_ALLOWANCE = 20 * QUICK_STEPS  # Once they have taken this many, no mutation as large as one is tried.
 SMALL_EXAMINATIONS, LARGE_EXAMINATIONS = 4, 2  # Examining an expensive input costs millions of steps.
+_BUILT_IN_NUMBERS = frozenset({int, float})
+_NUMBERS = _BUILT_IN_NUMBERS | {Decimal, Fraction}
+_LARGEST_MEASURED = 10**300  # A larger int may not fit a float.
 
 
 class CaseRunner:
@@ -121,8 +124,7 @@ class CostTracker:
         """Whether a mutation is small enough to try."""
         for key, value in case.items():
             size, small = size_of(value), self._small.get(key, SMALL)
-            limit = Size(max(MODERATE.number, small.number), self._longest(key))
-            if not size.is_within(limit):
+            if size.number > max(MODERATE.number, small.number) or size.length > self._longest(key):
                 return False
             most = max(LARGEST_FLOAT, small.number)
             if size.number > most and any(
@@ -174,16 +176,17 @@ def size_of(plan: Any) -> Size:
     pending = [plan]
     while pending:
         value = pending.pop()
-        if type(value) in (int, float, Decimal, Fraction):
+        kind = type(value)
+        if kind in _NUMBERS:
             if value == value:
-                largest = max(largest, float(min(abs(value), 10**300)))  # A larger int may not fit a float.
-        elif type(value) in (str, bytes):
+                largest = max(largest, float(min(abs(value), _LARGEST_MEASURED)))
+        elif kind is str or kind is bytes:
             longest = max(longest, len(value))
-        elif type(value) is list and set(map(type, value)) in ({int}, {float}):
-            # The commonest large values, so they are measured without a loop. `max` keeps 0 in place of NaN.
-            largest = max(largest, float(min(max([0, *map(abs, value)]), 10**300)))
-            longest = max(longest, len(value))
-        elif parts := parts_of(value):
-            longest = max(longest, len(parts.items))
-            pending += parts.items
+        elif items := items_of(value):
+            longest = max(longest, len(items))
+            if _BUILT_IN_NUMBERS.issuperset(map(type, items)):
+                # The commonest large values, so they are measured without a loop. `max` keeps 0 for NaN.
+                pending.append(max([0, *map(abs, items)]))
+            else:
+                pending += items
     return Size(largest, longest)

@@ -8,7 +8,7 @@ from typing import Any
 
 from specc.contracts.examples import examples_of
 from specc.contracts.session import Session
-from specc.search.generate.scalars import LARGEST_FLOAT
+from specc.search.scalar_ranges import LARGEST_FLOAT
 
 Constants = defaultdict[type, list[Any]]
 

@@ -13,6 +13,7 @@ from specc.contracts.conditions.clauses import Clause
 from specc.contracts.exceptions import InvalidInput, InvalidSpec
 from specc.contracts.execution.run import RunState
 from specc.contracts.lowered import Hint
+from specc.contracts.values.annotations import annotation_code
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter
 from specc.contracts.values.type_checks import TypeChecker
@@ -49,6 +50,7 @@ class Domain:
             key for key, each in self.signature.parameters.items() if each.default is not each.empty
         ]
         self.preconditions: list[Clause] = []
+        self._types: dict[str, Any] = {}
         self._lenient: set[str] = set()
         self._allowed: dict[str, set[str]] = {key: set() for key in inputs}
 
@@ -61,6 +63,12 @@ class Domain:
             Clause(self.run, self.namespace, f"{self.name}/{key}/{index}", text, variables, outputs)
             for index, text in enumerate(texts)
         ]
+
+    def evaluated(self, annotation: str) -> Any:
+        """The value of an annotation in its signature. Each is evaluated once, on its first use."""
+        if annotation not in self._types:
+            self._types[annotation] = eval(annotation_code(annotation), self.namespace)
+        return self._types[annotation]
 
     def admit(self, values: Mapping[str, Any]) -> None:
         """Raise `InvalidInput` unless the preconditions hold."""
@@ -93,7 +101,9 @@ class Domain:
                 fitting = ValuePrinter(self.run.spell).value(case[key]) in self._allowed[key]
             else:
                 check.widens_numbers = key in self._lenient
-                fitting = check.fits(case[key], annotation) and self._has_keywords(key, case[key])
+                fitting = check.fits(case[key], self.evaluated(annotation)) and self._has_keywords(
+                    key, case[key]
+                )
             if not fitting:
                 return False
         return case.keys() <= self.annotations.keys()

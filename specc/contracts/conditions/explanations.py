@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from specc.contracts.conditions.differences import place_of_difference
+from specc.contracts.conditions.expressions import tests_for_nan
 from specc.contracts.execution.instrument import hook_call
 
 _SYMBOLS: dict[type[ast.cmpop], tuple[str, str]] = {
@@ -151,7 +152,7 @@ class Explainer:
 
 def _as_test(node: ast.expr) -> ast.Compare | ast.Call | None:
     """The node, if its operands are worth showing. `x == x` is left alone, since it tests for NaN."""
-    if isinstance(node, ast.Compare) and ast.dump(node.left) != ast.dump(node.comparators[0]):
+    if isinstance(node, ast.Compare) and not tests_for_nan(node):
         return node
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.args and not node.keywords:
         lazy = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.Starred

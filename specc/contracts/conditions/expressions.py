@@ -4,7 +4,7 @@ import ast
 from typing import Any
 
 from specc.contracts.execution.event_loop import run_async
-from specc.contracts.execution.instrument import hook_call, instrumented
+from specc.contracts.execution.instrument import LEAVES, hook_call, instrumented
 from specc.contracts.execution.meter import OPERATORS, Site
 from specc.contracts.execution.run import RunState
 from specc.contracts.values.compare import same
@@ -25,6 +25,12 @@ def is_regex_call(node: ast.AST) -> bool:
         case ast.Call(ast.Attribute(_, name) | ast.Name(name)):
             return name in ("match", "fullmatch", "search")
     return False
+
+
+def tests_for_nan(node: ast.Compare) -> bool:
+    """Whether it compares an expression with itself, as `x != x` does."""
+    left, right = node.left, node.comparators[0]
+    return type(left) is type(right) and ast.dump(left) == ast.dump(right)
 
 
 def compiled(tree: ast.Module | ast.Expression, run: RunState, *, plain: bool = False) -> Any:
@@ -73,6 +79,9 @@ class _ConditionRewriter(ast.NodeTransformer):
         self.run = run
         self.plain = plain
 
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, LEAVES) else super().visit(node)
+
     def visit_Await(self, node: ast.Await) -> ast.AST:
         self.generic_visit(node)
         return node if self.plain else hook_call("__wait__", node.value)
@@ -88,9 +97,9 @@ class _ConditionRewriter(ast.NodeTransformer):
         return hook_call("__sourced__", node, source)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        tests_for_nan = ast.dump(node.left) == ast.dump(node.comparators[0])
+        stays = self.plain or self.run.metering == "steps" or tests_for_nan(node)
         self.generic_visit(node)
-        if self.plain or self.run.metering == "steps" or tests_for_nan:
+        if stays:
             return node
         if len(node.ops) > 1:
             if all(isinstance(op, ast.Eq) for op in node.ops):

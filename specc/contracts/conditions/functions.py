@@ -189,7 +189,7 @@ class Contract(Domain):
         """Check a result against the return type."""
         run = self.run
         check = TypeChecker(self.namespace, run.declared)
-        if not check.fits(result, self.signature.return_annotation):
+        if not check.fits(result, self.evaluated(self.signature.return_annotation)):
             offender = check.offender or Offender(result, self.signature.return_annotation)
             what = "which" if offender.value is result else f"in which {run.show(offender.value)}"
             message = f"{self.name} returned {run.show(result)}, {what} {offender.fault}"

@@ -11,6 +11,9 @@ Metering = Literal["full", "steps", "none", "reversed_sets", "merged_values", "s
 changes only the order in which sets give their items. The last two count steps, and decide what `is` says
 of equal values."""
 
+LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
+"""Nodes that no rewriting changes. Most nodes are such, so passing them over saves much time."""
+
 
 def hook_call(name: str, *arguments: ast.expr | int | str) -> ast.expr:
     """A call of one of the names that specc puts in a namespace."""
@@ -46,6 +49,10 @@ class _Instrumenter(ast.NodeTransformer):
         return ast.BoolOp(ast.And(), [hook_call("__mark__", self.site(kind, node)), node])
 
     def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, LEAVES):
+            return node
+        if isinstance(node, ast.expr):  # It has no annotation and no block.
+            return super().visit(node)
         if isinstance(node, ast.If) and ast.unparse(node.test) in ("__name__ == '__main__'", "TYPE_CHECKING"):
             return node
         annotations = {key: getattr(node, key) for key in ("annotation", "returns") if hasattr(node, key)}

@@ -43,7 +43,7 @@ def type_and_constraints(annotation: Any, namespace: dict[str, Any]) -> tuple[An
         if annotation is None:
             annotation = type(None)
         elif isinstance(annotation, str | typing.ForwardRef):
-            annotation = eval(_annotation_code(getattr(annotation, "__forward_arg__", annotation)), namespace)
+            annotation = eval(annotation_code(getattr(annotation, "__forward_arg__", annotation)), namespace)
         elif isinstance(annotation, typing.NewType):
             annotation = annotation.__supertype__
         elif type(annotation).__name__ == "TypeAliasType":
@@ -68,7 +68,7 @@ def type_and_constraints(annotation: Any, namespace: dict[str, Any]) -> tuple[An
 
 
 @functools.cache
-def _annotation_code(text: str) -> types.CodeType:
+def annotation_code(text: str) -> types.CodeType:
     return compile(text.strip(), "<annotation>", "eval")
 
 

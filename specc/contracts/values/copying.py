@@ -99,10 +99,11 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
     if kind in SCALARS:
         return value
     memo = {} if memo is None else memo
-    if kind is list and id(value) not in memo and SCALARS.issuperset(map(type, value)):
-        memo[id(value)] = value[:]
-        return memo[id(value)]
     known = len(memo)
+    try:
+        return _copy_of_plain_data(value, memo)
+    except _NotPlainData:
+        _forget(memo, known)
     try:
         copied = copy.deepcopy(value, memo)
         originals = memo.get(id(memo), ())  # deepcopy keeps here all that it has copied.
@@ -110,10 +111,37 @@ def clone(value: Any, memo: dict[int, Any] | None = None) -> Any:
             return copied
     except TypeError:
         pass  # It may hold a lock or a memory view. If it is something else, the second try raises again.
-    while len(memo) > known:
-        memo.popitem()
+    _forget(memo, known)
     _add_stand_ins(value, memo)
     return copy.deepcopy(value, memo)
+
+
+class _NotPlainData(Exception):
+    pass
+
+
+def _copy_of_plain_data(value: Any, memo: dict[int, Any]) -> Any:
+    """Copy lists and dicts of scalars, at any depth, several times as fast as `deepcopy` does."""
+    kind = type(value)
+    if kind in SCALARS or (kind is tuple and SCALARS.issuperset(map(type, value))):
+        return value
+    is_plain_dict = kind is dict and SCALARS.issuperset(map(type, value))
+    if kind is not list and not is_plain_dict:
+        raise _NotPlainData
+    key = id(value)
+    if key in memo:
+        return memo[key]
+    copied = memo[key] = value.copy()
+    if not SCALARS.issuperset(map(type, value.values() if is_plain_dict else value)):
+        for place, item in value.items() if is_plain_dict else enumerate(value):
+            copied[place] = _copy_of_plain_data(item, memo)
+    return copied
+
+
+def _forget(memo: dict[int, Any], known: int) -> None:
+    """Drop the copies of an attempt that failed, and keep the `known` earlier ones."""
+    while len(memo) > known:
+        memo.popitem()
 
 
 def _is_sentinel(value: Any) -> bool:

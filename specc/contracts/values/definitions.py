@@ -44,7 +44,8 @@ class Definitions:
             own = (each for each in ast.parse(source).body if isinstance(each, self._kinds))
             latest = {name: each for each in own for name in _defined_names(each)}
             for name, statement in latest.items():
-                if ast.dump(statements.setdefault(name, statement)) != ast.dump(statement):
+                first = statements.setdefault(name, statement)
+                if first is not statement and ast.dump(first) != ast.dump(statement):
                     ambiguous.add(name)
         return {name: each for name, each in statements.items() if name not in ambiguous}
 

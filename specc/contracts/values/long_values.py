@@ -1,12 +1,11 @@
 """Writes a long value briefly, as in `list(range(1, 258))` or `'ab' * 500`, if it follows a pattern."""
 
 import itertools
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
-
-from specc.contracts.values.plans import SCALARS
 
 LONGEST_IN_FULL = 120
 """A value with more items is long. Random changes stay within this length."""
@@ -59,20 +58,24 @@ def long_statements(statements: list[str]) -> list[str]:
     return lines
 
 
-def are_short_integers(items: Any) -> bool:
+def are_plain_numbers(items: Any) -> bool:
     """Whether `repr` writes each of them, which is far quicker than asking what each one is."""
-    return set(map(type, items)) == {int} and max(map(int.bit_length, items)) < DECIMAL_BITS
+    kinds = set(map(type, items))
+    if kinds == {int}:
+        return max(map(int.bit_length, items)) < DECIMAL_BITS
+    return kinds == {float} and all(map(math.isfinite, items))
 
 
 def _written_items(items: list[Any], write: Callable[[Any], str]) -> list[str]:
-    """A scalar that is repeated is only written once. Equal ones may differ, as 0.0 and -0.0 do."""
-    if are_short_integers(items):
-        return list(map(repr, items))
-    if not SCALARS.issuperset(map(type, items)):
+    """An int, a float or a text that is repeated is only written once."""
+    if set(map(type, items)) not in ({int}, {float}, {str}):
         return list(map(write, items))
-    ids = list(map(id, items))
-    texts = {key: write(item) for key, item in dict(zip(ids, items, strict=True)).items()}
-    return list(map(texts.__getitem__, ids))
+    distinct = set(items)
+    write_one = repr if are_plain_numbers(distinct) else write
+    texts = dict(zip(distinct, map(write_one, distinct), strict=True))
+    if 0.0 in distinct:  # It is equal to -0.0, which is written differently.
+        return [texts[item] if item else repr(item) for item in items]
+    return list(map(texts.__getitem__, items))
 
 
 def _times(text: str, times: int) -> str:

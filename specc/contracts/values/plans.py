@@ -10,7 +10,7 @@ import enum
 import io
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -124,6 +124,20 @@ def parts_of(value: Any) -> Parts | None:
     return _array_parts(value) if array_kind(value) else None
 
 
+def items_of(value: Any) -> Sequence[Any] | None:
+    """The `items` of `parts_of`, for a caller that only reads them. For most containers, it is quicker."""
+    kind = type(value)
+    if kind is list or kind is tuple:
+        return value  # type: ignore[no-any-return]
+    if kind in SCALARS:
+        return None
+    if kind not in (Snapshot, Stream, Recipe, Step) and (record := record_of(kind)):
+        arguments = record.arguments(value)
+        return list(arguments.values()) if arguments else None
+    parts = parts_of(value)
+    return parts.items if parts else None
+
+
 def walk_plan(value: Any) -> Iterator[Any]:
     """A value and everything inside it. The walk ends even if the value contains itself."""
     pending = [iter([value])]
@@ -131,7 +145,9 @@ def walk_plan(value: Any) -> Iterator[Any]:
     while pending:
         for item in pending[-1]:
             yield item
-            if type(item) not in SCALARS and id(item) not in walked and (parts := parts_of(item)):
+            if type(item) in SCALARS or (walked and id(item) in walked):
+                continue
+            if (parts := parts_of(item)) is not None:
                 if len(pending) > _CYCLE_DEPTH:
                     walked[id(item)] = item
                 pending.append(iter(parts.items))

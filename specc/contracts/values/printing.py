@@ -20,7 +20,7 @@ from specc.contracts.values.imports import imported_name
 from specc.contracts.values.long_values import (
     DECIMAL_BITS,
     LONGEST_IN_FULL,
-    are_short_integers,
+    are_plain_numbers,
     long_statements,
     long_value,
 )
@@ -99,7 +99,7 @@ class ValuePrinter:
         if kind is complex and not cmath.isfinite(value):
             return f"complex({self.value(value.real)}, {self.value(value.imag)})"
         if kind is list:
-            return repr(value) if are_short_integers(value) else f"[{self.items(value)}]"
+            return repr(value) if are_plain_numbers(value) else f"[{self.items(value)}]"
         if kind is tuple:
             return f"({self.items(value)},)" if len(value) == 1 else f"({self.items(value)})"
         if kind is dict:

@@ -97,7 +97,7 @@ class Record:
 
     def arguments(self, instance: Any) -> dict[str, Any] | None:
         """The arguments that an instance was made from, as far as they can be told. None if they cannot."""
-        if (given := given_arguments(instance)) is not None:
+        if _GIVEN_ARGUMENTS and (given := given_arguments(instance)) is not None:
             return given
         if self.style != "plain":
             kept = {name: getattr(instance, name, REQUIRED) for name in self.fields}
@@ -108,7 +108,10 @@ class Record:
         else:
             stored = {name.lstrip("_"): value for name, value in stored_attributes(instance).items()}
             kept = {name: stored.get(name.lstrip("_"), REQUIRED) for name in self.fields}
-        return None if id(REQUIRED) in map(id, kept.values()) else kept
+        for value in kept.values():
+            if value is REQUIRED:
+                return None
+        return kept
 
     def is_rebuilt_by_arguments(self, instance: Any) -> bool:
         """False for an instance of a plain class that holds more than its arguments."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import itertools
 import types
 import typing
 from collections import Counter, OrderedDict, abc, defaultdict
@@ -20,6 +21,7 @@ from specc.contracts.values.annotations import (
     type_and_constraints,
     type_name,
 )
+from specc.contracts.values.built_in_types import surely_fits
 from specc.contracts.values.constraints import Constraint
 from specc.contracts.values.copying import ReplayIterator
 from specc.contracts.values.plans import SCALARS, Recipe, Snapshot, Stream, array_kind, parts_of
@@ -75,7 +77,7 @@ class TypeChecker:
         if type(value) is Snapshot:
             value = value.value
         annotation, constraints = type_and_constraints(annotation, self.namespace)
-        if not (_obviously_fits(value, annotation) or self._has_type(value, annotation)):
+        if not (surely_fits(value, annotation) or self._has_type(value, annotation)):
             self.offender = self.offender or Offender(value, annotation)
             return False
         for constraint in constraints:
@@ -119,7 +121,7 @@ class TypeChecker:
         return False
 
     def _all(self, values: Any, annotation: Any) -> bool:
-        return all(self.fits(value, annotation) for value in values)
+        return all(map(self.fits, values, itertools.repeat(annotation)))
 
     def _fits(self, value: Any, annotation: Any) -> bool:
         kind, origin, arguments = type(value), get_origin(annotation) or annotation, get_args(annotation)
@@ -257,14 +259,6 @@ def implements(kind: type, base: type) -> bool:
     assigned = getattr(getattr(kind.__init__, "__code__", None), "co_names", ())  # type: ignore[misc]
     attributes = {*class_annotations(kind), *assigned, *(contract.spec.attributes if contract else ())}
     return all(name in attributes or hasattr(kind, name) for name in protocol_members(base))
-
-
-def _obviously_fits(value: Any, annotation: Any) -> bool:
-    """The quick answer for the commonest cases: a scalar, or a list of one kind of them."""
-    if type(value) is list and type(annotation) is types.GenericAlias and annotation.__origin__ is list:
-        item = annotation.__args__[0]
-        return type(item) is type and item in SCALARS and {item}.issuperset(map(type, value))
-    return type(value) is annotation and annotation in SCALARS
 
 
 def _contents(value: Any) -> Collection[Any]:

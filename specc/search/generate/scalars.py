@@ -15,13 +15,10 @@ from hypothesis.internal.intervalsets import IntervalSet
 from hypothesis.strategies._internal.strings import OneCharStringStrategy
 
 from specc.search.generate.narrowing import Narrowing
+from specc.search.scalar_ranges import ODD_CHARACTERS
 
 Strategy = st.SearchStrategy[Any]
 
-LARGEST_FLOAT = 1e12
-"""Generated floats stay far from overflow and underflow, unless `inputs` or an example says otherwise."""
-ODD_CHARACTERS = "\t\n\r\x00\xa0éÉßİı²٣中😀\u0301"
-"""Each is the exception to a common belief about case, digits, spaces or length."""
 _ALPHABETS = ("ab", "abAB ", "012-. ", string.ascii_lowercase + "  ", string.printable[:95] + ODD_CHARACTERS)
 
 

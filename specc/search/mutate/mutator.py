@@ -1,6 +1,5 @@
 """Makes a new input by changing a valid one, and by splicing in pieces of others."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from random import Random
@@ -19,7 +18,7 @@ from specc.contracts.values.plans import (
 )
 from specc.contracts.values.records import record_of
 from specc.search.literals import Constants
-from specc.search.mutate.scalars import ScalarMutator
+from specc.search.mutate.scalars import ScalarMutator, scalars_in
 
 Place = tuple[Any, ...]
 """A parameter's name, followed by the path to a piece of its value."""
@@ -39,7 +38,6 @@ UNCHANGED_CALL_CHANCE = 0.3  # Other added calls reuse an argument, since state 
 EVERYWHERE_CHANCE, OCCURRENCE_CHANCE = 0.5, 0.7  # Equal values may need to stay equal, or to come apart.
 RESIZE_CHANCE = 0.7  # An operand that equals the length of an argument usually is that length.
 LONGEST_RESIZE = 1000  # A comparison with a larger number is not taken to be about a length.
-MOST_WALKED = 1000  # A mutation reuses values from only so many pieces of a huge argument.
 RETRIES_OF_INTEGERS = 3  # Small integers are soon used up, and a retry is cheaper than another mutation.
 MOST_DONORS = 200  # For each place. The first half stays, so that the examples' pieces are never lost.
 DONOR_ITEMS = 12  # Only the first items of a container become donors, so that one input cannot fill a place.
@@ -63,9 +61,8 @@ class Mutator:
 
     def mutate(self, case: Case, pinned: Collection[str], *, once: bool = False) -> Case:
         """Make a few random changes. A `pinned` parameter only takes values that it had in other inputs."""
+        self._scalars.start(case)
         random, case = self._random, dict(case)
-        lengths = [len(value) for value in case.values() if type(value) in (str, list, tuple, dict, set)]
-        self._scalars.nearby = _scalars_in(case) + lengths
         for _ in range(1 if once else random.choice(CHANGES_PER_MUTATION)):
             key = random.choice([*case, *(key for key in self._optional if key not in case)])
             if key in self._optional and key in case and random.random() < OMIT_CHANCE:
@@ -89,7 +86,7 @@ class Mutator:
         if type(have) is str:
             count = random.choice((1, -1))  # The first occurrence, or all of them.
             return map_case(case, str, lambda text: text.replace(have, want, count))
-        alike = [value for value in _scalars_in(case) if type(value) is type(have)]
+        alike = [value for value in scalars_in(case) if type(value) is type(have)]
         sized = [key for key in case if type(case[key]) in (str, list, tuple) and len(case[key]) == have]
         may_be_length = sized and type(want) is int and 0 <= want <= LONGEST_RESIZE
         if may_be_length and (not alike or random.random() < RESIZE_CHANCE):
@@ -182,7 +179,7 @@ class Mutator:
         if not step.arguments or self._random.random() < UNCHANGED_CALL_CHANCE:
             return Step(step.method, step.arguments)
         key = self._random.choice(list(step.arguments))
-        alike = [value for value in self._scalars.nearby if type(value) is type(step.arguments[key])]
+        alike = [value for value in self._scalars.nearby() if type(value) is type(step.arguments[key])]
         return Step(step.method, {**step.arguments, key: self._random.choice(alike or [step.arguments[key]])})
 
     def _keep(self, place: Place, value: Any) -> None:
@@ -214,8 +211,3 @@ def _layouts(plan: Any) -> set[str]:
         for each in walk_plan(plan)
         if (kind := array_kind(each))
     }
-
-
-def _scalars_in(case: Case) -> list[Any]:
-    pieces = (each for plan in case.values() for each in itertools.islice(walk_plan(plan), MOST_WALKED))
-    return [each for each in pieces if is_scalar(each)]

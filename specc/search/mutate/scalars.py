@@ -6,6 +6,7 @@ Each method picks evenly from a table of changes, so a change that is listed twi
 import calendar
 import datetime
 import enum
+import itertools
 import re
 import string
 from collections.abc import Callable, Sequence
@@ -15,9 +16,10 @@ from random import Random
 from typing import Any
 
 from specc.contracts.values.long_values import LONGEST_IN_FULL
+from specc.contracts.values.plans import Case, is_scalar, walk_plan
 from specc.search.boundaries import EDGES
-from specc.search.generate.scalars import ODD_CHARACTERS
 from specc.search.literals import Constants
+from specc.search.scalar_ranges import ODD_CHARACTERS
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " \t\n", string.punctuation)
 _ZONE_HOURS = (0, 1, -5, 5.5, 14, -12)
@@ -28,16 +30,34 @@ NEW_ZONE_CHANCE = 0.3  # Other changes keep the zone, since times of one input u
 SHIFT_CHANCE = 0.6  # A date moves a little this often, and otherwise jumps to the start or end of a month.
 ODD_CHARACTER_CHANCE = 0.04  # Many preconditions rule such characters out, so more would waste mutations.
 MOST_NEARBY = 300  # Reading all of a long input for each of its items would take quadratic time.
+MOST_WALKED = 1000  # A mutation reuses values from only so many pieces of a huge argument.
+
+
+def scalars_in(case: Case) -> list[Any]:
+    pieces = (each for plan in case.values() for each in itertools.islice(walk_plan(plan), MOST_WALKED))
+    return [each for each in pieces if is_scalar(each)]
 
 
 class ScalarMutator:
-    """`nearby` holds the scalars of the input that is being mutated, and the lengths of its arguments."""
+    """A change may reuse the values of the input that was last given to `start`."""
 
     def __init__(self, random: Random, constants: Constants) -> None:
         self.random = random
         self.constants = constants
-        self.nearby: list[Any] = []
+        self._case: Case = {}
+        self._nearby: list[Any] | None = None
         self._characters: Sequence[str] = sorted({char for text in constants[str] for char in text}) or ["a"]
+
+    def start(self, case: Case) -> None:
+        """Begin to mutate another input."""
+        self._case, self._nearby = case, None
+
+    def nearby(self) -> list[Any]:
+        """The scalars of that input, and the lengths of its arguments. Most mutations do not need them."""
+        if self._nearby is None:
+            sized = (value for value in self._case.values() if type(value) in (str, list, tuple, dict, set))
+            self._nearby = [*scalars_in(self._case), *map(len, sized)]
+        return self._nearby
 
     def scalar(self, value: Any) -> Any:
         """Another value of the same type, or `value` if there is no way to change it."""
@@ -58,7 +78,7 @@ class ScalarMutator:
 
     def known(self, kind: type) -> Any:
         """Pick a value from this input, from the literals, or from the boundary values of the type."""
-        nearby = [value for value in self.nearby[-MOST_NEARBY:] if type(value) is kind]
+        nearby = [value for value in self.nearby()[-MOST_NEARBY:] if type(value) is kind]
         pools = [pool for pool in (nearby, self.constants[kind], EDGES[kind]) if pool]
         return self.random.choice(self.random.choice(pools))
 

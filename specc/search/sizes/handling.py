@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from specc.contracts.values.plans import Step, parts_of
+from specc.contracts.values.plans import Step, items_of
 
 # One step takes about as long as a line of the code under test.
 STEPS_PER_SCALAR = 2
@@ -16,9 +16,9 @@ def handling_steps(plan: Any) -> int:
     """Estimate what it costs specc to write, copy and compare a value, as a number of steps."""
     if type(plan) in (str, bytes):
         return STEPS_PER_SCALAR + len(plan) // CHARACTERS_PER_STEP
-    parts = parts_of(plan)
-    if parts is None:
+    items = items_of(plan)
+    if items is None:
         return STEPS_PER_SCALAR
     own = STEPS_PER_CALL if type(plan) is Step else STEPS_PER_CONTAINER
-    stride = len(parts.items) // SAMPLED_ITEMS + 1
-    return own + sum(map(handling_steps, parts.items[stride // 2 :: stride])) * stride
+    stride = len(items) // SAMPLED_ITEMS + 1
+    return own + sum(map(handling_steps, items[stride // 2 :: stride])) * stride

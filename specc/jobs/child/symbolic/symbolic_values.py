@@ -24,7 +24,7 @@ from specc.contracts.values.plans import Case, Recipe, Step, Stream, map_plan
 from specc.contracts.values.records import Record, record_of
 from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.symbolic.paths import Solver
-from specc.search.generate.scalars import LARGEST_FLOAT
+from specc.search.scalar_ranges import LARGEST_FLOAT
 
 Maker = Callable[[Solver], Any]
 """Makes a new symbolic value of one type for each path."""
