@@ -6,11 +6,21 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 # Positions in /proc/PID/stat, counted from the field after the program's name. See proc(5).
 _PARENT, _CHILDREN_USER_TICKS, _CHILDREN_SYSTEM_TICKS = 1, 13, 14
+
+
+class Cost(NamedTuple):
+    """Seconds on the clock, and of CPU time in all processes."""
+
+    clock: float
+    cpu: float
 
 
 def cpu_seconds() -> float:
@@ -26,6 +36,18 @@ def cpu_seconds() -> float:
             if int(fields[_PARENT]) == os.getpid():
                 ticks += int(fields[_CHILDREN_USER_TICKS]) + int(fields[_CHILDREN_SYSTEM_TICKS])
     return time.process_time() + ended.ru_utime + ended.ru_stime + ticks / os.sysconf("SC_CLK_TCK")
+
+
+def timed(function: Callable[..., T], *arguments: object) -> tuple[T, Cost]:
+    """What a function returns, and what it costs."""
+    start = _now()
+    result = function(*arguments)
+    end = _now()
+    return result, Cost(end.clock - start.clock, end.cpu - start.cpu)
+
+
+def _now() -> Cost:
+    return Cost(time.perf_counter(), cpu_seconds())
 
 
 @contextlib.contextmanager

@@ -10,15 +10,14 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bench import baseline
 from bench.cases import Case, load
-from bench.machine import cpu_seconds
+from bench.machine import Cost, timed
 from bench.output import log, print_table
 from specc.findings import errors_in
 from specc.gate.checks.static import check_rules, check_types
@@ -26,21 +25,12 @@ from specc.gate.gate import Gate
 from specc.gate.results import Candidate, Report, Verdict
 from specc.project.settings import Settings
 
-T = TypeVar("T")
-
 
 class TimedProgram(NamedTuple):
     """A program, and the task that it is for."""
 
     case: Case
     code: str
-
-
-class Cost(NamedTuple):
-    """Seconds on the clock, and of CPU time in all processes."""
-
-    clock: float
-    cpu: float
 
 
 class Row(NamedTuple):
@@ -81,18 +71,6 @@ def chosen(cases: Sequence[Case], label: str, count: int) -> list[TimedProgram]:
                 found.append(TimedProgram(case, program.code))
                 break
     return found
-
-
-def timed(function: Callable[..., T], *arguments: object) -> tuple[T, Cost]:
-    """What a function returns, and what it costs."""
-    start = _now()
-    result = function(*arguments)
-    end = _now()
-    return result, Cost(end.clock - start.clock, end.cpu - start.cpu)
-
-
-def _now() -> Cost:
-    return Cost(time.perf_counter(), cpu_seconds())
 
 
 def in_one_process(folder: Path, candidates: Sequence[TimedProgram]) -> list[tuple[Report, Cost]]:
