@@ -19,7 +19,7 @@ PROJECT = nox.project.load_toml("pyproject.toml")["project"]
 # Between them, these use every dependency.
 LOWEST_TESTS = [
     "tests/models",  # litellm, huggingface-hub, filelock, gguf, safetensors, ml-dtypes, numpy, xllamacpp
-    "tests/spec",  # pyyaml, jsonschema
+    "tests/spec",  # pyyaml, jsonschema-rs
     "tests/emit",  # ruff
     "tests/gate/test_static.py",  # ty
     "tests/review/test_report.py",  # jinja2, markupsafe, pygments

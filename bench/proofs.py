@@ -15,7 +15,7 @@ from bench.output import log, print_table
 from bench.proof_programs import Program, generate
 from bench.scorer import importable
 from specc.jobs.checks import SymbolicReply, SymbolicRequest
-from specc.jobs.client import preload_for
+from specc.jobs.client import WITH_CROSSHAIR, preload_for
 from specc.jobs.codec import decode, encode
 from specc.jobs.protocol import ModuleUnderTest
 from specc.lower.lowering import lower
@@ -30,7 +30,7 @@ STATUSES = ("proved", "passed", "failed", "skipped", "crashed")
 
 def judge(programs: Iterable[Program]) -> Iterator[tuple[Program, str]]:
     """Each program with one of `STATUSES`, at the default budget."""
-    programs, preload = iter(programs), preload_for([], ProjectModules(Settings(Path.cwd())), crosshair=True)
+    programs, preload = iter(programs), preload_for([], ProjectModules(Settings(Path.cwd())), WITH_CROSSHAIR)
     waiting: list[Program] = []
     with importable(proof_jobs), Sandbox() as sandbox:
         while waiting := [*waiting, *itertools.islice(programs, BATCH - len(waiting))]:

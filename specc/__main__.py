@@ -1,5 +1,5 @@
 """`python -m specc`."""
 
-from specc.cli import main
+from specc.cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

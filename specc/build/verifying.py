@@ -1,8 +1,8 @@
 """Running the gate on code without changing it: `specc verify` and `specc check --full`."""
 
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,14 +34,15 @@ def verify(
 ) -> Iterator[tuple[str, Report]]:
     """Each file with its report, in order."""
     checks = _checks(only)
-    with Gate(settings) as gate:
+    specs, candidate = specs_and_candidate(settings, spec)
+    searches = len(files) * (len(candidate.spec.units) + len(candidate.spec.laws))
+    with Gate(settings, is_for_one_search=searches == 1) as gate:
         gate.warm([], symbolic=False)  # A file that fails an earlier check never needs CrossHair.
-        specs, candidate = specs_and_candidate(settings, spec)
         texts = [_read_or_reject(settings, file) for file in files]
-        gate.disclose(progress.log)
-        require_valid_specs(gate, specs, [candidate.spec.name], progress.log)
         candidates = [replace(candidate, source=text) for text in texts if isinstance(text, str)]
-        with closing(_judge_all(gate, candidates, checks, progress)) as reports:
+        with _judging(gate, candidates, checks, progress) as reports:
+            gate.disclose(progress.log)
+            require_valid_specs(gate, specs, [candidate.spec.name], progress.log)
             for file, text in zip(files, texts, strict=True):
                 report = next(reports) if isinstance(text, str) else text
                 yield file, with_code_path(report, shown_path(settings, Path(file)))
@@ -57,8 +58,9 @@ def recheck(settings: Settings, project: ProjectStatus, progress: Progress) -> I
         gate.warm([])
         gate.disclose(progress.log)
         candidates = [load_candidate(settings, specs, name) for name in names]
-        for name, report in zip(names, _judge_all(gate, candidates, None, progress), strict=True):
-            yield name, with_code_path(report, layout.module_path(settings, name))
+        with _judging(gate, candidates, None, progress) as reports:
+            for name, report in zip(names, reports, strict=True):
+                yield name, with_code_path(report, layout.module_path(settings, name))
 
 
 def one_spec(settings: Settings, argument: str) -> str:
@@ -106,9 +108,12 @@ def _checks(only: Sequence[str] | None) -> Collection[str] | None:
     return only
 
 
-def _judge_all(
+@contextmanager
+def _judging(
     gate: Gate, candidates: Sequence[Candidate], checks: Collection[str] | None, progress: Progress
-) -> Generator[Report, None, None]:
+) -> Iterator[Iterator[Report]]:
+    """Start on the candidates at once, in other threads. Their reports come in order."""
+
     def judge(candidate: Candidate) -> Report:
         report = gate.judge(
             candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}")
@@ -117,6 +122,6 @@ def _judge_all(
 
     pool = ThreadPoolExecutor(gate.cores + 1)
     try:
-        yield from pool.map(judge, candidates)
+        yield pool.map(judge, candidates)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

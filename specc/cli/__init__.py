@@ -3,6 +3,7 @@
 Each command is a module of `specc.cli.commands`, which is imported only when it runs.
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -16,6 +17,15 @@ from specc.findings import SpeccError
 from specc.project.settings import Settings, load_settings
 
 _WITHOUT_PROJECT = ("init", "completion")
+_OBJECTS_PER_COLLECTION = 50_000  # Imports make many objects and little garbage.
+
+
+def program() -> int:
+    """The `specc` program. It owns its process, so it can spare a short run most garbage collection."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -12,7 +12,7 @@ from specc.gate.enough_tested import require_enough_tested
 from specc.gate.replies import result_of
 from specc.gate.results import Candidate, CheckName, Report, Result, Verdict
 from specc.gate.run import GateRun
-from specc.jobs.client import JobClient, preload_for
+from specc.jobs.client import JOBS_ALONE, WITH_CROSSHAIR, WITH_HYPOTHESIS, JobClient, preload_for
 from specc.jobs.protocol import JobCrash
 from specc.project.environment import installation_digest, interpreter_of
 from specc.project.modules import ProjectModules
@@ -24,8 +24,12 @@ from specc.spec.model import Spec
 class Gate:
     """Any number of threads may judge candidates at once."""
 
-    def __init__(self, settings: Settings, *, keeps_corpus: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, *, keeps_corpus: bool = False, is_for_one_search: bool = False
+    ) -> None:
         self.settings = settings
+        # Preloading Hypothesis pays only if several jobs use it, and wrong code seldom comes to a draw.
+        self._preload = JOBS_ALONE if is_for_one_search else WITH_HYPOTHESIS
         self.keeps_corpus = keeps_corpus
         """Whether each search chooses inputs for the generated tests, which takes some time."""
         self.modules = ProjectModules(settings)
@@ -59,9 +63,9 @@ class Gate:
 
     def warm(self, specs: Sequence[Spec], *, symbolic: bool = True) -> None:
         """Start loading what the jobs of these specs will need, without waiting for it."""
-        self.sandbox.warm(preload_for(specs, self.modules))
+        self.sandbox.warm(preload_for(specs, self.modules, self._preload))
         if symbolic:
-            self.sandbox.warm(preload_for(specs, self.modules, crosshair=True))
+            self.sandbox.warm(preload_for(specs, self.modules, WITH_CROSSHAIR))
 
     def reread_project(self) -> None:
         """Let later candidates import the modules that have been written meanwhile."""
@@ -76,7 +80,13 @@ class Gate:
         """A client that runs jobs on the candidate in this gate's sandbox."""
         modules = candidate.modules or self.modules
         return JobClient(
-            self.sandbox, self.settings, candidate.spec, candidate.source, candidate.used, modules
+            self.sandbox,
+            self.settings,
+            candidate.spec,
+            candidate.source,
+            candidate.used,
+            modules,
+            self._preload,
         )
 
     def judge(

@@ -33,8 +33,10 @@ _BASE_SECONDS = 120
 _INPUTS_PER_SECOND = 25
 _MEMORY_BYTES = 1 << 30
 
-_HYPOTHESIS_PRELOAD = ("specc.jobs.child.preload:warm",)
-_CROSSHAIR_PRELOAD = ("specc.jobs.child.symbolic.job",)
+JOBS_ALONE = "specc.jobs.child.preload"
+WITH_HYPOTHESIS = "specc.jobs.child.preload:warm"
+WITH_CROSSHAIR = "specc.jobs.child.symbolic.job"
+"""The three sets of specc's own code that the sandbox can preload."""
 
 
 class JobClient:
@@ -48,6 +50,7 @@ class JobClient:
         source: str,
         used: Mapping[str, tuple[Spec, str]],
         modules: ProjectModules,
+        preload: str = WITH_HYPOTHESIS,
     ) -> None:
         self.specs = [spec, *(each for each, _ in used.values())]
         self._sandbox = sandbox
@@ -56,6 +59,7 @@ class JobClient:
         self._source = source
         self._used = used
         self._modules = modules
+        self._preload = preload
 
     @cached_property
     def imported(self) -> ImportedCode:
@@ -87,7 +91,8 @@ class JobClient:
 
         If an input ends the process, the job starts again, and is told of it in `Context.crashing_inputs`.
         """
-        preload = preload_for([*self.specs, *other_specs], self._modules, crosshair=job.uses_crosshair)
+        own = WITH_CROSSHAIR if job.uses_crosshair else self._preload
+        preload = preload_for([*self.specs, *other_specs], self._modules, own)
         limits = Limits(_BASE_SECONDS + self._settings.inputs / _INPUTS_PER_SECOND, _MEMORY_BYTES)
         crashing_inputs: dict[str, str] = {}
         while True:
@@ -111,10 +116,8 @@ class JobClient:
         return ProblemReport(rule, f"the code {describe_death(cause)}", clause=note, call=example.text)
 
 
-def preload_for(
-    specs: Iterable[Spec], modules: ProjectModules, *, crosshair: bool = False
-) -> tuple[str, ...]:
-    """What the sandbox loads once for many jobs: specc's own code, and the packages that the specs import.
+def preload_for(specs: Iterable[Spec], modules: ProjectModules, own: str) -> tuple[str, ...]:
+    """What the sandbox loads once for many jobs: specc's `own` code, and the packages that the specs import.
 
     The project's own modules are never among them, since they run confined and may change between jobs.
     """
@@ -122,8 +125,7 @@ def preload_for(
     names = {name.partition(".")[0] for each in imported for name in each.certain} - {"hypothesis"}
     # A package that is missing is reported by the job that imports it.
     packages = [name for name in names if interpreter_of(modules.settings).can_import(name)]
-    own = _CROSSHAIR_PRELOAD if crosshair else _HYPOTHESIS_PRELOAD
-    return (*own, *sorted(packages))
+    return (own, *sorted(packages))
 
 
 def _decode_message(reply_type: type[ReplyT], message: object) -> ReplyT | ProblemReport | JobCrash:

@@ -16,11 +16,13 @@ from typing import NoReturn
 
 from specc.sandbox import child, job_files
 
+OBJECTS_PER_COLLECTION = 20_000  # Imports and searches make many objects, and few that form cycles.
+
 
 def main(control: str, *entries: str) -> NoReturn:
     """Serve until the control socket closes or SIGTERM arrives."""
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     failure = child.preload(entries)
-    gc.collect()
     gc.freeze()
     _ForkServer(socket.socket(fileno=int(control)), failure).serve()
     os._exit(0)

@@ -18,6 +18,7 @@ from specc.sandbox.workspace import Workspace
 
 _CAN_FORK = hasattr(os, "fork") and sys.platform != "darwin"  # macOS's libraries do not survive it
 _DEFAULT_LIMITS = Limits()
+_PROBE = "specc.sandbox.kernel:probe"
 
 
 class Sandbox:
@@ -143,7 +144,16 @@ class Sandbox:
             return ()
         with self._probing:
             if self._probed is None:
-                # A sandbox of its own waits for no preload, and works after this one is closed.
-                with Sandbox(self._project, fork=False, interpreter=self._interpreter) as sandbox:
-                    self._probed = sandbox.run("specc.sandbox.kernel:probe", None).messages
+                self._probed = self._probe().messages
             return self._probed
+
+    def _probe(self) -> Outcome:
+        with self._lock:
+            preload = next(iter(self._runners), None) if self._fork else None
+        if preload is not None:  # Forking costs a tenth of what a new interpreter does.
+            outcome = self.run(_PROBE, None, preload=preload)
+            if outcome.ending == "returned":
+                return outcome
+        # A sandbox of its own works after this one is closed, or if its preload failed.
+        with Sandbox(self._project, fork=False, interpreter=self._interpreter) as sandbox:
+            return sandbox.run(_PROBE, None)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from specc.contracts.examples import did_not_finish
 from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted
@@ -13,8 +13,6 @@ from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
 from specc.search.case_runner import CaseRunner, CostTracker, size_of
-from specc.search.generate.draws import every_case, generate_cases, shrink_with_hypothesis
-from specc.search.generate.strategies import Strategies, own_strategy
 from specc.search.literals import Constants, constants_in, size_limits_in
 from specc.search.mutate.mutator import Mutator
 from specc.search.outcomes import RETURNED, OutcomeShares
@@ -23,6 +21,9 @@ from specc.search.sizes.handling import STEPS_PER_CONTAINER, handling_steps
 from specc.search.sizes.long_inputs import LongInputs
 from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
 from specc.search.targets import ClassTarget, Target
+
+if TYPE_CHECKING:
+    from specc.search.generate.draws import Drawer
 
 SOURCES = ("examples", "boundaries", "draws", "mutations")
 
@@ -47,6 +48,7 @@ USEFUL_DRAW_RATE = 1 / 4  # They are only made if more than this share of the ea
 MUTATIONS_PER_INPUT = 8  # Many mutations are invalid or repeated, so each wanted input gets several tries.
 STUCK_MUTATIONS = 50  # After so many with no new valid input, any valid input may be mutated.
 MOST_IDLE_MUTATIONS = 400  # So many in a row with no new valid input suggest that the domain is used up.
+LONGEST_FREE_REPEAT = 500  # In characters. To make a longer input again costs about as much as to run it.
 FIRST_DONORS = 100  # The first valid inputs give pieces to splice even if they reach nothing new.
 COMPARISON_CHANCE = 0.25  # This share of mutations aims at a comparison, and the rest explore.
 MOST_BUDGETS = 2  # While too few inputs reach the postconditions, a search goes on up to so many budgets.
@@ -66,6 +68,7 @@ class Budget:
     inputs: int = 2000
     seed: int = 0
     sources: Collection[str] = SOURCES
+    has_long_inputs: bool = True
 
 
 class Search:
@@ -94,7 +97,7 @@ class Search:
         self._goal = budget.inputs // SEQUENCE_COST + 1 if isinstance(target, ClassTarget) else budget.inputs
         self._counterexamples = counterexamples
         self._seeds = list(seeds.get(target.name, ()))
-        self._strategies = Strategies(target.session, seeds)
+        self._all_seeds = seeds
         self._runner = CaseRunner(target, crashing_inputs or {})
         self._long_inputs = LongInputs(target, self._runner, budget.inputs)
         self._size_limits = constants[int] if constants else size_limits_in(target.session)
@@ -103,7 +106,6 @@ class Search:
         self._random = Random(f"{budget.seed} {target.name}")
         self._constants = constants or constants_in(target.session)
         self._mutator = Mutator(self._random, self._constants, target.domain.optional)
-        self._batch_seeds = itertools.count(budget.seed, 1000)  # Nearby seeds must not share a batch.
         self._uncounted_steps = 0
         """The steps before the search, and those that went into telling slow code from endless code."""
         self._handling_steps = 0
@@ -133,6 +135,13 @@ class Search:
                 outcomes.setdefault(site, set()).add(outcome)
         return outcomes
 
+    @functools.cached_property
+    def _drawer(self) -> "Drawer":
+        """Most wrong code fails before the first draw, in less time than it takes to import Hypothesis."""
+        from specc.search.generate.draws import Drawer
+
+        return Drawer(self.target, self._all_seeds, self._budget.seed)
+
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         self._uncounted_steps = self._meter.spent
@@ -140,6 +149,8 @@ class Search:
             self._try(case)
             if not self._has_steps(1):
                 break
+        if not self._budget.has_long_inputs:
+            return
         found = self._long_inputs.first_failure(self._bases(), self._size_limits)
         self.covered |= self._long_inputs.covered
         if found:
@@ -151,7 +162,7 @@ class Search:
         fewest = min(FEWEST_INPUTS, self._goal)
         if self.tried >= fewest:
             return True
-        drawn, is_all = every_case(self.target, self._strategies, EXHAUSTING_DRAWS, next(self._batch_seeds))
+        drawn, is_all = self._drawer.every_case(EXHAUSTING_DRAWS)
         for case in self._learned(drawn):
             self._try(case)
             if self.tried >= fewest:
@@ -218,7 +229,7 @@ class Search:
             size = min(count, batch)
             if isinstance(self.target, ClassTarget):
                 size = size // SEQUENCE_COST + 1
-            drawn = generate_cases(self.target, self._strategies, size, next(self._batch_seeds))
+            drawn = self._drawer.batch(size)
             yield from self._learned([*drawn, *aware_copies(self.target, drawn)])
             count -= batch
             batch *= BATCH_GROWTH
@@ -277,6 +288,8 @@ class Search:
     def _try(self, case: Case) -> None:
         stored = self.target.session.stored(case)
         if stored in self._seen:
+            if len(stored) > LONGEST_FREE_REPEAT:
+                self._handling_steps += handling_steps(case)
             return
         self._seen.add(stored)
         if self._costs.should_skip(case):
@@ -372,7 +385,7 @@ class Search:
         for key in domain.inputs:
             if key in case:
                 test = functools.partial(fails_with, key)
-                case = {**case, key: shrink_with_hypothesis(own_strategy(domain, key), test, case[key])}
+                case = {**case, key: self._drawer.smallest(key, test, case[key])}
         return shrink(case, fails, domain.optional, tries, self.target.session.stored)
 
     def _smallest_failure(self, case: Case, failure: CheckFailure) -> CheckFailure:

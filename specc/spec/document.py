@@ -17,6 +17,7 @@ MAX_VALUES = 50_000
 _STANDARD_TAGS = (None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")))
 _HIDDEN_BREAK = re.compile("[\x85\u2028\u2029]")
 """A line break to YAML, but not to an editor."""
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ANCHOR = re.compile(r"(?:[&!]\S+ +)*")
 
 
@@ -166,6 +167,9 @@ def _check_limits(text: str) -> None:
             help = "remove this `---`, or move what follows it to a file of its own"
             raise _Refused("second-document", mark, "a second YAML document starts here", help)
         if isinstance(event, yaml.ScalarEvent):
+            if _SURROGATE.search(event.value):  # Only libyaml refuses these itself.
+                help = "use single quotes, in which YAML leaves a backslash alone"
+                raise _Refused("yaml-escape", mark, "this escape does not stand for a character", help)
             values, size = values + 1, size + len(event.value)
             anchors[event.anchor] = 1, len(event.value), 0
         elif isinstance(event, yaml.CollectionStartEvent):

@@ -1,13 +1,14 @@
 """Checking a document's keys and types against the JSON Schema."""
 
 import json
+import operator
 import re
-from functools import cache
-from importlib import resources
+from functools import cache, reduce
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema_rs import Draft202012Validator, ValidationError
 
 from specc.spec.document import Node
 from specc.spec.report import MAX_FINDINGS, SpecReport, listed
@@ -29,7 +30,7 @@ _SYNONYMS = {
 
 def schema_text() -> str:
     """The JSON Schema of a spec, as editors are given it."""
-    return resources.files(__package__).joinpath("schema.json").read_text("utf-8")
+    return Path(__file__).with_name("schema.json").read_text("utf-8")
 
 
 def is_newer(root: Node, report: SpecReport) -> bool:
@@ -47,21 +48,17 @@ def check_schema(root: Node, report: SpecReport) -> set[str]:
     unread: set[str] = set()
     errors = islice(_validator().iter_errors(_plain(root)), MAX_FINDINGS)
     # Nodes are found by the keys as written. Spelling is then put right first, so no key is also missing.
-    located = [(error, _node_at(root, error)) for error in errors]
-    for error, node in sorted(located, key=lambda pair: pair[0].validator != "additionalProperties"):
-        schema: Any = error.schema
-        keys = [step for step in error.absolute_path if isinstance(step, str)]
-        subject = f"`{keys[-1]}`" if keys else "the file"
-        if error.absolute_path and isinstance(error.absolute_path[-1], int):
-            subject = f"an item of {subject}"
-        if error.validator == "additionalProperties":
+    located = [(error, *_place_of(root, error)) for error in errors]
+    for error, node, subject in sorted(located, key=lambda each: each[0].kind.name != "additionalProperties"):
+        schema = reduce(operator.getitem, error.schema_path[:-1], _schema())
+        if error.kind.name == "additionalProperties":
             unread |= _unknown_keys(node, schema, report)
-        elif error.validator == "required":
+        elif error.kind.name == "required":
             for key in (key for key in schema["required"] if key not in node.table):
                 help = f"add `{key}`. {schema['properties'][key]['description']}"
                 report.add("missing-key", node, f"{schema['title']} needs `{key}`", help)
                 unread |= node.words()
-        elif error.validator == "enum":
+        elif error.kind.name == "enum":
             choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
             report.add("bad-value", node, f"{subject} cannot be this", f"write one of {listed(choices)}")
         else:
@@ -99,10 +96,16 @@ def _wrong_type(node: Node, subject: str, schema: Any, report: SpecReport) -> No
     report.add("wrong-type", node, f"{subject} cannot be {found}", help)
 
 
-def _node_at(node: Node, error: ValidationError) -> Node:
-    for step in error.absolute_path:
-        node = node.items[step] if isinstance(step, int) else node.table[step]
-    return node
+def _place_of(root: Node, error: ValidationError) -> tuple[Node, str]:
+    """The node that is at fault, and what a message calls it."""
+    node, owner, subject = root, "the file", "the file"
+    for step in error.instance_path:
+        if isinstance(node.value, list):
+            node, subject = node.items[int(step)], f"an item of {owner}"
+        else:
+            node = node.table[str(step)]
+            owner = subject = f"`{step}`"
+    return node, subject
 
 
 def _plain(node: Node) -> Any:
@@ -112,5 +115,10 @@ def _plain(node: Node) -> Any:
 
 
 @cache
+def _schema() -> Any:
+    return json.loads(schema_text())
+
+
+@cache
 def _validator() -> Draft202012Validator:
-    return Draft202012Validator(json.loads(schema_text()))
+    return Draft202012Validator(_schema())

@@ -245,7 +245,7 @@ def test_a_repeated_survey_parses_nothing_and_writes_nothing(built):
         "print(json.dumps(list(sys.modules)))"
     )
     loaded = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
-    assert {"yaml", "jsonschema", "specc.spec.model", "difflib"}.isdisjoint(loaded)
+    assert {"yaml", "jsonschema_rs", "specc.spec.model", "difflib"}.isdisjoint(loaded)
     assert (built.root / ".specc/cache").stat().st_ino == before
 
 

@@ -56,4 +56,4 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
 def test_finding_and_ordering_specs_imports_no_parser():
     program = "import sys, specc.spec.files, specc.spec.graph; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {"yaml", "jsonschema", "difflib", "specc.spec.model"}.isdisjoint(modules)
+    assert {"yaml", "jsonschema_rs", "difflib", "specc.spec.model"}.isdisjoint(modules)

@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from types import GenericAlias, ModuleType
 from typing import Any
 
-from hypothesis import strategies as st
-
 from specc.contracts.conditions.classes import ClassContract
 from specc.contracts.conditions.expressions import compiled, dialect_hooks
 from specc.contracts.conditions.functions import Contract
@@ -25,6 +23,18 @@ ALWAYS_IMPORTED = ("collections", "functools", "itertools", "math", "re", "strin
 _SCOPES = itertools.count()
 
 
+class _LazyStrategies:
+    """Stands for `hypothesis.strategies`, which is slow to import and which few specs use."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # specc's own code asks every value for such names.
+            raise AttributeError(name)
+        return getattr(importlib.import_module("hypothesis.strategies"), name)
+
+
+HYPOTHESIS_STRATEGIES = _LazyStrategies()
+
+
 class SpecNamespace:
     """One spec, bound to the module that claims to meet it. `borrowed` holds the names of the used specs."""
 
@@ -34,7 +44,7 @@ class SpecNamespace:
         self._module = module
         self.namespace = namespace = vars(new_module(f"_scope_{next(_SCOPES)}", run))
         namespace.update({name: importlib.import_module(name) for name in ALWAYS_IMPORTED})
-        namespace.update(dialect_hooks(run), approx=Approx, st=st)
+        namespace.update(dialect_hooks(run), approx=Approx, st=HYPOTHESIS_STRATEGIES)
         for name in spec.dependencies:
             self._execute(ast.parse(f"import {name}"), "types")
         namespace.update(borrowed)

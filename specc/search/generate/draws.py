@@ -1,9 +1,10 @@
 """Seeded inputs from Hypothesis."""
 
 import contextlib
+import itertools
 import random
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import hypothesis
@@ -18,13 +19,36 @@ from specc.search.collaborators import scaled_changes
 from specc.search.generate.composites import lists_of
 from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy
-from specc.search.generate.strategies import Strategies
+from specc.search.generate.strategies import Strategies, own_strategy
 from specc.search.targets import ClassTarget, Target
 
 _CALLS = Narrowing(shortest=6, longest=12)
 """The length of a drawn sequence. It is checked after each call, so a long one covers the shorter ones."""
 _CONSTANTS_CACHE: dict[Any, Any] = {}
 """Hypothesis's own cache may hold constants that it collected for other tests in this process."""
+
+
+class Drawer:
+    """All that one search asks of Hypothesis. Each batch of draws has a seed of its own."""
+
+    def __init__(self, target: Target, seeds: Mapping[str, Sequence[Case]], seed: int) -> None:
+        self._target = target
+        self._strategies = Strategies(target.session, seeds)
+        self._batch_seeds = itertools.count(seed, 1000)  # Nearby seeds must not share a batch.
+
+    def batch(self, count: int) -> list[Case]:
+        return generate_cases(self._target, self._strategies, count, next(self._batch_seeds))
+
+    def every_case(self, most: int) -> tuple[list[Case], bool]:
+        """Draw up to `most` inputs, and say whether they are all that the types and preconditions allow."""
+        statistics: dict[str, Any] = {}
+        with collector.with_value(statistics.update):  # type: ignore[arg-type]
+            cases = self.batch(most)
+        return cases, bool(cases) and statistics.get("stopped-because") == "nothing left to do"
+
+    def smallest(self, key: str, fails: Callable[[Any], bool], otherwise: Any) -> Any:
+        """The smallest value that `fails`, of a parameter that has a strategy under `inputs`."""
+        return shrink_with_hypothesis(own_strategy(self._target.domain, key), fails, otherwise)
 
 
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:
@@ -44,14 +68,6 @@ def generate_cases(target: Target, strategies: Strategies, count: int, seed: int
             message = f"drawing inputs for {target.name} raised {target.session.run.show(error)}"
             raise InvalidSpec("bad-strategy", message, target.name) from None
     return cases
-
-
-def every_case(target: Target, strategies: Strategies, most: int, seed: int) -> tuple[list[Case], bool]:
-    """Draw up to `most` inputs, and say whether they are all that the types and preconditions allow."""
-    statistics: dict[str, Any] = {}
-    with collector.with_value(statistics.update):  # type: ignore[arg-type]
-        cases = generate_cases(target, strategies, most, seed)
-    return cases, bool(cases) and statistics.get("stopped-because") == "nothing left to do"
 
 
 def shrink_with_hypothesis(strategy: Strategy, fails: Callable[[Any], bool], otherwise: Any) -> Any:

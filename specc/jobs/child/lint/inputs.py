@@ -1,27 +1,24 @@
-"""Tries a unit's strategies and preconditions on generated inputs, without calling it."""
+"""Tries a unit's preconditions on generated inputs, without calling it."""
 
 import contextlib
-import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from specc.contracts.conditions.domain import Domain
 from specc.contracts.conditions.functions import Contract
-from specc.contracts.exceptions import CheckFailure, InvalidInput, InvalidSpec
+from specc.contracts.exceptions import InvalidInput, InvalidSpec
 from specc.contracts.session import Session
+from specc.contracts.values.built_in_types import is_built_in
 from specc.contracts.values.plans import Case
 from specc.contracts.values.printing import ValuePrinter, call_shape
-from specc.contracts.values.type_checks import TypeChecker
 from specc.jobs.child.handler import Context
 from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, check_preconditions, evaluate
-from specc.search.engine import Budget, Search
-from specc.search.generate.draws import generate_cases
-from specc.search.generate.strategies import Strategies
+from specc.search.engine import SOURCES, Budget, Search
 from specc.search.targets import Target
-from specc.spec.clause_id import ClauseId
 
 FEW_INPUTS = 60
 """Inputs for a first search. The whole budget is spent only if none of them is valid."""
+WITHOUT_DRAWS = tuple(source for source in SOURCES if source != "draws")
 
 SeedCases = Mapping[str, Sequence[Case]]
 
@@ -64,37 +61,9 @@ class PreconditionTarget(Target):
         return "\n".join(f"{key} = {writer.value(plan)}" for key, plan in case.items())
 
 
-def parameter_faults(session: Session, domain: Domain, seeds: SeedCases, seed: int) -> Iterator[CheckFailure]:
-    """Each parameter for which no values can be made."""
-    for key in domain.annotations:
-        alone = copy.copy(domain)
-        alone.annotations = {key: domain.annotations[key]}
-        alone.optional, alone.regions = [], ()
-        try:
-            Strategies(session, seeds).cases(alone)
-            if key in domain.inputs:
-                _try_strategy(PreconditionTarget(session, alone), key, seed)
-        except InvalidSpec as fault:
-            if key in domain.inputs:
-                fault.clause = ClauseId.of(domain.name, "inputs", key)
-                fault.help = fault.help or "correct the strategy"
-            yield fault
-
-
-def _try_strategy(target: Target, key: str, seed: int) -> None:
-    session, domain = target.session, target.domain
-    strategies = Strategies(session, {})
-    cases = generate_cases(target, strategies, 10, seed) or generate_cases(target, strategies, 100, seed)
-    if not cases:
-        raise InvalidSpec("bad-strategy", f"the strategy of `{key}` gives no value").with_help(
-            "build the values that are wanted, in place of filtering for them"
-        )
-    check = TypeChecker(domain.namespace, session.run.declared)
-    fitting = any(check.fits(case[key], domain.annotations[key]) for case in cases)
-    if not fitting and not getattr(domain, "raises", ()):  # a wrong type may be there to raise
-        shown = session.run.show(cases[0][key])
-        message = f"the strategy of `{key}` gives {shown}, which is not {domain.annotations[key]}"
-        raise InvalidSpec("bad-strategy", message).with_help("correct the strategy, or the annotation")
+def has_built_in_inputs(domain: Domain) -> bool:
+    """Whether each parameter has a built-in type and no strategy. Values can always be made for those."""
+    return not domain.inputs and all(map(is_built_in, map(domain.evaluated, domain.annotations.values())))
 
 
 def try_conditions(
@@ -104,12 +73,19 @@ def try_conditions(
     if not domain.preconditions and not getattr(domain, "raises", ()):
         return
     target = PreconditionTarget(session, domain)
+
+    def finds_input(inputs: int, sources: Sequence[str] = SOURCES) -> bool:
+        # A spec need not allow for long inputs, so they could show no fault.
+        budget = Budget(inputs, context.module.seed, sources, has_long_inputs=False)
+        search = Search(target, seeds, budget, (), context.crashing_inputs)
+        search.run()
+        return bool(search.tried or search.expensive)
+
     with contextlib.suppress(NeedsRealCode):
-        for inputs in (FEW_INPUTS, max(FEW_INPUTS, context.module.inputs)):
-            search = Search(target, seeds, Budget(inputs, context.module.seed), (), context.crashing_inputs)
-            search.run()
-            if has_example or search.tried or search.expensive:
-                return
+        if has_built_in_inputs(domain) and finds_input(FEW_INPUTS, WITHOUT_DRAWS):
+            return
+        if finds_input(FEW_INPUTS) or has_example or finds_input(max(FEW_INPUTS, context.module.inputs)):
+            return
         for clause in reversed(domain.preconditions):
             if clause.id in target.failed_clauses:
                 message = f"no input was found that meets {clause.text}"

@@ -22,11 +22,10 @@ from specc.jobs.child.handler import IMPORT_SECONDS, Context, handles, report_of
 from specc.jobs.child.lint.consistency import contradictions, disagree
 from specc.jobs.child.lint.constraints import constraint_faults
 from specc.jobs.child.lint.example_claims import CallClaim, ExampleWalker
-from specc.jobs.child.lint.inputs import parameter_faults, try_conditions
+from specc.jobs.child.lint.inputs import has_built_in_inputs, try_conditions
 from specc.jobs.child.lint.stubs import MISSING, NeedsRealCode, is_known, lacks_member, stub
 from specc.jobs.protocol import ProblemReport, describe_death
 from specc.jobs.spec_faults import LINT, LintReply, LintRequest
-from specc.search.generate.strategies import NoExampleTable
 from specc.search.targets import targets_of
 from specc.spec.clause_id import ClauseId
 
@@ -244,10 +243,16 @@ class _Linter:
             annotations += session.classes[ClauseId(domain.name).unit].spec.attributes.values()
         for unread in constraint_faults(annotations, domain.namespace):
             self._add(unread, domain.name, None)
-        faults = list(parameter_faults(session, domain, self._seeds, self._context.module.seed))
+        if has_built_in_inputs(domain) or self._check_strategies(domain, has_example=has_example):
+            try_conditions(session, domain, self._seeds, self._context, has_example=has_example)
+
+    def _check_strategies(self, domain: Domain, *, has_example: bool) -> bool:
+        """Return whether values can be made for every parameter."""
+        from specc.jobs.child.lint.strategies import lacks_example_table, parameter_faults
+
+        faults = list(parameter_faults(self._session, domain, self._seeds, self._context.module.seed))
         for fault in faults:
             # An example that needs real code may show the columns of a table that the others do not.
-            if not (has_example and isinstance(fault.__context__, NoExampleTable)):
+            if not (has_example and lacks_example_table(fault)):
                 self._add(fault, domain.name, None)
-        if not faults:
-            try_conditions(session, domain, self._seeds, self._context, has_example=has_example)
+        return not faults

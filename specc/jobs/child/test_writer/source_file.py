@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from hypothesis import strategies as st
 
-from specc.contracts.conditions.namespace import ALWAYS_IMPORTED
+from specc.contracts.conditions.namespace import ALWAYS_IMPORTED, HYPOTHESIS_STRATEGIES
 from specc.contracts.examples import examples_of
 from specc.contracts.session import Session
 from specc.contracts.values.compare import Approx
@@ -48,7 +48,8 @@ class SourceFile:
         self._add_imports_of_spec()
         self.support = self.new_name("support")
         self._imports[self.support] = [f"import {SHARED_MODULE} as {self.support}"]
-        self.st = "st" if session.scope.namespace["st"] is st else self.new_name("st")
+        is_st_taken = all(session.scope.namespace["st"] is not each for each in (HYPOTHESIS_STRATEGIES, st))
+        self.st = self.new_name("st") if is_st_taken else "st"
         self._imports[self.st] = [f"from hypothesis import strategies as {self.st}"]
         self.hypothesis: dict[str, str] = {}
         """What this file calls each name from Hypothesis."""
