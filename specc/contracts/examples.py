@@ -198,8 +198,15 @@ class _Expectations(ast.NodeTransformer):
         return all(unit.spec.name != name for unit in self.session.contracts.values())
 
     def checked(self, node: ast.expr, truthy: bool) -> ast.AST:
-        text = " ".join(map(str.strip, (ast.get_source_segment(self.code, node) or "").splitlines()))
+        text = " ".join(map(str.strip, self._source_of(node).splitlines()))
         return ast.Expr(hook_call("__expect__", brief(text), truthy, self.explainer.watched(node)))
+
+    def _source_of(self, node: ast.expr) -> str:
+        """`ast.get_source_segment` reads one character at a time, which is slow for a long example."""
+        lines = self.code.encode().splitlines()[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        lines[0] = lines[0][node.col_offset :]
+        return b"\n".join(lines).decode()
 
     def expect(self, text: str, truthy: bool, value: Any) -> None:
         if truthy or is_bool(value):

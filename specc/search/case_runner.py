@@ -84,14 +84,25 @@ class CaseRunner:
         try:
             with run.meter.clock(seconds, kill=session.note is not None):
                 target.check(case)
+        except ResourceExhausted as why:
+            _drop_tracebacks(why, why.error)
+            return why
         except EarlyExit as ending:
             return ending
         except (RecursionError, MemoryError) as error:
+            _drop_tracebacks(error)
             return exhausted_by(error)
         finally:
             run.mode, run.steps = "raw", EXAMPLE_STEPS
             run.meter.grant(EXAMPLE_STEPS)
         return None
+
+
+def _drop_tracebacks(*errors: BaseException | None) -> None:
+    """A traceback keeps what the stopped code had built, which could leave later inputs no memory."""
+    for error in errors:
+        if error is not None:
+            error.__traceback__ = None
 
 
 class CostTracker:

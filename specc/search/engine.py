@@ -2,21 +2,20 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from specc.contracts.examples import did_not_finish
-from specc.contracts.exceptions import CheckFailure, EarlyExit, InvalidInput, ResourceExhausted
-from specc.contracts.execution.meter import EXAMPLE_STEPS, QUICK_STEPS
+from specc.contracts.exceptions import CheckFailure, InvalidInput, ResourceExhausted
+from specc.contracts.execution.meter import QUICK_STEPS
 from specc.contracts.values.plans import Case
 from specc.search.boundaries import boundary_cases
 from specc.search.case_runner import CaseRunner, CostTracker, size_of
+from specc.search.failures import FailureShrinker
 from specc.search.literals import Constants, constants_in, size_limits_in
 from specc.search.mutate.mutator import Mutator
 from specc.search.outcomes import RETURNED, OutcomeShares
-from specc.search.shrinker import shrink
 from specc.search.sizes.handling import STEPS_PER_CONTAINER, handling_steps
 from specc.search.sizes.long_inputs import LongInputs
 from specc.search.sweeps.schedule import aware_copies, choose_bases, sweep_cases
@@ -48,17 +47,13 @@ USEFUL_DRAW_RATE = 1 / 4  # They are only made if more than this share of the ea
 MUTATIONS_PER_INPUT = 8  # Many mutations are invalid or repeated, so each wanted input gets several tries.
 STUCK_MUTATIONS = 50  # After so many with no new valid input, any valid input may be mutated.
 MOST_IDLE_MUTATIONS = 400  # So many in a row with no new valid input suggest that the domain is used up.
-LONGEST_FREE_REPEAT = 500  # In characters. To make a longer input again costs about as much as to run it.
+LONGEST_FREE_REPEAT = 500  # In characters. A longer input costs steps even when it has been tried before.
+REPEAT_COST = 3  # It was mutated, type-checked and written, and each costs about what handling it does.
 FIRST_DONORS = 100  # The first valid inputs give pieces to splice even if they reach nothing new.
 COMPARISON_CHANCE = 0.25  # This share of mutations aims at a comparison, and the rest explore.
 MOST_BUDGETS = 2  # While too few inputs reach the postconditions, a search goes on up to so many budgets.
 FEWEST_INPUTS = 10  # Fewer valid inputs are too few to pass on, unless there are no others.
 EXHAUSTING_DRAWS = 400  # Enough to draw all of a small domain, with its invalid and repeated inputs.
-
-SHRINK_TRIES = 3000
-EXPENSIVE_SHRINK_TRIES = 120  # Each try of an expensive input may use a call's whole budget.
-SHRINK_STEPS = EXAMPLE_STEPS // 4
-LARGE_SHRINK_STEPS = EXAMPLE_STEPS // 20  # After these steps, the shrinker only tries small inputs.
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,6 @@ class Search:
         self.valid: list[Case] = []
         self.over_limit: list[Case] = []
         """The valid inputs on which the code reached a limit of Python's, such as that on recursion."""
-        self.warnings: list[CheckFailure] = []
         self.first_to_reach: list[Case] = []
         """The valid inputs that reached a site before any other did."""
         self._budget = budget
@@ -102,6 +96,7 @@ class Search:
         self._long_inputs = LongInputs(target, self._runner, budget.inputs)
         self._size_limits = constants[int] if constants else size_limits_in(target.session)
         self._costs = CostTracker(self._seeds)
+        self._failures = FailureShrinker(target, self._runner, self._costs)
         self._meter = target.session.run.meter
         self._random = Random(f"{budget.seed} {target.name}")
         self._constants = constants or constants_in(target.session)
@@ -111,6 +106,8 @@ class Search:
         self._handling_steps = 0
         """What specc's own work on very large inputs and results has cost, as a number of steps."""
         self._seen: set[str] = set()
+        self._stored: dict[int, str] = {}
+        """The stored form of each valid input, by its id."""
         self._features: set[tuple[int, int]] = set()
         self._shares = OutcomeShares(self._random)
         self._corpus: list[tuple[Case, list[tuple[Any, Any]]]] = [(seed, []) for seed in self._seeds]
@@ -120,6 +117,10 @@ class Search:
     def corpus(self) -> list[Case]:
         """The seed inputs, and each valid input that reached something new."""
         return [case for case, _ in self._corpus]
+
+    @property
+    def warnings(self) -> list[CheckFailure]:
+        return self._failures.warnings
 
     @property
     def returned(self) -> list[Case]:
@@ -142,6 +143,10 @@ class Search:
 
         return Drawer(self.target, self._all_seeds, self._budget.seed)
 
+    def stored(self, case: Case) -> str:
+        """The stored form of an input. That of a valid one is not written a second time."""
+        return self._stored.get(id(case)) or self.target.session.stored(case)
+
     def run(self) -> None:
         """Raise a `CheckFailure`, with a shrunk input, if any input fails."""
         self._uncounted_steps = self._meter.spent
@@ -155,7 +160,7 @@ class Search:
         self.covered |= self._long_inputs.covered
         if found:
             self.tried += 1
-            raise self._smallest_failure(*found)
+            raise self._failures.smallest(*found)
 
     def make_up_shortfall(self) -> bool:
         """If `run` found few inputs, look for the rest. Return whether there are enough, or no more."""
@@ -289,7 +294,7 @@ class Search:
         stored = self.target.session.stored(case)
         if stored in self._seen:
             if len(stored) > LONGEST_FREE_REPEAT:
-                self._handling_steps += handling_steps(case)
+                self._handling_steps += REPEAT_COST * handling_steps(case)
             return
         self._seen.add(stored)
         if self._costs.should_skip(case):
@@ -299,6 +304,7 @@ class Search:
         ending = self._runner.run(case, stored)
         self._count_handling(case)
         if ending is None:
+            self._stored[id(case)] = stored
             self._record_valid(case)
             self._costs.add_valid(case, self._meter.spent - before)
         elif isinstance(ending, InvalidInput):
@@ -308,11 +314,11 @@ class Search:
             if ending.error and ending.culprit:
                 self.over_limit.append(case)
             before = self._meter.spent
-            self._examine_expensive(case, ending)
+            self._failures.examine_expensive(case, ending)
             self._uncounted_steps += self._meter.spent - before
         elif isinstance(ending, CheckFailure):
             self.tried += 1
-            raise self._smallest_failure(case, ending)
+            raise self._failures.smallest(case, ending)
 
     def _count_handling(self, case: Case) -> None:
         """Only a very large input or result counts. Inputs beyond one with a huge result are skipped."""
@@ -328,7 +334,7 @@ class Search:
         ending = self._long_inputs.run(case, size_of(case).length) if self.target.fits(case) else None
         if isinstance(ending, CheckFailure):
             self.tried += 1
-            raise self._smallest_failure(case, ending)
+            raise self._failures.smallest(case, ending)
 
     def _record_valid(self, case: Case) -> None:
         self.tried += 1
@@ -344,68 +350,3 @@ class Search:
             self._corpus.append((case, list(self._meter.operands.values())))
         if new_features or self.tried < FIRST_DONORS:
             self._mutator.add_donor(case)
-
-    def _examine_expensive(self, case: Case, why: ResourceExhausted) -> None:
-        """Fail the candidate if the input shrinks to a small one that still does not finish."""
-
-        def is_candidate_slow(ending: EarlyExit | None) -> bool:
-            return isinstance(ending, ResourceExhausted) and bool(ending.culprit)
-
-        if why.culprit and not self.warnings and self._costs.allow_examination(case, why):
-            if why.resource != "time":
-                with (
-                    self.target.session.run.ignoring_results()
-                ):  # They may be huge, and only the cost matters.
-                    case = self._shrink(case, is_candidate_slow, EXPENSIVE_SHRINK_TRIES)
-            if why.endless or self._costs.is_small(case):
-                ending = self._runner.run_as_example(case)
-                if isinstance(ending, ResourceExhausted) and ending.culprit:
-                    ending = did_not_finish(self.target.session, ending)
-                if isinstance(ending, CheckFailure):
-                    if ending.rule != "too-slow":
-                        raise self._with_input(ending, case)
-                    self.warnings = self.warnings or [self._with_input(ending, case)]
-        self._costs.add(case, why)
-
-    def _shrink(self, case: Case, matches: Callable[[EarlyExit | None], bool], tries: int) -> Case:
-        """Find the smallest input whose ending `matches`. Hypothesis shrinks the values under `inputs`."""
-        start = self._meter.spent
-
-        def fails(smaller: Case) -> bool:
-            limit = SHRINK_STEPS if self._costs.is_small(smaller) else LARGE_SHRINK_STEPS
-            if self._meter.spent - start >= limit or self._costs.should_skip(smaller):
-                return False
-            return self.target.fits(smaller) and matches(self._runner.run(smaller))
-
-        def fails_with(key: str, value: Any) -> bool:
-            self.target.learn({key: value})
-            return fails({**case, key: value})
-
-        domain = self.target.domain
-        for key in domain.inputs:
-            if key in case:
-                test = functools.partial(fails_with, key)
-                case = {**case, key: self._drawer.smallest(key, test, case[key])}
-        return shrink(case, fails, domain.optional, tries, self.target.session.stored)
-
-    def _smallest_failure(self, case: Case, failure: CheckFailure) -> CheckFailure:
-        def is_same_failure(ending: EarlyExit | None) -> bool:
-            if not isinstance(ending, CheckFailure):
-                return False
-            return ending.rule == failure.rule and ending.clause == failure.clause
-
-        # Every try of an `exit` would end the process again. A long input reads best with its pattern intact.
-        if failure.rule != "exit" and not self._costs.is_long(case):
-            case = self._shrink(
-                case, is_same_failure, min(SHRINK_TRIES, SHRINK_STEPS // handling_steps(case))
-            )
-        again = self._runner.run_in_new_module(case)
-        if isinstance(again, CheckFailure):
-            return self._with_input(again, case)
-        failure.message += ", though only after other calls"
-        return self._with_input(failure.with_help("the code keeps state between calls"), case)
-
-    def _with_input(self, failure: CheckFailure, case: Case) -> CheckFailure:
-        failure.call = self.target.written(case)
-        failure.case = self.target.session.stored(case)
-        return failure

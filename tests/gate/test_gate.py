@@ -9,6 +9,7 @@ import pytest
 from specc.gate.checks import CHECKS
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
+from specc.gate.spec_lint import spec_faults
 from specc.jobs import client
 from specc.jobs.checks import CheckReply
 from specc.jobs.codec import encode
@@ -227,3 +228,25 @@ def test_the_whole_gate_works_without_confinement_or_fork_and_says_so(project):
     assert (adopted.code, project.evidence("tools.bounds")["sandbox"]) == (0, "process")
     for ran in (verified, adopted):
         assert "The kernel does not confine candidate code here" in ran.out + ran.err
+
+
+def test_a_job_that_imports_hypothesis_for_itself_tries_the_same_inputs(gate):
+    candidate = subject(code(RIGHT), SPEC + "    inputs: {x: 'st.integers(-50, 50)'}\n")
+    with Gate(gate.settings, is_for_one_search=True) as lone:
+        report = lone.judge(candidate, ["properties"])
+    assert report.verdict == "partial"
+    assert report.results == gate.judge(candidate, ["properties"]).results
+
+
+def test_code_that_fails_early_is_rejected_without_hypothesis(tmp_path, monkeypatch):
+    """Another package of that name comes first on the sandbox's path, and cannot be imported."""
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/hypothesis.py").write_text("raise ImportError('imported Hypothesis')")
+    (tmp_path / "project").mkdir()
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    wrong = subject(code("return hi + 1 if x == lo else max(lo, min(x, hi))"))
+    with Gate(Settings(tmp_path / "project"), is_for_one_search=True) as lone:
+        assert spec_faults(lone, wrong.spec, {}) == []
+        assert [finding.rule for finding in lone.judge(wrong).errors] == ["postcondition"]
+        [crash] = lone.judge(subject(code(RIGHT))).errors
+    assert "imported Hypothesis" in crash.message

@@ -1,5 +1,7 @@
 import pytest
+import yaml
 
+from specc.spec import document
 from tests.spec.support import HEAD, fault, faults, sound
 
 
@@ -118,6 +120,11 @@ CHAIN = "x-0: &a0 [x]\n" + "".join(f"x-{i + 1}: &a{i + 1} [*a{i}]\n" for i in ra
 )
 def test_limits(lines, rule):
     assert fault(HEAD + lines).rule == rule
+
+
+def test_a_surrogate_is_refused_without_libyaml(monkeypatch):
+    monkeypatch.setattr(document, "LOADER", yaml.BaseLoader)
+    assert faults('"\\ud800": 1\n' + HEAD) == [("yaml-escape", 1)]
 
 
 def test_findings_are_capped():

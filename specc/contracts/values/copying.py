@@ -2,6 +2,9 @@
 
 import copy
 import copyreg
+import dataclasses
+import enum
+import functools
 import gc
 import itertools
 import sys
@@ -17,6 +20,15 @@ DRAIN_CAP = 256
 """How many items of an iterator that a call returns are read as part of that call."""
 LOCKS: dict[type, Callable[[], Any]] = {type(make()): make for make in (threading.Lock, threading.RLock)}
 """The types of locks, and how to make one."""
+_WAYS_TO_CHANGE_COPYING = (
+    "__slots__",
+    "__new__",
+    "__deepcopy__",
+    "__reduce__",
+    "__reduce_ex__",
+    "__getstate__",
+    "__setstate__",
+)
 
 
 class ReplayIterator:
@@ -121,21 +133,40 @@ class _NotPlainData(Exception):
 
 
 def _copy_of_plain_data(value: Any, memo: dict[int, Any]) -> Any:
-    """Copy lists and dicts of scalars, at any depth, several times as fast as `deepcopy` does."""
-    kind = type(value)
+    """Copy lists, dicts and dataclasses of scalars, several times as fast as `deepcopy` does."""
+    kind: Any = type(value)
     if kind in SCALARS or (kind is tuple and SCALARS.issuperset(map(type, value))):
         return value
-    is_plain_dict = kind is dict and SCALARS.issuperset(map(type, value))
-    if kind is not list and not is_plain_dict:
-        raise _NotPlainData
     key = id(value)
     if key in memo:
         return memo[key]
-    copied = memo[key] = value.copy()
-    if not SCALARS.issuperset(map(type, value.values() if is_plain_dict else value)):
-        for place, item in value.items() if is_plain_dict else enumerate(value):
-            copied[place] = _copy_of_plain_data(item, memo)
+    if kind is list:
+        copied = memo[key] = value.copy()
+        if not SCALARS.issuperset(map(type, value)):
+            copied[:] = [_copy_of_plain_data(item, memo) for item in value]
+        return copied
+    if kind is dict and SCALARS.issuperset(map(type, value)):
+        copied = memo[key] = {}
+        entries, copied_entries = value, copied
+    elif isinstance(value, enum.Enum):
+        return value
+    elif _is_plain_dataclass(kind) and not _is_sentinel(value):
+        copied = memo[key] = object.__new__(kind)
+        entries, copied_entries = vars(value), vars(copied)
+    else:
+        raise _NotPlainData
+    for name, item in entries.items():
+        copied_entries[name] = _copy_of_plain_data(item, memo)
     return copied
+
+
+@functools.cache
+def _is_plain_dataclass(kind: Any) -> bool:
+    """Whether an instance is no more than its `__dict__`, and leaves its copying to Python."""
+    if not dataclasses.is_dataclass(kind) or kind in copyreg.dispatch_table:
+        return False
+    own_classes = kind.__mro__[:-1]  # type: ignore[union-attr]
+    return not any(vars(cls).get(name) for cls in own_classes for name in _WAYS_TO_CHANGE_COPYING)
 
 
 def _forget(memo: dict[int, Any], known: int) -> None:

@@ -68,12 +68,13 @@ def are_plain_numbers(items: Any) -> bool:
 
 def _written_items(items: list[Any], write: Callable[[Any], str]) -> list[str]:
     """An int, a float or a text that is repeated is only written once."""
-    if set(map(type, items)) not in ({int}, {float}, {str}):
+    kinds = set(map(type, items))
+    if kinds not in ({int}, {float}, {str}):
         return list(map(write, items))
     distinct = set(items)
     write_one = repr if are_plain_numbers(distinct) else write
     texts = dict(zip(distinct, map(write_one, distinct), strict=True))
-    if 0.0 in distinct:  # It is equal to -0.0, which is written differently.
+    if kinds == {float} and 0.0 in distinct:  # It is equal to -0.0, which is written differently.
         return [texts[item] if item else repr(item) for item in items]
     return list(map(texts.__getitem__, items))
 

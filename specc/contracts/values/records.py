@@ -97,7 +97,7 @@ class Record:
 
     def arguments(self, instance: Any) -> dict[str, Any] | None:
         """The arguments that an instance was made from, as far as they can be told. None if they cannot."""
-        if _GIVEN_ARGUMENTS and (given := given_arguments(instance)) is not None:
+        if (given := given_arguments(instance)) is not None:
             return given
         if self.style != "plain":
             kept = {name: getattr(instance, name, REQUIRED) for name in self.fields}
@@ -135,11 +135,16 @@ def declared_state(instance: Any, *, compared_only: bool) -> dict[str, Any] | No
         others |= getattr(instance, "__pydantic_private__", None) or {}
     elif hasattr(kind, "__attrs_attrs__"):
         names = [each.name for each in kind.__attrs_attrs__ if each.eq or not compared_only]
-    elif dataclasses.is_dataclass(kind):
-        names = [each.name for each in dataclasses.fields(kind) if each.compare or not compared_only]
+    elif hasattr(kind, "__dataclass_fields__"):
+        names = _dataclass_fields(kind, compared_only)
     else:
         return None
     return {name: getattr(instance, name, None) for name in names} | others
+
+
+@functools.cache
+def _dataclass_fields(kind: Any, compared_only: bool) -> list[str]:
+    return [each.name for each in dataclasses.fields(kind) if each.compare or not compared_only]
 
 
 def constructed(kind: type, arguments: dict[str, Any]) -> Any:
@@ -152,6 +157,8 @@ def constructed(kind: type, arguments: dict[str, Any]) -> Any:
 
 def given_arguments(plan: Any) -> dict[str, Any] | None:
     """The arguments that `Record.plan` had to remember for it, if any."""
+    if not _GIVEN_ARGUMENTS:  # This is usual, and `id` is slow in the sandbox, which audits it.
+        return None
     _, arguments = _GIVEN_ARGUMENTS.get(id(plan), (None, None))
     return arguments
 

@@ -84,7 +84,10 @@ def from_fields(
             values[low], values[high] = sorted((values[low], values[high]))
         return build({name: values[name] for name in fields if name in values})
 
-    return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
+    if spare:
+        return built_from(st.fixed_dictionaries(each, optional=spare), ordered)
+    # A tuple is far quicker to draw, since Hypothesis does not also draw an order for its keys.
+    return built_from(st.tuples(*each.values()), lambda drawn: ordered(dict(zip(each, drawn, strict=True))))
 
 
 def callbacks(

@@ -19,7 +19,7 @@ from specc.search.collaborators import scaled_changes
 from specc.search.generate.composites import lists_of
 from specc.search.generate.narrowing import Narrowing
 from specc.search.generate.scalars import Strategy
-from specc.search.generate.strategies import Strategies, own_strategy
+from specc.search.generate.strategies import Strategies
 from specc.search.targets import ClassTarget, Target
 
 _CALLS = Narrowing(shortest=6, longest=12)
@@ -29,7 +29,7 @@ _CONSTANTS_CACHE: dict[Any, Any] = {}
 
 
 class Drawer:
-    """All that one search asks of Hypothesis. Each batch of draws has a seed of its own."""
+    """Draws the inputs of one search. Each batch has a seed of its own."""
 
     def __init__(self, target: Target, seeds: Mapping[str, Sequence[Case]], seed: int) -> None:
         self._target = target
@@ -45,10 +45,6 @@ class Drawer:
         with collector.with_value(statistics.update):  # type: ignore[arg-type]
             cases = self.batch(most)
         return cases, bool(cases) and statistics.get("stopped-because") == "nothing left to do"
-
-    def smallest(self, key: str, fails: Callable[[Any], bool], otherwise: Any) -> Any:
-        """The smallest value that `fails`, of a parameter that has a strategy under `inputs`."""
-        return shrink_with_hypothesis(own_strategy(self._target.domain, key), fails, otherwise)
 
 
 def generate_cases(target: Target, strategies: Strategies, count: int, seed: int) -> list[Case]:

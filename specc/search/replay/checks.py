@@ -62,7 +62,7 @@ class _Replay:
         valid = self._search.valid
         spread = valid[:: 2 * len(valid) // count + 1]
         chosen = [*valid[: count // 2], *self._search.first_to_reach[: 2 * count], *spread]
-        stored = {self._session.stored(case): case for case in chosen}
+        stored = {self._search.stored(case): case for case in chosen}
         return [case for text, case in stored.items() if len(text) <= LONGEST_REPLAYED]
 
     def _may_share(self) -> bool:
@@ -84,7 +84,7 @@ class _Replay:
 
     def _sharing(self, sample: Sequence[Case], case: Case, load: Loader) -> CheckFailure | None:
         """The input is followed by another, on which the code may reuse what it has handed out."""
-        stored = self._session.stored
+        stored = self._search.stored
         other = next((each for each in sample if stored(each) != stored(case)), case)
         lines, following, session = self._script(case), self._script(other, "_2"), load()
         with limited(session):

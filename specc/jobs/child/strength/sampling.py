@@ -12,6 +12,6 @@ def sample_of(search: Search) -> list[str]:
     texts: list[str] = []
     for cases, count in ((search.corpus, FROM_CORPUS), (search.returned, FROM_ALL)):
         chosen = (cases[index * len(cases) // count] for index in range(count)) if cases else ()
-        texts += map(search.target.session.stored, chosen)
+        texts += map(search.stored, chosen)
     distinct = list(dict.fromkeys(texts))
     return [text for text in distinct if len(text) <= LONGEST_INPUT] or sorted(distinct, key=len)[:1]

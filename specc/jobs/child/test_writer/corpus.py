@@ -33,7 +33,7 @@ def corpus_of(search: Search, budget: int) -> list[str]:
     """A varied choice of the valid inputs, as they are stored, the shortest first."""
     is_class = isinstance(search.target, ClassTarget)
     count = max(FEWEST_KEPT, budget // (INPUTS_PER_KEPT_SEQUENCE if is_class else INPUTS_PER_KEPT))
-    cases = {search.target.session.stored(case): case for case in search.valid}
+    cases = {search.stored(case): case for case in search.valid}
     longest = LONGEST_KEPT_SEQUENCE if is_class else LONGEST_KEPT
     texts = [text for text in cases if len(text) <= longest] or sorted(cases, key=len)[:FEWEST_KEPT]
     novel, returned = set(map(id, search.corpus)), set(map(id, search.returned))
