@@ -42,7 +42,7 @@ MASKS = [
     (r"tokens in(.*), [^,\n]+ in all", r"tokens in\1, TIME in all"),
     # The counts of the two checks that search: in text, in JSON, in a module's page and in the report.
     (r"\b\d+(?:,\d{3})* (input|path|time)s?\b", r"N \1s"),
-    (r", \d[\d,]* set aside|; \d[\d,]* more (?:dropped as invalid|too expensive)", ""),
+    (r", \d[\d,]* dropped as invalid|; \d[\d,]* more (?:dropped as invalid|too expensive)", ""),
     (r"\d[\d,]* reached the postconditions", "N reached the postconditions"),
     (r'("name": "(?:properties|symbolic)", "result": "\w+", "count": )\d+', r'\1"N"'),
     (r'("(?:dropped|expensive|reached)": )\d+', r'\1"N"'),
