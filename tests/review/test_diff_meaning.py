@@ -1,7 +1,10 @@
 """Changes that reading two specs shows."""
 
+import ast
+
 import pytest
 
+from specc.review.diff.signature_changes import class_changes
 from tests.review.repository import Repository, kinds
 
 SPEC = """
@@ -173,3 +176,23 @@ def test_settings_that_ask_for_less(tmp_path, old, new):
     repo.commit()
     repo.edit("pyproject.toml", old, new)
     assert kinds(repo.diff()) == ["warning setting-lowered"]
+
+
+@pytest.mark.parametrize(
+    ("head", "fields", "is_breaking"),
+    [
+        ("class Dot(BaseModel)", "x: int; y: int", True),
+        ("class Dot(BaseModel)", "x: int; y: int = Field(gt=0)", True),
+        ("class Dot(BaseModel)", "x: int; y: int = Field(..., gt=0)", True),
+        ("class Dot(BaseModel)", "y: int = Field(1, gt=0); x: int", False),
+        ("@attrs.define\nclass Dot", "x: int; y: int", True),
+        ("@attrs.define\nclass Dot", "y: int = 0; x: int", True),
+        ("@attrs.define\nclass Dot", "x: int; y: list = attrs.field(factory=list)", False),
+        ("@dataclass\nclass Dot", "x: int; y: int = field(repr=False)", True),
+        ("class Dot(TypedDict)", "x: int; y: int", True),
+        ("class Dot", "x: int; y: int", False),
+    ],
+)
+def test_a_new_field_is_breaking_if_old_calls_of_the_constructor_fail(head, fields, is_breaking):
+    old, new = (ast.parse(f"{head}: {each}").body[0] for each in ("x: int", fields))
+    assert any(change.breaking for change in class_changes(old, new)) == is_breaking

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from specc.pycode.nodes import Def
+from specc.pycode.nodes import Def, base_names, is_record, last_name
 from specc.pycode.parsing import parse_expression
 from specc.review.diff.messages import quoted
 
 _CALLING = ("property", "cached_property", "staticmethod", "classmethod")
 """The decorators that change how a method is called."""
+_KEYWORDS_OF_OPTIONAL_FIELDS = ("default", "default_factory", "factory", "init")
 _LOWER_CASE = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type", "Deque")
 _WIDER = {
     "bool": ("int",),
@@ -91,17 +92,23 @@ def class_changes(old: ast.ClassDef, new: ast.ClassDef) -> Iterator[SignatureCha
         elif isinstance(was, ast.AnnAssign) and isinstance(kept, ast.AnnAssign):
             if words := type_change(was.annotation, kept.annotation):
                 yield SignatureChange("attribute-changed", f"gives `{name}` the type {words}", True)
-            if _is_record(old) and was.value and _text(was.value) != _text(kept.value):
+            if _takes_its_fields(old) and was.value and _text(was.value) != _text(kept.value):
                 words = f"no longer has the default {_text(was.value)} for `{name}`"
                 yield SignatureChange("default-changed", words, True)
         elif ast.dump(was) != ast.dump(kept):
             yield SignatureChange("member-changed", f"has {_text(kept)} in place of {_text(was)}", True)
     for name in (name for name in after if name not in before):
-        required = _is_record(new) and name in _fields(new) and getattr(after[name], "value", None) is None
+        required = _takes_its_fields(new) and name in _fields(new) and not _has_default(after[name])
         noun = "required field" if required else "member"
         yield SignatureChange("member-added", f"has a new {noun} `{name}`", required)
     order = [name for name in _fields(old) if name in after]
-    if _is_record(old) and _is_record(new) and order != _fields(new)[: len(order)]:
+    is_positional = "BaseModel" not in base_names(old)
+    if (
+        is_positional
+        and _takes_its_fields(old)
+        and _takes_its_fields(new)
+        and order != _fields(new)[: len(order)]
+    ):
         yield SignatureChange("parameter-moved", "takes its fields in another order", True)
 
 
@@ -239,10 +246,19 @@ def _fields(node: ast.ClassDef) -> list[str]:
     return [name for name, each in annotated if _head(each.annotation) != "ClassVar"]
 
 
-def _is_record(node: ast.ClassDef) -> bool:
-    """Whether its fields are the parameters of its constructor."""
-    kinds = {_head(each) for each in _heading(node).values()}
-    return "__init__" not in _members(node) and bool(kinds & {"dataclass", "NamedTuple", "TypedDict"})
+def _takes_its_fields(node: ast.ClassDef) -> bool:
+    """Whether a caller gives the fields in order to make an instance."""
+    return "__init__" not in _members(node) and (is_record(node) or "TypedDict" in base_names(node))
+
+
+def _has_default(field: ast.stmt) -> bool:
+    """A value such as `Field(gt=0)` or `field(repr=False)` only describes the field."""
+    value = field.value if isinstance(field, ast.AnnAssign) else None
+    if not isinstance(value, ast.Call) or last_name(value) not in ("field", "Field"):
+        return value is not None
+    if value.args and ast.unparse(value.args[0]) != "...":
+        return True
+    return any(keyword.arg in _KEYWORDS_OF_OPTIONAL_FIELDS for keyword in value.keywords)
 
 
 def _head(node: ast.AST) -> str:
