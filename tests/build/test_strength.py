@@ -85,3 +85,33 @@ def test_evidence_without_strength_is_up_to_date_until_a_minimum_is_set(project)
 def test_min_strength_must_be_a_share(project, value):
     ran = project.run("check", f"--min-strength={value}")
     assert ran.code == 2 and "a number from 0 to 1" in ran.out + ran.err
+
+
+def test_refine_says_that_a_postcondition_is_missing_once_it_has_no_questions(project):
+    postconditions = "[result >= 0, result == n or n < 0]"
+    project.edit("specs/sizes.yaml", "result >= 0", postconditions)
+    assert "add a postcondition" in project.run("adopt", "sizes", "given.py").out
+
+    def refine():
+        return project.run("refine", "--model=none", "--format=json")
+
+    for _ in range(3):
+        [module] = refine().json
+        if not module["questions"]:
+            break
+        assert "advice" not in module
+        for question in module["questions"]:
+            project.run("refine", "--call", question["call"], "--returns", question["answers"][0]["text"])
+    assert not module["questions"] and "run `specc build sizes`" in module["advice"][-1]
+
+    assert "add a postcondition" in project.run("build").out
+    wrong_result = project.evidence("sizes")["units"]["size"]["wrong_result"]
+    ran = project.run("refine", "--model=none")
+    assert ran.code == 0 and "sizes: no questions" in ran.out and wrong_result in ran.out
+    assert all(text in ran.out for text in ("add a postcondition", "strong-specs.md", "sizes --conditions"))
+
+    call = wrong_result.split("`")[1]
+    assert project.run("refine", "--call", call, "--any").code == 0
+    assert refine().json[0]["advice"] == [
+        f"size: weak spec, but you said that any answer to `{call}` will do"
+    ]

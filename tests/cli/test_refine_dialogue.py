@@ -162,3 +162,17 @@ def test_a_proposed_condition_is_written_once_it_is_approved(project, start):
     assert author.process.wait(PATIENCE_SECONDS) == 0
     written = project.read("specs/twice.yaml")
     assert "    postconditions:\n      - result - n == n\n" in written and "    unspecified:\n" in written
+
+
+def test_the_dialogue_ends_by_saying_that_a_postcondition_is_missing(project, start):
+    project.spec(
+        "twice", 'functions:\n  - signature: "def twice(n: int) -> int"\n    examples: twice(2) == 4\n'
+    )
+    project.adopt("twice", "def twice(n: int) -> int:\n    return n * 2\n")
+    author = start("--model=none", "--questions=1")
+    author.replies(QUESTION, "a\n")
+    author.replies("Build it now? [Y/n] ", "\n")
+    author.sees("What is left open in twice:")
+    shown = author.sees("`specc refine twice --conditions`")
+    assert "could return" in shown and "add a postcondition" in shown
+    assert author.process.wait(PATIENCE_SECONDS) == 0

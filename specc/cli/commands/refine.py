@@ -8,6 +8,7 @@ from specc.cli.refine.dialogue import Dialogue
 from specc.cli.refine.flags import check_flags, record_answer
 from specc.cli.refine.listing import show_questions
 from specc.cli.refine.proposals import may_be_weak, proposals_for
+from specc.cli.refine.weak_units import closing_advice
 from specc.findings import Finding, SpeccError, errors_in
 from specc.gate.gate import Gate
 from specc.project.settings import Settings
@@ -55,5 +56,8 @@ def _print(
         asked = {question.call for question in module.questions}
         questions = [*module.questions, *(each for each in proposals.questions if each.call not in asked)]
         module = replace(module, questions=questions[:limit], findings=[*module.findings, *findings])
-    show_questions(module, proposals.conditions, settings, console)
+    advice = []
+    if not (module.questions or proposals.conditions or errors_in(module.findings)):
+        advice = closing_advice(settings, module.name, model_was_asked=client is not None)
+    show_questions(module, proposals.conditions, advice, settings, console)
     return Exit.of(module.findings, bool(module.questions))

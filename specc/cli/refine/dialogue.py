@@ -9,6 +9,7 @@ from specc.cli.refine.listing import title_of
 from specc.cli.refine.proposals import addition_of, describe_gain, describe_kind, may_be_weak, proposals_for
 from specc.cli.refine.question import Quit, ask_question, explain
 from specc.cli.refine.terminal import Terminal
+from specc.cli.refine.weak_units import closing_advice
 from specc.draft.choosing import ChosenCondition
 from specc.findings import Finding, SpeccError, errors_in
 from specc.gate.gate import Gate
@@ -60,9 +61,13 @@ class Dialogue:
                 self._offer_build()
                 if self._is_wrong():
                     return
-            if not errors_in(module.findings):
-                self._offer_conditions(module, recorder)
+            if errors_in(module.findings):
+                self._offer_build()
+                return
+            was_asked = self._offer_conditions(module, recorder)
             self._offer_build()
+            if not self._is_wrong():
+                self._advise(module.name, model_was_asked=was_asked)
         except Quit:
             self._offer_build()
             raise
@@ -77,15 +82,16 @@ class Dialogue:
             elif recorded := ask_question(question, heading, recorder, self._terminal):
                 self._show(recorded)
 
-    def _offer_conditions(self, module: ModuleQuestions, recorder: Recorder) -> None:
+    def _offer_conditions(self, module: ModuleQuestions, recorder: Recorder) -> bool:
+        """Returns whether the model was asked."""
         settings = self._gate.settings
         if self._propose is False or not may_be_weak(settings, module.name):
-            return
+            return False
         self._terminal.say()
         if self._propose is None:
             self._terminal.say("An example settles one input, and a condition settles them all.")
             if not self._terminal.confirm("Ask the model to propose conditions?"):
-                return
+                return False
         proposals, findings = proposals_for(settings, module.name, self._client, self._console)
         self._report(findings)
         asked = {question.call for question in module.questions}
@@ -95,6 +101,12 @@ class Dialogue:
         self._ask(questions[: self._limit], recorder)
         for number, condition in enumerate(proposals.conditions, 1):
             self._approve(condition, f"Proposal {number} of {len(proposals.conditions)}", recorder)
+        return True
+
+    def _advise(self, name: str, *, model_was_asked: bool) -> None:
+        if advice := closing_advice(self._gate.settings, name, model_was_asked=model_was_asked):
+            self._terminal.say(f"\nWhat is left open in {name}:", "bold")
+            self._terminal.say("\n".join(advice), indent=2)
 
     def _approve(self, condition: ChosenCondition, heading: str, recorder: Recorder) -> None:
         self._terminal.say(f"\n{heading}: {describe_kind(condition)}\n", "bold")

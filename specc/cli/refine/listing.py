@@ -20,10 +20,14 @@ _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`]|!(?!=)|\\[\\\n]|\\\Z')
 
 
 def show_questions(
-    module: ModuleQuestions, conditions: Sequence[ChosenCondition], settings: Settings, console: Console
+    module: ModuleQuestions,
+    conditions: Sequence[ChosenCondition],
+    advice: Sequence[str],
+    settings: Settings,
+    console: Console,
 ) -> None:
     """JSON has keys for questions and conditions. The other formats show each as a note at its unit."""
-    findings, lines = list(module.findings), []
+    findings, lines = list(module.findings), list(advice)
     if (module.questions or conditions) and console.format != "json":
         spec = read_specs(settings, [module.name])[module.name]
         findings += [_question_note(spec, question) for question in module.questions]
@@ -38,6 +42,8 @@ def show_questions(
     data["questions"] = list(map(_question_data, module.questions))
     if conditions:
         data["conditions"] = list(map(_condition_data, conditions))
+    if advice:
+        data["advice"] = list(advice)
     console.emit(findings, title=title_of(module), lines=lines, data=data)
 
 
