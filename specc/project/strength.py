@@ -7,22 +7,12 @@ from specc.findings import Finding
 from specc.project.evidence import Evidence, Strength
 from specc.project.settings import Settings
 
-ADD_POSTCONDITION = (
-    "unless any such result will do, add a postcondition that refuses it: an example settles only one call"
-)
-SEE_GUIDE = "specc's guide to strong specs, docs/guides/strong-specs.md, shows how to write one"
-
 
 class Measured(NamedTuple):
     """A unit's strength, or None if it was not measured, and a sentence about a wrong result that passes."""
 
     strength: Strength | None = None
     wrong_result: str = ""
-
-    @property
-    def call(self) -> str:
-        """The call with which `wrong_result` starts."""
-        return self.wrong_result.removeprefix("`").partition("` could ")[0]
 
 
 def measured_in(evidence: Evidence) -> dict[str, Measured]:
@@ -41,8 +31,7 @@ def describe_strength(units: Mapping[str, Measured], module: str) -> Iterator[st
         else:
             yield f"{name}: {strength}"
     if any(each.strength and each.strength.is_weak for each in units.values()):
-        yield "wrong code could be accepted"
-        yield from (ADD_POSTCONDITION, SEE_GUIDE, _what_refine_does(module))
+        yield f"wrong code could be accepted; run {_refine(module)} to strengthen the spec"
 
 
 def below_minimum(
@@ -64,7 +53,7 @@ def below_minimum(
             )
         elif strength.share < settings.min_strength:
             message = f"the spec of {name} is below `min-strength = {settings.min_strength:g}`: {strength}"
-            help = f"{wrong_result}; add a postcondition or a law; {_what_refine_does(module)}"
+            help = f"{wrong_result}; run {_refine(module)}, or add a postcondition or a law"
             findings.append(Finding("strength", "weak-spec", message, path=path, help=help, unit=name))
     return findings
 
@@ -73,7 +62,5 @@ def recorded_below_minimum(settings: Settings, evidence: Evidence) -> list[Findi
     return below_minimum(settings, evidence.name, evidence.spec, measured_in(evidence))
 
 
-def _what_refine_does(module: str) -> str:
-    """It does not tell the user to run it, since a weak spec may have no question left."""
-    command = f"`specc refine {module}`" if module else "`specc refine`"
-    return f"{command} proposes postconditions with a hosted model, and asks any questions that are left"
+def _refine(module: str) -> str:
+    return f"`specc refine {module}`" if module else "`specc refine`"

@@ -90,7 +90,7 @@ def test_min_strength_must_be_a_share(project, value):
 def test_refine_says_that_a_postcondition_is_missing_once_it_has_no_questions(project):
     postconditions = "[result >= 0, result == n or n < 0]"
     project.edit("specs/sizes.yaml", "result >= 0", postconditions)
-    assert "add a postcondition" in project.run("adopt", "sizes", "given.py").out
+    assert "run `specc refine sizes`" in project.run("adopt", "sizes", "given.py").out
 
     def refine():
         return project.run("refine", "--model=none", "--format=json")
@@ -104,7 +104,7 @@ def test_refine_says_that_a_postcondition_is_missing_once_it_has_no_questions(pr
             project.run("refine", "--call", question["call"], "--returns", question["answers"][0]["text"])
     assert not module["questions"] and "run `specc build sizes`" in module["advice"][-1]
 
-    assert "add a postcondition" in project.run("build").out
+    assert "run `specc refine sizes`" in project.run("build").out
     wrong_result = project.evidence("sizes")["units"]["size"]["wrong_result"]
     ran = project.run("refine", "--model=none")
     assert ran.code == 0 and "sizes: no questions" in ran.out and wrong_result in ran.out

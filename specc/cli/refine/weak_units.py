@@ -7,8 +7,13 @@ from specc.project import evidence_files
 from specc.project.settings import Settings
 from specc.project.specs import read_specs
 from specc.project.status import read_status
-from specc.project.strength import ADD_POSTCONDITION, SEE_GUIDE, measured_in
+from specc.project.strength import measured_in
 from specc.spec.model import Spec
+
+ADD_POSTCONDITION = (
+    "unless any such result will do, add a postcondition that refuses it: an example settles only one call"
+)
+SEE_GUIDE = "specc's guide to strong specs, docs/guides/strong-specs.md, shows how to write one"
 
 
 def closing_advice(settings: Settings, name: str, *, model_was_asked: bool) -> list[str]:
@@ -27,8 +32,9 @@ def closing_advice(settings: Settings, name: str, *, model_was_asked: bool) -> l
     spec = read_specs(settings, [name])[name]
     lines, advice = [], []
     for unit, measured in weak.items():
-        if _is_unspecified(spec, measured.call):
-            lines.append(f"{unit}: weak spec, but you said that any answer to `{measured.call}` will do")
+        call = measured.wrong_result.removeprefix("`").partition("` could ")[0]
+        if _is_unspecified(spec, call):
+            lines.append(f"{unit}: weak spec, but you said that any answer to `{call}` will do")
         else:
             lines.append(f"{unit}: weak spec, since {measured.wrong_result}")
             advice = [ADD_POSTCONDITION, SEE_GUIDE]

@@ -23,7 +23,7 @@ class StrengthChange:
             before = f", {'up' if self.old.percent < self.new.percent else 'down'} from {self.old.percent}%"
         text = f"`{self.module}.{self.unit}` has strength {self.new.percent}%{before}"
         if self.new.is_weak:
-            return f"{text}, so its spec is weak: {self.wrong_result}. A postcondition can rule that out."
+            return f"{text}, so its spec is weak: {self.wrong_result}. Run `specc refine {self.module}`."
         return f"{text}."
 
 
