@@ -72,7 +72,7 @@ def load(*names: _Path, root: _Path = ".", **settings: object) -> dict[str, Spec
     from specc.project.specs import read_specs
 
     chosen, wanted = _settings(root, settings), [os.fspath(name) for name in names]
-    raise_errors(lint(chosen, wanted)[1])
+    raise_errors(lint(chosen, wanted, Progress())[1])
     return {
         name: Spec(
             name=name,

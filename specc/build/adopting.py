@@ -60,7 +60,7 @@ def adopt(settings: Settings, argument: str, file: str | None, progress: Progres
         path = shown_path(settings, Path(file)) if file else layout.module_path(settings, name)
         text = with_absolute_imports(settings, settings.root / path, text)
         gate.disclose(progress.log)
-        require_valid_specs(gate, specs, [name], progress.log)
+        require_valid_specs(gate, specs, [name], progress)
         given = load_candidate(settings, specs, name, text)
         return _adopt_candidate(gate, given, path, project.states[name], progress)
 
@@ -98,7 +98,9 @@ def _adopt_candidate(
         findings = relocate(report.findings, source, path, given.source)
         status: Status = "rejected" if report.verdict == "rejected" else "incomplete"
         return ModuleResult(spec.name, status, findings, ["nothing was written"], report)
+    progress.status(f"{spec.name}: measuring strength")
     report = measure_strength(gate, candidate, report)
+    progress.status(f"{spec.name}: writing tests")
     tests = generated_tests(gate, candidate, report)
     evidence, files = outputs.render(settings, candidate, report, authors, gate.sandbox.level, tests)
     findings = [

@@ -80,6 +80,7 @@ class ModuleBuilder:
         state = self._planner.project.states[spec.name]
         forced = self._planner.is_forced(spec.name)
         candidate = Candidate(spec, outcome.source, plan.task.used, outcome.counterexamples)
+        self._progress.status(f"{spec.name}: measuring strength")
         report = measure_strength(self._gate, candidate, report)
         new = [unit.name for unit in spec.units if outcome.units[unit.name] != plan.accepted.get(unit.name)]
         authors = {}
@@ -89,6 +90,7 @@ class ModuleBuilder:
                 judged = effort.holdout_judged + record.holdout_judged
                 effort = replace(effort if name in new else outputs.effort_of(record), holdout_judged=judged)
             authors[name] = code, effort
+        self._progress.status(f"{spec.name}: writing tests")
         tests = generated_tests(self._gate, candidate, report)
         if self.cancelled:  # The job may have been ended, and then nearly all the tests are missing.
             return ModuleResult(spec.name, "incomplete")

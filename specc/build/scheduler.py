@@ -48,7 +48,8 @@ def build_modules(
         if failed:
             reason = f"it uses {', '.join(failed)}, which was not built"
             return ModuleResult(name, "waiting", reasons=[reason])
-        return builder.build(name)
+        with progress.task(f"{name}: starting"):
+            return builder.build(name)
 
     # The pool closes last, so that no thread is still writing when the caller releases the lock.
     with (
@@ -58,7 +59,7 @@ def build_modules(
     ):
         gate.warm([], symbolic=False)
         specs = read_specs(settings, names)
-        require_valid_specs(gate, specs, names, progress.log)
+        require_valid_specs(gate, specs, names, progress)
         functions = (each for name in names for unit in specs[name].units for each in members(unit))
         gate.warm([], symbolic=not options.dry_run and any("symbolic" not in each.skip for each in functions))
         planner = Planner(settings, specs, project, options)

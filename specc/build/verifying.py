@@ -42,7 +42,7 @@ def verify(
         candidates = [replace(candidate, source=text) for text in texts if isinstance(text, str)]
         with _judging(gate, candidates, checks, progress) as reports:
             gate.disclose(progress.log)
-            require_valid_specs(gate, specs, [candidate.spec.name], progress.log)
+            require_valid_specs(gate, specs, [candidate.spec.name], progress)
             for file, text in zip(files, texts, strict=True):
                 report = next(reports) if isinstance(text, str) else text
                 yield file, with_code_path(report, shown_path(settings, Path(file)))
@@ -115,10 +115,11 @@ def _judging(
     """Start on the candidates at once, in other threads. Their reports come in order."""
 
     def judge(candidate: Candidate) -> Report:
-        report = gate.judge(
-            candidate, checks, lambda check: progress.status(f"{candidate.spec.name}: {check}")
-        )
-        return measure_strength(gate, candidate, report)
+        name = candidate.spec.name
+        with progress.task(f"{name}: starting"):
+            report = gate.judge(candidate, checks, lambda check: progress.status(f"{name}: {check}"))
+            progress.status(f"{name}: measuring strength")
+            return measure_strength(gate, candidate, report)
 
     pool = ThreadPoolExecutor(gate.cores + 1)
     try:

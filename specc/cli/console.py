@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from importlib import import_module
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from specc.cli.formats import Output, plain
 from specc.cli.hide_holdout import without_holdout
@@ -35,8 +35,13 @@ class Exit(IntEnum):
         return cls.FINDINGS if errors or not_accepted else cls.OK
 
 
+class _Status(NamedTuple):
+    text: str
+    since: float
+
+
 class Console:
-    """Any thread may use it. On a terminal, a status line at the bottom shows the current step."""
+    """Any thread may use it. On a terminal, a line at the bottom shows the newest status of any thread."""
 
     def __init__(self, format: str, hide_holdout: bool = False) -> None:
         self.format = format
@@ -48,8 +53,8 @@ class Console:
         self.progress = Progress(self.log, self.status)
         self._lock = threading.RLock()
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._status = ""
-        self._since = 0.0
+        self._statuses: dict[int, _Status] = {}
+        """For each thread that is at work, by its id. The newest is last."""
         self._printed_at = time.monotonic()
         self._closed = threading.Event()
         self._held: list[Output] = []
@@ -62,22 +67,26 @@ class Console:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._closed.set()
-        self.status("")
+        with self._lock:
+            self._closed.set()
+            self._statuses.clear()
+            self._draw()
         if self._held:
             print(import_module("specc.cli.formats.markdown").document(self._held), end="", flush=True)
 
     def log(self, text: str) -> None:
         with self._lock:
-            erase = _ERASE_LINE if self._live else ""
-            print(erase + plain(text), file=sys.stderr, flush=True)
+            self._erase()
+            print(plain(text), file=sys.stderr, flush=True)
             self._printed_at = time.monotonic()
             self._draw()
 
     def status(self, text: str) -> None:
         with self._lock:
-            self._status = " ".join(plain(text).split())
-            self._since = time.monotonic()
+            self._statuses.pop(threading.get_ident(), None)
+            if text and not self._closed.is_set():
+                line = " ".join(plain(text).split())
+                self._statuses[threading.get_ident()] = _Status(line, time.monotonic())
             self._draw()
 
     def emit(
@@ -97,25 +106,36 @@ class Console:
             self._held.append(output)
         elif text := import_module(f"specc.cli.formats.{self.format}").render(output):
             with self._lock:
-                self.status("")
+                self._erase()
                 print(text, flush=True)
                 self._printed_at = time.monotonic()
+                self.status("")
+
+    def _newest_status(self) -> _Status | None:
+        return next(reversed(self._statuses.values()), None)
+
+    def _erase(self) -> None:
+        if self._live:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
 
     def _draw(self) -> None:
-        if self._live:
-            seconds = int(time.monotonic() - self._since)
+        status = self._newest_status()
+        if status is None:
+            self._erase()
+        elif self._live:
             width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-            line = self._status[: width - len(" (9999 s) ")]
-            if line and seconds:
+            line = status.text[: width - len(" (9999 s) ")]
+            if seconds := int(time.monotonic() - status.since):
                 line += f" ({seconds} s)"
             print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
 
     def _tick(self) -> None:
         while not self._closed.wait(1):
             with self._lock:
-                if not self._status:  # The line may hold a prompt.
+                status = self._newest_status()
+                if status is None:  # The line may hold a prompt.
                     continue
                 if self._live:
                     self._draw()
                 elif time.monotonic() - self._printed_at >= QUIET_SECONDS:
-                    self.log(f"{self._status} ...")
+                    self.log(f"{status.text} ...")

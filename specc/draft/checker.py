@@ -14,6 +14,7 @@ from specc.findings import Finding, errors_in
 from specc.gate.gate import Gate
 from specc.gate.results import Candidate
 from specc.jobs.observe import OBSERVE, ObserveReply, ObserveRequest
+from specc.progress import Progress
 from specc.pycode.parsing import parse
 from specc.pycode.scopes import free_names
 from specc.spec.clause_id import ClauseId
@@ -38,7 +39,7 @@ class DraftChecker:
         """The errors that `specc lint` would give. Without `run`, only those that need no sandbox."""
         specs, findings = self._loaded(unit)
         if run:
-            findings += lint_loaded(self._gate, specs, specs)
+            findings += lint_loaded(self._gate, specs, list(specs), Progress())
         return errors_in(findings)
 
     def failure(self, unit: DraftUnit, checks: Collection[str]) -> Finding | None:

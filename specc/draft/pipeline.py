@@ -180,7 +180,7 @@ class _Drafter:
         who = f"A model ({authors}) wrote this draft." if authors else _WITHOUT_MODEL
         text = spec_text(draft, [who, "Review every line before you build on it.", checked])
         specs, faults = load_specs({name: (path, text.encode())})
-        faults += lint_loaded(self._gate, specs, specs)
+        faults += lint_loaded(self._gate, specs, list(specs), self._progress)
         skeleton = bool(errors_in(faults))
         remarks = list(draft.remarks)
         for unit in (*draft.units, *draft.left_out):

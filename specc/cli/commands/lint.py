@@ -8,7 +8,7 @@ from specc.project.settings import Settings
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
-    names, findings = lint(settings, args.names)
+    names, findings = lint(settings, args.names, console.progress)
     errors = len(errors_in(findings))
     title = counted(errors, "fault") if errors else f"No fault in {counted(len(names), 'spec')}"
     console.emit(findings, title=title, data={"specs": names})

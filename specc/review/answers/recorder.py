@@ -133,12 +133,11 @@ class Recorder:
     @contextmanager
     def _open(self) -> Iterator[SpecFile]:
         """The lock makes answers that are given at the same time take turns, so that none is lost."""
-        with store.lock(self._gate.settings, self._progress.log):
-            self._progress.status(f"{self._name}: checking the answer")
-            try:
-                yield SpecFile(self._gate, self._name)
-            finally:
-                self._progress.status("")
+        with (
+            store.lock(self._gate.settings, self._progress.log),
+            self._progress.task(f"{self._name}: checking the answer"),
+        ):
+            yield SpecFile(self._gate, self._name)
 
     def _check_condition(
         self, file: SpecFile, call: Call, addition: Addition, key: ConditionKey, condition: Code

@@ -93,8 +93,8 @@ class GapFinder:
 
     def _each(self, doing: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         def announced(number: int, item: T) -> R:
-            self._progress.status(f"{self.candidate.spec.name}: {doing}, {number} of {len(items)}")
-            return work(item)
+            with self._progress.task(f"{self.candidate.spec.name}: {doing}, {number} of {len(items)}"):
+                return work(item)
 
         return list(self._pool.map(announced, range(1, len(items) + 1), items))
 

@@ -46,7 +46,8 @@ class Implementations:
 
         def sample(task: Task) -> Outcome | Finding:
             try:
-                return synthesize(task, self._gate, client, self._progress)
+                with self._progress.task(f"{candidate.spec.name}: opinion {task.sample}"):
+                    return synthesize(task, self._gate, client, self._progress)
             except OverBudget as error:
                 help = "raise the limit and audit again; replies that were paid for are not asked for twice"
                 return Finding("audit", "over-budget", str(error), help=help)

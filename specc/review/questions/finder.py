@@ -31,9 +31,9 @@ def module_questions(
     mutants, _ = mutants_of(ModuleUnits(spec, built.source), MUTANTS_PER_UNIT)
 
     def of_unit(number: int, unit: str) -> ModuleQuestions:
-        progress.status(f"{spec.name}: looking for questions on {unit}, {number} of {len(spec.units)}")
         own = [each.source for each in mutants if each.units[0] == unit]
-        return _unit_questions(gate, built, unit, opinions, own, limit)
+        with progress.task(f"{spec.name}: looking for questions on {unit}, {number} of {len(spec.units)}"):
+            return _unit_questions(gate, built, unit, opinions, own, limit)
 
     found = list(gate.workers.map(of_unit, itertools.count(1), [unit.name for unit in spec.units]))
     turns = itertools.zip_longest(*(each.questions for each in found))

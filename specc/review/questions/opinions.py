@@ -37,7 +37,8 @@ def ask_for_opinions(
     def ask(task: Task, unit: str) -> str | Finding:
         attempts = UnitAttempts(task, spec.unit(unit), settings, client, progress)
         try:
-            written = attempts.next_code(spec, None)
+            with progress.task(f"{spec.name}: opinion {task.sample} on {unit}"):
+                written = attempts.next_code(spec, None)
         except OverBudget as error:
             help = "raise the limit and refine again; replies that were paid for are not asked for twice"
             return Finding("refine", "over-budget", str(error), help=help)
