@@ -61,6 +61,7 @@ def test_a_task_is_still_shown_after_a_later_one_has_ended_and_printed_its_resul
         (["lint"], "b: checking the spec, 2 of 2"),
         (["build", "--model", "none"], "b: writing tests"),
         (["check", "--full"], "a: measuring strength"),
+        (["report"], "making the report"),
         (["audit", "a"], "a: "),
         (["refine", "a", "--model", "none"], "a: looking for questions on double"),
     ],

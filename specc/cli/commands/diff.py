@@ -10,6 +10,7 @@ from specc.review.diff.weakening import is_weakening
 
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
+    console.status("comparing the specs and their code")
     try:
         found = review(settings, args.ref, console.status)
     except SpeccError as error:

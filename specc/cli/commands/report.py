@@ -9,8 +9,9 @@ from specc.review.report import gather, render, save
 
 def run(args: Namespace, settings: Settings, console: Console) -> Exit:
     """Stale or broken modules are shown on the page, and do not make this command fail."""
-    overview = gather(settings, args.names)
-    page = render(overview)
+    with console.progress.task("making the report"):
+        overview = gather(settings, args.names)
+        page = render(overview)
     if args.output == "-":
         print(page, end="", flush=True)
         return Exit.OK
